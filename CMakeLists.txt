@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tapewalk VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A time-travel debugger for automatic differentiation")
+
+option(TAPEWALK_NATIVE "Use every instruction of the building machine" OFF)
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+
+if(MSVC)
+    add_compile_options(/W4 /utf-8)
+else()
+    # Designated initializers leave fields out on purpose, and indices are signed where the
+    # mathematics subtracts them. Asserts stay on in every build.
+    set(CMAKE_CXX_FLAGS_RELEASE -O2)
+    add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare
+                        -fno-semantic-interposition)
+    # g++ 12 reports overlaps and overreads inside libstdc++ that cannot happen (GCC bug 105329).
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+endif()
+
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(OpenMP COMPONENTS CXX)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Svg Test Widgets)
+
+add_subdirectory(engine)
+add_subdirectory(ui)
+add_subdirectory(app)
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

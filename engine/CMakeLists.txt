@@ -1,0 +1,30 @@
+# The engine is one shared library without Qt. Each folder is compiled as an object library of its
+# own, so that a unity build batches files that belong together.
+add_library(tapewalk_engine SHARED)
+add_library(Tapewalk::Engine ALIAS tapewalk_engine)
+set_target_properties(tapewalk_engine PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
+target_include_directories(tapewalk_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(tapewalk_engine PUBLIC cxx_std_20)
+
+# tapewalk_engine_part(NAME [LIBRARIES ...]) compiles every source under the folder NAME.
+function(tapewalk_engine_part name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    if(NOT sources)
+        return()
+    endif()
+    add_library(engine_${name} OBJECT ${sources})
+    target_include_directories(engine_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_link_libraries(engine_${name} PRIVATE fmt::fmt ${arg_LIBRARIES})
+    target_link_libraries(tapewalk_engine PRIVATE engine_${name})
+endfunction()
+
+tapewalk_engine_part(tensor LIBRARIES Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+tapewalk_engine_part(graph)
+tapewalk_engine_part(ops)
+tapewalk_engine_part(transforms)
+tapewalk_engine_part(checkpointing)
+tapewalk_engine_part(execution)
+tapewalk_engine_part(debugger)
+tapewalk_engine_part(formats)
+tapewalk_engine_part(language)

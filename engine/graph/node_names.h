@@ -1,0 +1,70 @@
+#pragma once
+
+#include "engine/graph/graph.h"
+
+#include <mutex>
+#include <unordered_map>
+
+namespace tapewalk {
+
+/// What a graph's nodes and scopes are called. A label is short, for boxes and formulas. A path
+/// is unique and survives edits elsewhere, so it is what gets saved.
+///
+/// | Node                                | Label  | Path           |
+/// |-------------------------------------|--------|----------------|
+/// | the third that `h` held             | h#3    | h#3            |
+/// | `scores` in the second `block` call | scores | block#2/scores |
+/// | the second unnamed product in `y =` | t7     | y:mul#2        |
+class NodeNames {
+public:
+    NodeNames() = default;
+    /// Names the nodes for which `include` is set, or all if it is empty. Literals go by their
+    /// number, and the rest have empty names.
+    explicit NodeNames(const Graph& graph, const std::vector<bool>& include = {});
+
+    const std::string& label(NodeId node) const { return m_nodes[node.index()].label; }
+    /// Whether the label is a variable's name or an input's, and not made up.
+    bool isNamed(NodeId node) const { return m_nodes[node.index()].local.empty(); }
+    std::string path(NodeId node) const;
+    /// "block#2"; for a loop's round, its name and number.
+    const std::string& label(ScopeId scope) const { return m_scopes[scope.index()].label; }
+    /// Unique, with loop rounds spelled out, and empty for the root.
+    std::string path(ScopeId scope) const;
+    /// The node at a path, by any name that it was given. None if there is no such node.
+    NodeId find(const std::string& path) const;
+    /// "x", "T(x, 1)", "T(T(x, 1), 2)".
+    std::string label(const TensorInputKey& key) const;
+
+private:
+    struct Named {
+        std::string label;
+        /// The last part of the path, where that is not the label.
+        std::string local;
+        ScopeId frame;
+    };
+    struct NamedScope {
+        std::string label;
+        /// The label's twin in node paths, which is counted across loop rounds.
+        std::string local;
+        ScopeId parent;
+        ScopeId frame;
+    };
+    struct PathIndex {
+        std::once_flag built;
+        std::unordered_map<std::string, NodeId> nodes;
+    };
+
+    class Counter;
+    void nameScopes(const Graph& graph);
+    void nameVariables(const Graph& graph, const std::vector<bool>& include, Counter& counter);
+    void nameTheRest(const Graph& graph, const std::vector<bool>& include, Counter& counter);
+    std::string pathIn(ScopeId frame, const std::string& local) const;
+
+    std::vector<Named> m_nodes;
+    std::vector<NamedScope> m_scopes;
+    std::vector<Variable> m_aliases;
+    std::vector<std::string> m_users;
+    std::shared_ptr<PathIndex> m_index = std::make_shared<PathIndex>();
+};
+
+} // namespace tapewalk

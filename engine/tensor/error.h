@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <stop_token>
+#include <string>
+
+namespace tapewalk {
+
+/// A stretch of source text. Lines and columns count from 1, columns in code points, and the end
+/// is exclusive. Line 0 means that there is no place.
+struct SourceSpan {
+    std::uint32_t line = 0;
+    std::uint32_t column = 0;
+    std::uint32_t endLine = 0;
+    std::uint32_t endColumn = 0;
+
+    explicit operator bool() const { return line != 0; }
+    bool operator==(const SourceSpan&) const = default;
+};
+
+/// Bad input. The message says what was found and what was expected.
+class Error : public std::runtime_error {
+public:
+    explicit Error(const std::string& message, SourceSpan place = {})
+        : std::runtime_error(message), m_place(place) {}
+
+    SourceSpan place() const { return m_place; }
+    /// This error, at `place` unless it already has one.
+    Error at(SourceSpan place) const { return Error(what(), m_place ? m_place : place); }
+
+private:
+    SourceSpan m_place;
+};
+
+/// Unwinds work whose result nobody wants any more.
+struct Cancelled : std::exception {};
+
+inline void throwIfStopped(const std::stop_token& stop) {
+    if (stop.stop_requested())
+        throw Cancelled();
+}
+
+} // namespace tapewalk

@@ -1,0 +1,27 @@
+# Each *_test.cpp is one QtTest executable, named FOLDER_NAME to CTest. Any other source in a test
+# folder is support code for that folder's tests.
+set(CMAKE_AUTOMOC ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+function(tapewalk_tests folder)
+    file(GLOB tests CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    file(GLOB support CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+    list(FILTER support EXCLUDE REGEX "_test\\.cpp$")
+    add_library(${folder}_support STATIC ${support})
+    target_link_libraries(${folder}_support PUBLIC Qt6::Test ${ARGN})
+    # Tests spend their time in the product, so optimising them would only slow the build.
+    target_compile_options(${folder}_support PUBLIC $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+    foreach(source IN LISTS tests)
+        cmake_path(GET source STEM stem)
+        string(REGEX REPLACE "_test$" "" name ${folder}_${stem})
+        add_executable(${name}_test ${source})
+        set_target_properties(${name}_test PROPERTIES UNITY_BUILD OFF)
+        target_link_libraries(${name}_test PRIVATE ${folder}_support)
+        add_test(NAME ${name} COMMAND ${name}_test)
+        set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    endforeach()
+endfunction()
+
+tapewalk_tests(engine Tapewalk::Engine fmt::fmt)
+set_source_files_properties(engine/test_data.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+    COMPILE_DEFINITIONS TAPEWALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
