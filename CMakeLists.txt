@@ -20,11 +20,12 @@ else()
     # mathematics subtracts them. Asserts stay on in every build.
     set(CMAKE_CXX_FLAGS_RELEASE -O2)
     add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare
-                        -fno-semantic-interposition)
+                        -fno-semantic-interposition -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
     # g++ 12 reports overlaps and overreads inside libstdc++ that cannot happen (GCC bug 105329).
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endif()
 
+find_package(Threads REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
