@@ -45,6 +45,8 @@ public:
     /// Adds a scope, under the present one unless it has a parent. OriginGuard enters it.
     ScopeId addScope(Scope scope);
     const Scope& scope(ScopeId id) const { return m_scopes[id.index()]; }
+    /// For a box whose need shows only once its nodes are made.
+    void moveToScope(NodeId id, ScopeId scope) { m_nodes[id.index()].origin.scope = scope; }
 
     std::size_t size() const { return m_nodes.size(); }
     const ComputeNode& operator[](NodeId id) const { return m_nodes[id.index()]; }

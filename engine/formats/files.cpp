@@ -1,0 +1,142 @@
+#include "engine/formats/files.h"
+
+#include "engine/tensor/error.h"
+#include "engine/tensor/number_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <random>
+
+namespace tapewalk {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+Error fileError(std::string_view verb, const fs::path& path, std::string_view cause) {
+    return Error(fmt::format("cannot {} '{}': {}", verb, toUtf8(path.filename()), cause));
+}
+
+std::string lastSystemError() {
+    return std::generic_category().message(errno);
+}
+
+bool liesWithin(const fs::path& folder, const fs::path& path) {
+    const fs::path relative = path.lexically_relative(folder);
+    return !relative.empty() && *relative.begin() != "..";
+}
+
+} // namespace
+
+fs::path pathFromUtf8(std::string_view text) {
+    return std::u8string(text.begin(), text.end());
+}
+
+std::string toUtf8(const fs::path& path) {
+    const std::u8string text = path.generic_u8string();
+    return {text.begin(), text.end()};
+}
+
+std::string lowerCaseExtension(const fs::path& path) {
+    std::string extension = toUtf8(path.extension());
+    for (char& letter : extension)
+        if (letter >= 'A' && letter <= 'Z')
+            letter += 'a' - 'A';
+    return extension;
+}
+
+Index fileSize(const fs::path& path) {
+    std::error_code failure;
+    const fs::file_status status = fs::status(path, failure);
+    if (status.type() == fs::file_type::not_found)
+        throw fileError("read", path, "there is no such file");
+    if (fs::is_directory(status))
+        throw fileError("read", path, "it is a folder, not a file");
+    if (!failure && !fs::is_regular_file(status))
+        throw fileError("read", path, "it is not an ordinary file");
+    const std::uintmax_t size = fs::file_size(path, failure);
+    if (failure)
+        throw fileError("read", path, failure.message());
+    return static_cast<Index>(size);
+}
+
+std::string readFile(const fs::path& path, Index limit) {
+    const Index size = fileSize(path);
+    if (size > limit)
+        throw fileError(
+            "read", path,
+            fmt::format("it has {}, and the limit is {}", formatBytes(size), formatBytes(limit)));
+    return readFilePart(path, 0, size);
+}
+
+std::string readFilePart(const fs::path& path, Index offset, Index count) {
+    count = std::min(count, std::max<Index>(fileSize(path) - offset, 0));
+    std::string bytes(static_cast<std::size_t>(count), '\0');
+    std::ifstream file(path, std::ios::binary);
+    if (!file.seekg(offset).read(bytes.data(), count))
+        throw fileError("read", path, lastSystemError());
+    return bytes;
+}
+
+void writeFile(const fs::path& path, std::string_view contents) {
+    std::error_code failure;
+    // Through any link, so that the link itself stays.
+    const fs::path target = fs::weakly_canonical(path, failure);
+    if (failure)
+        throw fileError("write", path, failure.message());
+    if (fs::exists(target, failure) && !fs::is_regular_file(target, failure))
+        throw fileError("write", path, "it is not an ordinary file");
+
+    fs::path draft = target;
+    draft.replace_filename(fmt::format(".tapewalk-{:08x}", std::random_device()()));
+    std::ofstream file(draft, std::ios::binary);
+    file.write(contents.data(), std::ssize(contents));
+    file.close();
+    if (file)
+        fs::rename(draft, target, failure);
+    else
+        failure.assign(errno, std::generic_category());
+    if (!file || failure) {
+        const std::string cause = failure.message();
+        fs::remove(draft, failure);
+        throw fileError("write", path, cause);
+    }
+}
+
+fs::path resolveWithin(const fs::path& folder, std::string_view name) {
+    if (folder.empty())
+        throw Error(fmt::format("cannot load '{}': this text has no folder yet; save it first, "
+                                "beside the files that it loads",
+                                name));
+    const auto outside = [name] {
+        return Error(fmt::format("cannot load '{}': it lies outside the folder of the file that "
+                                 "names it; only files in that folder or below can be loaded",
+                                 name));
+    };
+    // A name that was typed on Windows means the same file everywhere.
+    std::string portable(name);
+    std::ranges::replace(portable, '\\', '/');
+    const fs::path relative = pathFromUtf8(portable);
+    if (relative.has_root_path() || name.find('\0') != std::string_view::npos ||
+        relative.lexically_normal().generic_u8string().starts_with(u8"../"))
+        throw outside();
+
+    std::error_code failure;
+    const fs::path root = fs::canonical(folder, failure);
+    const fs::path resolved =
+        failure ? fs::path() : fs::weakly_canonical(root / relative.lexically_normal(), failure);
+    if (failure)
+        throw Error(fmt::format("cannot load '{}': {}", name, failure.message()));
+    if (!liesWithin(root, resolved))
+        throw outside();
+    return resolved;
+}
+
+fs::path folderOf(const fs::path& file) {
+    return fs::absolute(file).parent_path();
+}
+
+} // namespace tapewalk

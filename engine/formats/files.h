@@ -1,0 +1,31 @@
+#pragma once
+
+// Whole files in and out. Every failure is an Error that names the file and the cause.
+
+#include "engine/tensor/shape.h"
+
+#include <filesystem>
+
+namespace tapewalk {
+
+std::filesystem::path pathFromUtf8(std::string_view text);
+std::string toUtf8(const std::filesystem::path& path);
+/// ".npy" for "W.NPY".
+std::string lowerCaseExtension(const std::filesystem::path& path);
+
+/// Throws unless `path` is an ordinary file, so that a pipe or a device never blocks a reader.
+Index fileSize(const std::filesystem::path& path);
+/// Refuses a file of more than `limit` bytes before reading any of it.
+std::string readFile(const std::filesystem::path& path, Index limit);
+/// `count` bytes from `offset` on, or fewer if the file ends first.
+std::string readFilePart(const std::filesystem::path& path, Index offset, Index count);
+/// Replaces the file in one step: if anything fails, what was there is still there.
+void writeFile(const std::filesystem::path& path, std::string_view contents);
+
+/// The file that the relative, UTF-8 `name` means within `folder`; it need not exist. Throws if it
+/// lies outside, by its spelling or through a symbolic link, or if `folder` is empty.
+std::filesystem::path resolveWithin(const std::filesystem::path& folder, std::string_view name);
+/// The absolute folder that holds `file`.
+std::filesystem::path folderOf(const std::filesystem::path& file);
+
+} // namespace tapewalk
