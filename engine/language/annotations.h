@@ -1,0 +1,132 @@
+#pragma once
+
+// What a document holds besides its graph, in lines that begin with `#:`.
+//
+//     #: tapewalk 1                     #: keep PATH
+//     #: title TEXT                     #: drop PATH
+//     #: strategy NAME                  #: break forward|recompute|backward|free|write PATH
+//     #: budget SIZE                    #: break nan|inf
+//     #: slots N                        #: break above|below NUMBER
+//     #: mode reverse|forward           #: note start|seed|end: TEXT
+//     #: output NAME                    #: note forward|recompute|backward PATH: TEXT
+//     #: direction NAME                 #: ask value|adjoint PATH: TEXT
+//     #: panels NAME ...                #: ask stored|recomputed: TEXT
+//     #: switch shared-pass|redrawn-mask
+//
+// A PATH is one of NodeNames, in double quotes if it holds a space. The TEXT of a note or a
+// question may go on in the lines below, where `#:` is followed by three spaces or more.
+
+#include "engine/checkpointing/plan.h"
+
+#include <functional>
+
+namespace tapewalk {
+
+struct Annotations {
+    static constexpr int currentVersion = 1;
+
+    /// Lines count from 1.
+    template <typename T>
+    struct Stated {
+        T value{};
+        std::uint32_t line = 0;
+    };
+
+    struct Pin {
+        bool keep = true;
+        std::string path;
+        std::uint32_t line = 0;
+    };
+    struct Breakpoint {
+        /// The first five watch a node; Write is any write to its adjoint or tangent.
+        enum class Kind : std::uint8_t {
+            Forward,
+            Recompute,
+            Backward,
+            Free,
+            Write,
+            Nan,
+            Infinity,
+            Above,
+            Below,
+        };
+
+        Kind kind = Kind::Forward;
+        std::string path;
+        /// The magnitude, for Above and Below.
+        double bound = 0;
+        std::uint32_t line = 0;
+    };
+    struct Note {
+        /// The first three are steps of a node.
+        enum class Step : std::uint8_t { Forward, Recompute, Backward, Start, Seed, End };
+
+        Step step = Step::Start;
+        std::string path;
+        std::string text;
+        std::uint32_t line = 0;
+    };
+    struct Question {
+        /// The first two hide a node's number (in forward mode, Adjoint hides its tangent), and the
+        /// others a set of nodes.
+        enum class Subject : std::uint8_t { Value, Adjoint, Stored, Recomputed };
+
+        Subject subject = Subject::Value;
+        std::string path;
+        std::string text;
+        std::uint32_t line = 0;
+    };
+    /// A deliberate fault that a lesson offers. The line never means that it is on.
+    enum class Switch : std::uint8_t { SharedPass, RedrawnMask };
+
+    int version = currentVersion;
+    // Of several lines with one setting, the last counts.
+    std::optional<Stated<std::string>> title;
+    std::optional<Stated<CheckpointingStrategy>> strategy;
+    std::optional<Stated<Budget>> budget;
+    std::optional<Stated<Index>> slots;
+    std::optional<Stated<Mode>> mode;
+    std::optional<Stated<std::string>> output;
+    /// The input that forward mode perturbs.
+    std::optional<Stated<std::string>> direction;
+    std::optional<Stated<std::vector<std::string>>> panels;
+
+    std::vector<Pin> pins;
+    std::vector<Breakpoint> breakpoints;
+    std::vector<Note> notes;
+    std::vector<Question> questions;
+    std::vector<Stated<Switch>> switches;
+    /// Lines that could not be understood. They are left in the text, and should be reported.
+    std::vector<Error> problems;
+};
+
+/// Throws only if the text is of a newer format version.
+Annotations readAnnotations(std::string_view text);
+
+/// A message, at its line, for each pin, breakpoint, note and question whose node is gone.
+std::vector<Error> missingNodes(const Annotations& annotations, const NodeNames& names);
+
+// What follows `#: ` for an item. Its `line` plays no part.
+std::string toString(const Annotations::Pin& pin);
+std::string toString(const Annotations::Breakpoint& breakpoint);
+std::string toString(const Annotations::Note& note);
+std::string toString(const Annotations::Question& question);
+
+// Each of these leaves every other byte alone. New lines go last, so that the code keeps its line
+// numbers, and end as the text's other lines do.
+
+std::string addAnnotation(std::string_view text, std::string_view annotation);
+/// `line` is that of an item. The lines in which its text goes on are taken with it.
+std::string replaceAnnotation(std::string_view text, std::uint32_t line,
+                              std::string_view annotation);
+std::string removeAnnotation(std::string_view text, std::uint32_t line);
+/// Leaves one line for the setting `keyword` ("strategy", "budget", …), or none if `value` is
+/// empty.
+std::string withSetting(std::string_view text, std::string_view keyword, std::string_view value);
+/// Makes these the only pins, and touches no line that is already right.
+std::string withPins(std::string_view text, const std::vector<Annotations::Pin>& pins);
+/// Passes each path, and the names of the output and the direction, through `rename`.
+std::string withPathsRenamed(std::string_view text,
+                             const std::function<std::string(const std::string&)>& rename);
+
+} // namespace tapewalk
