@@ -23,6 +23,8 @@ std::string_view toString(CheckpointingStrategy strategy);
 CheckpointingStrategy parseStrategy(std::string_view name);
 /// One sentence.
 std::string_view describe(CheckpointingStrategy strategy);
+/// Whether the strategy reads PlanRequest::budget.
+bool takesBudget(CheckpointingStrategy strategy);
 
 /// A limit on the peak: bytes, or a share of the peak under None.
 struct Budget {
@@ -32,6 +34,8 @@ struct Budget {
     /// Reads "4096", "64MiB" or "40%".
     static Budget parse(std::string_view text);
     std::string toString() const;
+    /// In bytes, rounded down.
+    Index resolve(Index peakUnderNone) const;
     bool operator==(const Budget&) const = default;
 };
 
@@ -71,6 +75,12 @@ struct Plan {
     std::optional<Index> slots;
     /// With a budget: no plan within it recomputes less.
     std::optional<Index> lowerBoundFlops;
+    /// For each forward task, the segment, stage or region that it is replayed with, or −1. Empty
+    /// if the strategy has none.
+    std::vector<std::int32_t> segments;
+
+    /// Whether it is proved that nothing within the budget recomputes less.
+    bool optimal() const { return lowerBoundFlops == recomputeFlops; }
 };
 
 /// Throws an Error, with the least peak that was found, if no plan fits the budget.
