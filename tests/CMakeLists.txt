@@ -25,3 +25,5 @@ endfunction()
 tapewalk_tests(engine Tapewalk::Engine fmt::fmt)
 set_source_files_properties(engine/test_data.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
     COMPILE_DEFINITIONS TAPEWALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+tapewalk_tests(ui Tapewalk::Ui engine_support)
+add_subdirectory(benchmarks)

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "engine/language/annotations.h"
+
+#include <QObject>
+
+#include <filesystem>
+
+class QTextDocument;
+
+namespace tapewalk::ui {
+
+/// The text of a `.tape` file, with the one undo stack, and the file that it came from. Settings,
+/// pins, breakpoints and notes are lines of the text, so changing one is an edit like any other.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    using Edit = std::function<std::string(const std::string& text)>;
+
+    explicit Document(QObject* parent = nullptr);
+
+    /// For the editor, and for undo and redo.
+    QTextDocument* textDocument() const { return m_textDocument; }
+    /// UTF-8, with "\n" between lines.
+    const std::string& text() const { return m_text; }
+    const Annotations& annotations() const { return m_annotations; }
+
+    /// Turns the text into `text` by the smallest change, as one step of undo. With `merge`, it
+    /// joins the step before: pass it for every move of a drag but the first.
+    void setText(const std::string& text, bool merge = false);
+    /// The same for the result of `change`. If that throws an Error, emits refused() and is false.
+    bool edit(const Edit& change, bool merge = false);
+    /// Sets "strategy", "budget", "slots", "mode", "output", …, or removes it if `value` is empty.
+    void setSetting(std::string_view keyword, std::string_view value, bool merge = false);
+
+    /// Opens a file, or a resource such as ":/lessons/…". A resource or an ONNX model gives a
+    /// document without a file. Throws an Error, and then nothing has changed.
+    void open(const QString& path);
+    /// Begins a document that has no file yet.
+    void openText(const std::string& text, const QString& name = {});
+    /// Takes the file's text again, as an edit that can be undone. Throws an Error.
+    void reload();
+    /// Writes all or nothing. Throws an Error that says why not.
+    void save(const QString& path);
+
+    /// Where save() last wrote, or the `.tape` file that was opened. May be empty.
+    const QString& filePath() const { return m_filePath; }
+    /// filePath(), or else whatever open() was given.
+    const QString& origin() const { return m_origin; }
+    /// For the title: the file's name, or the text's own title.
+    QString name() const;
+    /// The folder from which the text may load files. Empty if there is none.
+    std::filesystem::path folder() const;
+    bool isModified() const { return m_text != m_savedText; }
+    /// Whether the file now holds other bytes than were last read or written.
+    bool changedOnDisk() const;
+
+Q_SIGNALS:
+    /// Once for each edit, undo or opening. annotations() is up to date by then.
+    void textChanged();
+    /// Another document has taken this one's place. textChanged() follows.
+    void opened();
+    /// It was saved or reloaded.
+    void fileChanged();
+    void refused(const QString& reason);
+
+private:
+    void begin(const std::string& text, const QString& origin, const QString& name);
+    void takeText();
+
+    QTextDocument* m_textDocument;
+    std::string m_text;
+    Annotations m_annotations;
+    QString m_filePath;
+    QString m_origin;
+    QString m_name;
+    std::string m_savedText;
+    QByteArray m_savedBytes;
+    bool m_replacing = false;
+};
+
+} // namespace tapewalk::ui

@@ -1,0 +1,26 @@
+#pragma once
+
+// Between the engine's UTF-8 and what Qt shows. Users' text must never be read as markup.
+
+#include <QColor>
+#include <QString>
+
+#include <string_view>
+
+class QLabel;
+class QWidget;
+
+namespace tapewalk::ui {
+
+inline QString qs(std::string_view text) {
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+/// `text` as rich text that shows it literally: for tooltips, and for parts of rich labels.
+QString plainTip(const QString& text);
+/// The same, in a colour.
+QString coloured(const QString& text, const QColor& colour);
+/// A label that never reads its text as markup. For `role`, see styleSheetOf().
+QLabel* plainLabel(const QString& text = {}, const char* role = "", QWidget* parent = nullptr);
+
+} // namespace tapewalk::ui
