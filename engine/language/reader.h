@@ -17,7 +17,28 @@ struct ReadOptions {
     std::stop_token stop;
 };
 
-/// Runs the text of a `.tape` file once, to build its graph. Throws Error.
+/// The most text that is read.
+constexpr Index maxTapeBytes = Index{64} << 20;
+/// The stack that a thread needs to read text that nests as deeply as the limits allow.
+constexpr unsigned readerStackBytes = 8U << 20;
+
+/// Runs the text of a `.tape` file once, to build its graph. Throws Error. A text that computes
+/// nothing, as an empty one, gives a program without outputs.
 Program readTape(std::string_view text, const ReadOptions& options = {});
+
+/// What the commands need of a file.
+struct ProgramFile {
+    Program program;
+    /// For annotations. Empty for a model.
+    std::string text;
+};
+
+/// Reads a `.tape` file or a model. Files are loaded from its folder, whatever `options` says.
+ProgramFile readProgramFile(const std::filesystem::path& file, ReadOptions options = {});
+
+/// The text of a `.tape` file, in the model's folder, that loads the model and calls it on seeded
+/// random inputs. Open dimensions become variables, which are 1 unless `dimensions` has them.
+std::string tapeForModel(const std::filesystem::path& model,
+                         const std::map<std::string, Index>& dimensions = {});
 
 } // namespace tapewalk
