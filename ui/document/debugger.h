@@ -1,11 +1,12 @@
 #pragma once
 
 #include "ui/document/pipeline.h"
+#include "ui/document/reading.h"
 
 namespace tapewalk::ui {
 
 enum class Change : std::uint16_t {
-    Document = 1 << 0, ///< Another document was opened.
+    Document = 1 << 0, ///< The walk is the first of another document.
     Text = 1 << 1,     ///< With it, perhaps pins, breakpoints or notes.
     Graph = 1 << 2,    ///< A new Problem: every NodeId held so far is void.
     Plan = 1 << 3,     ///< A new Walk. It comes with every Graph.
@@ -22,9 +23,6 @@ Q_DECLARE_OPERATORS_FOR_FLAGS(Changes)
 
 enum class Direction : std::int8_t { Backwards = -1, Forwards = 1 };
 
-/// A node's two numbers. The derivative is its adjoint so far, or in forward mode its tangent.
-enum class Facet : std::uint8_t { Value, Derivative };
-
 /// What a lesson's question keeps from view.
 struct Hidden {
     /// Primal nodes.
@@ -35,28 +33,6 @@ struct Hidden {
 
     bool empty() const { return values.empty() && derivatives.empty() && !states; }
     bool operator==(const Hidden&) const = default;
-};
-
-/// What a view may show of a value or a derivative at the cursor.
-struct Reading {
-    enum class Kind : std::uint8_t {
-        Known,
-        Hidden,       ///< By a question.
-        NotYet,       ///< It has not run, or no contribution has reached it.
-        NoDependency, ///< It never runs, or no derivative ever reaches it.
-        Pending,      ///< It is being computed.
-        Unavailable,  ///< The graph cannot be run.
-    };
-
-    Kind kind = Kind::NoDependency;
-    /// The node of the joint graph that holds it, if there is one yet.
-    NodeId holder;
-    /// Set when Known.
-    Statistics statistics;
-    /// When Known: the elements, if they are at hand.
-    Tensor tensor;
-    /// Short: "0.693147", "[3×4]", "?" if hidden, "…" if pending, "—" for no dependency, or empty.
-    QString text;
 };
 
 /// Where the user is in the walk: one cursor, one selection, one highlighted set. They are kept
@@ -70,6 +46,9 @@ public:
 
     /// Null while there is no graph. Hold a copy of the pointer along with any NodeId.
     const std::shared_ptr<const Walk>& walk() const { return m_walk; }
+
+    /// Whether the walk is still that of the document that was open before this one.
+    bool isAwaitingDocument() const { return m_awaitingDocument; }
 
     Cursor cursor() const { return m_cursor; }
     /// Clamps it to the walk.
@@ -141,7 +120,10 @@ Q_SIGNALS:
     void unfoldRequested(tapewalk::ScopeId scope);
 
 private:
+    Reading vetted(Reading reading, bool fetch) const;
     void adoptWalk();
+    void carryOver(const Walk& from);
+    void notify(Changes changes);
     void findHiddenHolders();
     void findBreakpointNodes();
     void stepTo(Cursor cursor);
@@ -151,6 +133,8 @@ private:
     Document& m_document;
     Pipeline& m_pipeline;
     std::shared_ptr<const Walk> m_walk;
+    /// Set from the opening of a document until its first walk.
+    bool m_awaitingDocument = true;
     Cursor m_cursor;
     NodeId m_selection;
     Index m_element = 0;

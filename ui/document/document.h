@@ -39,6 +39,8 @@ public:
     void open(const QString& path);
     /// Begins a document that has no file yet.
     void openText(const std::string& text, const QString& name = {});
+    /// Brings back unsaved `text` of the document that came from `origin`, which may be gone.
+    void restore(const std::string& text, const QString& origin);
     /// Takes the file's text again, as an edit that can be undone. Throws an Error.
     void reload();
     /// Writes all or nothing. Throws an Error that says why not.
@@ -53,6 +55,8 @@ public:
     /// The folder from which the text may load files. Empty if there is none.
     std::filesystem::path folder() const;
     bool isModified() const { return m_text != m_savedText; }
+    /// Whether closing would lose anything. Trying settings on a lesson is not work.
+    bool hasUnsavedWork() const;
     /// Whether the file now holds other bytes than were last read or written.
     bool changedOnDisk() const;
 
@@ -66,7 +70,8 @@ Q_SIGNALS:
     void refused(const QString& reason);
 
 private:
-    void begin(const std::string& text, const QString& origin, const QString& name);
+    void begin(const std::string& text, const QString& file, const QString& origin,
+               const QString& name);
     void takeText();
 
     QTextDocument* m_textDocument;
@@ -78,6 +83,8 @@ private:
     std::string m_savedText;
     QByteArray m_savedBytes;
     bool m_replacing = false;
+    /// Whether the last step of undo is one that setText() may add to.
+    bool m_mayMerge = false;
 };
 
 } // namespace tapewalk::ui

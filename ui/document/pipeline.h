@@ -64,10 +64,14 @@ public:
 
     /// Asks for a value that the cache has dropped. valuesChanged() tells when it is back.
     void fetch(NodeId node);
+    /// Between calls of this, a value is fetched only once. Otherwise views that together want more
+    /// than the cache holds would keep it replaying for ever.
+    void allowRefetching() { m_justFetched.clear(); }
 
 Q_SIGNALS:
     void walkChanged();
     void valuesChanged();
+    /// After every attempt at the text, even if the error is the same or there is none.
     void errorChanged();
     /// Repeats while work has gone on for over 300 ms. `share` is negative if it is not known. An
     /// empty `activity` ends it.
@@ -82,7 +86,8 @@ private:
         std::optional<Error> error;
     };
 
-    void clear();
+    static Built make(Built last, Source source, std::optional<PlanRequest> preview,
+                      const std::stop_token& stop);
     void build(const std::optional<PlanRequest>& preview = {});
     void run(Built built);
     void publish();
@@ -102,6 +107,7 @@ private:
     /// Held back for a moment, so that a quick run appears together with its values.
     std::optional<Built> m_unpublished;
     std::optional<Error> m_error;
+    std::optional<Error> m_planError;
     QString m_cannotRun;
     std::set<NodeId> m_wanted;
     std::set<NodeId> m_justFetched;

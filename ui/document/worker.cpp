@@ -1,13 +1,14 @@
 #include "ui/document/worker.h"
 
+#include "engine/language/reader.h"
+
 #include <utility>
 
 namespace tapewalk::ui {
 
 Worker::Worker(QObject* parent) : QObject(parent) {
     m_pool.setMaxThreadCount(1);
-    // Reading a file recurses as deeply as its calls nest.
-    m_pool.setStackSize(32 << 20);
+    m_pool.setStackSize(readerStackBytes);
 }
 
 Worker::~Worker() {
