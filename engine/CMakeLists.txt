@@ -23,7 +23,7 @@ tapewalk_engine_part(tensor LIBRARIES Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:Open
 tapewalk_engine_part(graph)
 tapewalk_engine_part(ops)
 tapewalk_engine_part(transforms)
-tapewalk_engine_part(checkpointing)
+tapewalk_engine_part(checkpointing LIBRARIES Boost::headers)
 tapewalk_engine_part(execution)
 tapewalk_engine_part(debugger)
 tapewalk_engine_part(formats)

@@ -1,7 +1,6 @@
 #include "engine/checkpointing/plan.h"
 
-#include "engine/checkpointing/strategies.h"
-#include "engine/checkpointing/validator.h"
+#include "engine/checkpointing/planner.h"
 
 #include <fmt/core.h>
 
@@ -61,14 +60,7 @@ CheckpointingStrategy parseStrategy(std::string_view name) {
 }
 
 Plan makePlan(const Workload& workload, const PlanRequest& request, std::stop_token stop) {
-    throwIfStopped(stop);
-    const bool balanced = request.strategy == CheckpointingStrategy::Balanced;
-    if (!balanced && request.strategy != CheckpointingStrategy::None)
-        throw Error(fmt::format("the strategy {} is not available", toString(request.strategy)));
-    Runs runs = withWholeSteps(workload, balanced ? balancedRuns(workload) : plainRuns(workload));
-    Plan plan = validate(workload, withFrees(workload, runs));
-    plan.strategy = request.strategy;
-    return plan;
+    return Planner(workload, request, std::move(stop)).plan(request.strategy);
 }
 
 } // namespace tapewalk

@@ -1,0 +1,258 @@
+// The least recomputation within a budget is NP-hard to find, and this must follow a slider.
+//
+// 1. Pricing bytes gives a lower bound, and keep-sets on either side of the budget.
+// 2. Eviction with look-ahead turns each keep-set into a plan that fits at every moment.
+// 3. The other strategies add their plans, so that Auto never loses to one.
+// 4. Pruning deletes, from each plan, the replays that the budget does not call for.
+// 5. A tiny graph is searched exactly, and a small one is annealed.
+//
+// Every part stops by a count of its work, never by the clock, so that plans repeat.
+
+#include "engine/checkpointing/auto.h"
+
+#include "engine/checkpointing/annealing.h"
+#include "engine/checkpointing/eviction.h"
+#include "engine/checkpointing/exact_search.h"
+#include "engine/checkpointing/pruning.h"
+
+#include <algorithm>
+#include <random>
+
+namespace tapewalk {
+
+/// The search for one budget.
+class AutoPlanner::Search {
+public:
+    Search(Portfolio& portfolio, Index budget)
+        : m_portfolio(portfolio), m_usage(portfolio.usage()), m_workload(m_usage.workload()),
+          m_size(std::ssize(m_workload.tasks)), m_budget(budget) {}
+
+    Result& result() { return m_result; }
+    bool settled() const {
+        return m_result.impossible ||
+               (m_result.plan && m_result.plan->flops <= m_result.lowerBound);
+    }
+
+    /// Takes a plan, pruned, if it is then the best that fits.
+    void consider(const MeasuredRuns& plan) {
+        if (plan.peak > m_budget || settled())
+            return;
+        throwIfStopped(m_portfolio.stop());
+        keepIfBest(plan);
+        // Pruning seldom closes a wide gap, and on a large graph it is not worth the try.
+        if (std::ssize(plan.runs) > smallSize && plan.flops / 2 > m_result.plan->flops)
+            return;
+        for (const auto order : {PruneOrder::DearestFirst, PruneOrder::DearestPerByteFirst}) {
+            keepIfBest({m_workload, pruned(m_workload, plan.runs, m_budget, order)});
+            m_work += 20 * std::ssize(plan.runs);
+        }
+    }
+
+    void evictAround(const std::vector<Pricing>& pricings) {
+        std::vector<std::vector<float>> weightings;
+        for (const Pricing& pricing : pricings) {
+            m_result.lowerBound = std::max(m_result.lowerBound, pricing.lowerBound);
+            weightings.push_back(weightsFor({&pricing.under, &pricing.over}));
+            weightings.push_back(weightsFor({&pricing.under}));
+            weightings.push_back(weightsFor({&pricing.over}));
+        }
+        weightings.emplace_back();
+        for (const double power : {0.5, 1.0, 0.0}) {
+            for (const std::vector<float>& weights : weightings)
+                evict(weights, power);
+        }
+    }
+
+    void askOtherStrategies() {
+        for (const MeasuredRuns& plan : m_portfolio.byRule())
+            consider(plan);
+        if (settled())
+            return;
+        consider(m_portfolio.defaultDtr());
+        if (auto runs = dtrRuns(m_usage, m_budget, m_portfolio.stop()))
+            consider({m_workload, std::move(*runs)});
+        trySlots();
+    }
+
+    void searchExactly() {
+        if (settled())
+            return;
+        const Index toBeat = m_result.plan ? m_result.plan->flops : INT64_MAX;
+        ExactResult exact = tapewalk::searchExactly(m_usage, m_budget, toBeat);
+        if (exact.runs)
+            keepIfBest({m_workload, std::move(*exact.runs)});
+        if (exact.complete && m_result.plan)
+            m_result.lowerBound = m_result.plan->flops;
+        m_result.impossible = exact.complete && !m_result.plan;
+    }
+
+    /// Evicts with weights drawn at random, then anneals the best plan.
+    void shake() {
+        if (m_size > smallSize)
+            return;
+        std::mt19937 random(1); // NOLINT: plans must repeat
+        std::vector<float> weights(m_workload.forwardCount);
+        for (Index round = 0; round < 2000 / m_size; ++round) {
+            for (float& weight : weights) {
+                weight = 1 + static_cast<float>(random() % 64) / 16;
+                weight *= random() % 4 == 0 ? EvictionRule::keepWeight : 1;
+            }
+            evict(weights, static_cast<double>(round % 3) / 2);
+        }
+        if (settled())
+            return;
+        const Runs start = m_result.plan ? m_result.plan->runs : plainRuns(m_workload);
+        const Index moves = std::min<Index>(8000, 500'000 / std::ssize(start));
+        if (auto runs = annealed(m_workload, start, m_budget, moves))
+            consider({m_workload, std::move(*runs)});
+    }
+
+private:
+    static constexpr Index smallSize = 400;
+
+    void keepIfBest(const MeasuredRuns& plan) {
+        const auto rank = [](const MeasuredRuns& runs) { return std::pair(runs.flops, runs.peak); };
+        if (!m_result.plan || rank(plan) < rank(*m_result.plan))
+            m_result.plan = plan;
+    }
+
+    std::vector<float> weightsFor(std::initializer_list<const KeepSet*> sets) const {
+        std::vector<float> weights(m_workload.forwardCount, 1);
+        for (const KeepSet* set : sets) {
+            for (const TaskId id : set->values)
+                weights[id.index()] *= EvictionRule::keepWeight;
+        }
+        return weights;
+    }
+
+    void evict(std::span<const float> weights, double power) {
+        const Index allowance = std::min<Index>(300'000 + 3000 * m_size, 20'000'000);
+        if (settled() || m_work > allowance)
+            return;
+        const EvictionRule rule{true, power, weights, 2'000'000 + 1000 * m_size};
+        Eviction eviction = evictToFit(m_usage, m_budget, rule, m_portfolio.stop());
+        m_work += eviction.work;
+        if (eviction.runs)
+            consider({m_workload, std::move(*eviction.runs)});
+    }
+
+    std::optional<MeasuredRuns> revolve(Index slots) const {
+        throwIfStopped(m_portfolio.stop());
+        if (std::optional<Runs> runs = m_portfolio.chain().revolve(slots))
+            return MeasuredRuns(m_workload, std::move(*runs));
+        return std::nullopt;
+    }
+
+    /// Revolve with the most slots that fit, and on a short chain with every number of them.
+    void trySlots() {
+        const Index stages = m_portfolio.chain().size();
+        Index few = 0;
+        for (Index many = stages + 1; many - few > 1;) {
+            const Index slots = (few + many) / 2;
+            const std::optional<MeasuredRuns> plan = revolve(slots);
+            (plan && plan->peak > m_budget ? many : few) = slots;
+        }
+        const bool all = stages <= 24;
+        for (Index slots = all ? 1 : std::max<Index>(few, 1); slots <= (all ? stages : few);
+             ++slots) {
+            if (const std::optional<MeasuredRuns> plan = revolve(slots))
+                consider(*plan);
+        }
+    }
+
+    Portfolio& m_portfolio;
+    const Usage& m_usage;
+    const Workload& m_workload;
+    const Index m_size;
+    const Index m_budget;
+    Result m_result;
+    Index m_work = 0;
+};
+
+AutoPlanner::AutoPlanner(Portfolio& portfolio, ExactSearch exact)
+    : m_portfolio(portfolio), m_usage(portfolio.usage()),
+      m_exact(exact == ExactSearch::On && isTiny(m_usage.workload())) {}
+
+AutoPlanner::Result AutoPlanner::plan(Index budget, const MeasuredRuns* carried) {
+    const Workload& workload = m_usage.workload();
+    if (budget >= m_usage.plainPeak())
+        return {MeasuredRuns(workload, plainRuns(workload))};
+    if (budget < m_usage.floor())
+        return {.impossible = true};
+
+    Search search(m_portfolio, budget);
+    search.evictAround(price(budget));
+    if (carried)
+        search.consider(*carried);
+    search.askOtherStrategies();
+    if (m_exact)
+        search.searchExactly();
+    if (!search.result().plan && !search.settled())
+        search.consider(leanest());
+    search.shake();
+    return std::move(search.result());
+}
+
+Index AutoPlanner::lowerBound(Index budget) {
+    if (budget >= m_usage.plainPeak())
+        return 0;
+    return std::ranges::max(price(budget), {}, &Pricing::lowerBound).lowerBound;
+}
+
+std::vector<Pricing> AutoPlanner::price(Index budget) {
+    const Workload& workload = m_usage.workload();
+    // Memory is tightest where None peaks; or, when gradients pile up to a late peak, it may be
+    // dearest to save where the forward pass ends.
+    if (m_pricers.empty()) {
+        const std::vector<Index>& memory = m_usage.plainMemory();
+        const std::size_t peak = std::ranges::max_element(memory) - memory.begin();
+        m_pricers.emplace_back(m_usage, peak);
+        if (peak > workload.forwardCount + memory.size() / 20)
+            m_pricers.emplace_back(m_usage, workload.forwardCount);
+    }
+
+    const auto cuts = std::clamp<Index>(1'000'000 / std::ssize(workload.tasks), 6, 16);
+    std::vector<Pricing> pricings;
+    pricings.reserve(m_pricers.size());
+    for (BytePricer& pricer : m_pricers)
+        pricings.push_back(pricer.price(budget, static_cast<int>(cuts), m_portfolio.stop()));
+    return pricings;
+}
+
+const MeasuredRuns& AutoPlanner::leanest() {
+    if (m_leanest)
+        return *m_leanest;
+    MeasuredRuns best = *std::ranges::min_element(m_portfolio.byRule(), {}, &MeasuredRuns::peak);
+    const auto take = [&](std::optional<Runs> runs) {
+        if (!runs)
+            return false;
+        MeasuredRuns plan(m_usage.workload(), std::move(*runs));
+        if (plan.peak < best.peak)
+            best = std::move(plan);
+        return true;
+    };
+    take(m_portfolio.defaultDtr().runs);
+    for (Index slots = 1; slots < m_portfolio.chain().defaultSlots(); ++slots) {
+        if (best.peak == m_usage.floor() || take(m_portfolio.chain().revolve(slots)))
+            break;
+    }
+    Index failing = m_usage.floor() - 1;
+    for (int round = 0; round < (m_exact ? 64 : 10) && best.peak - failing > 1; ++round) {
+        const Index budget = failing + (round == 0 ? 1 : (best.peak - failing) / 2);
+        if (!take(anyPlanWithin(budget)))
+            failing = budget;
+    }
+    return m_leanest.emplace(std::move(best));
+}
+
+std::optional<Runs> AutoPlanner::anyPlanWithin(Index budget) const {
+    const Index workLimit = 2'000'000 + 200 * std::ssize(m_usage.workload().tasks);
+    for (const double power : {1.0, 0.0}) {
+        const EvictionRule rule{.lookAhead = true, .distancePower = power, .workLimit = workLimit};
+        if (auto runs = evictToFit(m_usage, budget, rule, m_portfolio.stop()).runs)
+            return runs;
+    }
+    return m_exact ? searchExactly(m_usage, budget, INT64_MAX).runs : std::nullopt;
+}
+
+} // namespace tapewalk

@@ -1,0 +1,116 @@
+#include "engine/checkpointing/plan_analysis.h"
+
+#include "engine/checkpointing/runs.h"
+
+#include <algorithm>
+
+namespace tapewalk {
+namespace {
+
+bool isAmong(TaskId id, const std::vector<TaskId>& ids) {
+    return std::ranges::find(ids, id) != ids.end();
+}
+
+std::string_view whyRecomputed(CheckpointingStrategy strategy, bool dropPin) {
+    switch (strategy) {
+    case CheckpointingStrategy::Balanced:
+        return "Its op is memory-bound, so running it again costs little.";
+    case CheckpointingStrategy::Manual:
+        return dropPin ? "You pinned it to be dropped."
+                       : "It lies inside a checkpoint region, which keeps only its inputs.";
+    case CheckpointingStrategy::Sqrt:
+        return "It lies inside a segment, and only what crosses a cut is kept.";
+    case CheckpointingStrategy::Revolve:
+        return "No slot held it, so it is rebuilt from the nearest snapshot.";
+    case CheckpointingStrategy::Dtr:
+        return "When memory was full, it was the cheapest for its size and staleness, or a missing "
+               "value had to be rebuilt through it.";
+    default:
+        return "In the best plan that was found, its bytes are worth more than its FLOPs.";
+    }
+}
+
+std::string_view whyStored(CheckpointingStrategy strategy, const Task& task, bool keepPin,
+                           bool inLastStage) {
+    switch (strategy) {
+    case CheckpointingStrategy::None:
+        return "A backward step reads it, and nothing is ever recomputed.";
+    case CheckpointingStrategy::Balanced:
+        return "Its op is compute-bound, or has a tensor operand that needs no gradient.";
+    case CheckpointingStrategy::Manual:
+        if (keepPin)
+            return "You pinned it to be kept.";
+        return task.region >= 0 ? "It leaves its checkpoint region, and is needed outside."
+                                : "It is needed later, and no region or pin drops it.";
+    case CheckpointingStrategy::Sqrt:
+        return "It crosses a cut between segments.";
+    case CheckpointingStrategy::Revolve:
+        return inLastStage ? "The last stage uses it, and that stage is reversed at once."
+                           : "It is part of a snapshot, which takes one slot.";
+    case CheckpointingStrategy::Dtr:
+        return "Whenever memory was full, another value was cheaper to evict.";
+    default:
+        return "The budget has room for it, and recomputing it would cost more.";
+    }
+}
+
+std::string_view reasonFor(const Workload& workload, const Plan& plan, const PlanRequest& request,
+                           TaskId id, const Fate& fate) {
+    if (workload[id].result)
+        return "It is a result, and stays to the end.";
+    if (fate.stored && fate.recomputes > 0)
+        return "It is held at first, and later gives up its room to other values.";
+    if (fate.recomputes > 0)
+        return whyRecomputed(plan.strategy, isAmong(id, request.drop));
+    if (!fate.stored)
+        return "The backward pass does not need it, so it is freed after its last reader.";
+    const bool inLastStage =
+        !plan.segments.empty() &&
+        plan.segments[lastForwardReaders(workload)[id.index()].index()] == plan.segments.back();
+    return whyStored(plan.strategy, workload[id], isAmong(id, request.keep), inLastStage);
+}
+
+} // namespace
+
+std::vector<TaskId> liveAfter(const Workload& workload, const Plan& plan, std::size_t action) {
+    std::vector<bool> resident(workload.tasks.size());
+    for (std::size_t i = 0; i <= action && i < plan.schedule.size(); ++i)
+        resident[plan.schedule[i].task.index()] = plan.schedule[i].kind == Action::Kind::Run;
+    std::vector<TaskId> live;
+    for (std::size_t i = 0; i < resident.size(); ++i) {
+        if (resident[i] && !workload.tasks[i].view)
+            live.emplace_back(i);
+    }
+    std::ranges::stable_sort(live, std::greater(), [&](TaskId id) { return workload[id].bytes; });
+    return live;
+}
+
+Fate fateOf(const Workload& workload, const Plan& plan, const PlanRequest& request, TaskId id) {
+    Fate fate{.stored = std::ranges::binary_search(plan.stored, id)};
+    ReplayDetector isReplay;
+    for (const auto [kind, task] : plan.schedule) {
+        if (kind != Action::Kind::Run)
+            continue;
+        const bool replay = isReplay(task);
+        fate.recomputes += replay && task == id ? 1 : 0;
+        if (workload[task].view || !isAmong(id, workload[task].operands))
+            continue;
+        if (replay)
+            fate.replayReaders.push_back(task);
+        else if (!workload.isForward(task))
+            fate.backwardReaders.push_back(task);
+    }
+    std::ranges::sort(fate.replayReaders);
+    const auto repeats = std::ranges::unique(fate.replayReaders);
+    fate.replayReaders.erase(repeats.begin(), repeats.end());
+    fate.reason = reasonFor(workload, plan, request, id, fate);
+    return fate;
+}
+
+PlanRequest asPins(const Plan& plan) {
+    PlanRequest request{.strategy = CheckpointingStrategy::Manual, .keep = plan.stored};
+    std::ranges::set_difference(plan.recomputed, plan.stored, std::back_inserter(request.drop));
+    return request;
+}
+
+} // namespace tapewalk

@@ -1,0 +1,50 @@
+#include "engine/checkpointing/portfolio.h"
+
+#include <algorithm>
+
+namespace tapewalk {
+
+Portfolio::Portfolio(const Workload& workload, PlanRequest request, std::stop_token stop)
+    : m_usage(workload), m_chain(workload), m_request(std::move(request)), m_stop(std::move(stop)) {
+}
+
+const std::vector<MeasuredRuns>& Portfolio::byRule() {
+    if (!m_byRule.empty())
+        return m_byRule;
+    const Workload& workload = m_usage.workload();
+    std::vector<MeasuredRuns> plans;
+    const auto add = [&](Runs runs) {
+        throwIfStopped(m_stop);
+        plans.emplace_back(workload, std::move(runs));
+    };
+    add(plainRuns(workload));
+    add(balancedRuns(workload));
+    add(manualRuns(workload, m_request.keep, m_request.drop).runs);
+    add(sqrtRuns(workload).runs);
+    if (auto runs =
+            m_chain.revolve(std::max<Index>(1, m_request.slots.value_or(m_chain.defaultSlots()))))
+        add(std::move(*runs));
+    return m_byRule = std::move(plans);
+}
+
+Index Portfolio::defaultBudget() {
+    defaultDtr();
+    return m_defaultBudget;
+}
+
+const MeasuredRuns& Portfolio::defaultDtr() {
+    if (m_defaultDtr)
+        return *m_defaultDtr;
+    const Index plain = m_usage.plainPeak();
+    Index least = std::ranges::min_element(byRule(), {}, &MeasuredRuns::peak)->peak;
+    if (least == plain)
+        least = leastDtrBudget(m_usage, m_stop);
+    for (Index saving = (plain - least) / 2; !m_defaultDtr; saving /= 2) {
+        m_defaultBudget = plain - saving;
+        if (auto runs = dtrRuns(m_usage, m_defaultBudget, m_stop))
+            m_defaultDtr.emplace(m_usage.workload(), std::move(*runs));
+    }
+    return *m_defaultDtr;
+}
+
+} // namespace tapewalk
