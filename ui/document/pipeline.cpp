@@ -1,5 +1,6 @@
 #include "ui/document/pipeline.h"
 
+#include "engine/language/plan_request.h"
 #include "engine/language/reader.h"
 #include "engine/language/source_text.h"
 #include "ui/theme/text.h"
@@ -46,23 +47,6 @@ std::shared_ptr<const Problem> problemOf(Pipeline::Source& source, const std::st
             throw;
     }
     return problemOf(source, stop);
-}
-
-PlanRequest planRequestIn(const Annotations& annotations, const Problem& problem) {
-    PlanRequest request;
-    for (const Annotations::Pin& pin : annotations.pins)
-        if (const NodeId node = problem.joint.names.find(pin.path))
-            if (const TaskId task = problem.workload.bufferOf(node))
-                (pin.keep ? request.keep : request.drop).push_back(task);
-    if (!annotations.pins.empty() || !problem.workload.regionParents.empty())
-        request.strategy = CheckpointingStrategy::Manual;
-    if (annotations.strategy)
-        request.strategy = annotations.strategy->value;
-    if (annotations.budget)
-        request.budget = annotations.budget->value;
-    if (annotations.slots)
-        request.slots = annotations.slots->value;
-    return request;
 }
 
 } // namespace
@@ -147,7 +131,8 @@ Pipeline::Built Pipeline::make(Built last, Source source, std::optional<PlanRequ
     const Annotations annotations = readAnnotations(source.text);
     const bool reuse = last.walk && sameProblem(last.source, source);
     const auto problem = reuse ? last.walk->problem() : problemOf(source, stop);
-    Built built{.request = preview ? *preview : planRequestIn(annotations, *problem),
+    Built built{.request = preview ? *preview
+                                   : planRequestFor(annotations, problem->joint, problem->workload),
                 .source = std::move(source)};
     if (reuse && built.request == last.request) {
         built.walk = last.walk;

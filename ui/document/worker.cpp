@@ -1,7 +1,5 @@
 #include "ui/document/worker.h"
 
-#include "engine/language/reader.h"
-
 #include <utility>
 
 namespace tapewalk::ui {

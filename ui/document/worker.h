@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tensor/error.h"
+#include "engine/language/reader.h"
 
 #include <QObject>
 #include <QThreadPool>
