@@ -82,7 +82,7 @@ QPointF Scene::entryOf(const QRectF& box) const {
 
 QPainterPath Scene::curveThrough(std::span<const QPointF> points) const {
     constexpr double turnReach = 36;
-    const QPointF flow = orientation == Orientation::LeftToRight ? QPointF(1, 0) : QPointF(0, 1);
+    const QPointF flow = this->flow();
     QPainterPath path(points.front());
     double heading = 1;
     for (std::size_t corner = 1; corner < points.size(); ++corner) {

@@ -109,6 +109,10 @@ struct Scene {
     std::span<const QPointF> cornersOf(const Wire& wire) const {
         return std::span(corners).subspan(wire.begin, wire.end - wire.begin);
     }
+    /// The unit vector along which values travel.
+    QPointF flow() const {
+        return orientation == Orientation::LeftToRight ? QPointF(1, 0) : QPointF(0, 1);
+    }
     /// Where wires leave a box, and the middle of the side at which they arrive.
     QPointF exitOf(const QRectF& box) const;
     QPointF entryOf(const QRectF& box) const;

@@ -1,0 +1,78 @@
+#include "ui/canvas/box_tip.h"
+
+#include "engine/debugger/explanation.h"
+#include "engine/tensor/number_text.h"
+#include "ui/canvas/caption.h"
+#include "ui/theme/text.h"
+
+namespace tapewalk::ui {
+
+QString BoxTip::words(const Reading& reading) {
+    constexpr Index mostElements = 12;
+    switch (reading.kind) {
+    case Reading::Kind::NotYet:
+        return tr("not reached yet");
+    case Reading::Kind::NoDependency:
+        return tr("none");
+    case Reading::Kind::Unavailable:
+        return tr("not computed");
+    case Reading::Kind::Known:
+        break;
+    default:
+        return reading.text;
+    }
+    if (reading.tensor && reading.tensor.size() <= mostElements)
+        return qs(formatTensor(reading.tensor, mostElements));
+    const Statistics& found = reading.statistics;
+    const QString range = tr("%1 to %2, norm %3")
+                              .arg(qs(formatNumber(found.min, 4)), qs(formatNumber(found.max, 4)),
+                                   qs(formatNumber(found.norm, 4)));
+    return found.finite() ? range
+                          : tr("%1; %2 NaN, %3 infinite")
+                                .arg(range)
+                                .arg(found.nanCount)
+                                .arg(found.infinityCount);
+}
+
+QString BoxTip::of(const Drawing& drawing, const Moment& moment, BoxId box) {
+    constexpr qsizetype longestLine = 200;
+    const JointGraph& joint = drawing.walk->joint();
+    const NodeId node = (*drawing.scene)[box].node;
+    QStringList lines;
+    if ((*drawing.scene)[box].folded) {
+        const Caption caption(joint, *drawing.outline, (*drawing.scene)[box]);
+        const FoldTotal total = drawing.totals.at(box, moment.cursor.step);
+        lines << tr("%1: %2. Double-click to open it.").arg(caption.name, caption.detail);
+        if (!moment.statesHidden)
+            lines << tr("Holds %1. Recomputations so far: %2.")
+                         .arg(qs(formatBytes(total.bytes)))
+                         .arg(total.recomputes);
+        lines << QString() << tr("Its last node:");
+    }
+    const TensorType& type = joint.graph[node].type;
+    QStringList facts{qs(typeLabel(joint.graph[node])), qs(formatBytes(type.bytes()))};
+    if (!moment.statesHidden)
+        facts << qs(describe(drawing.walk->timeline().state(node, moment.cursor).status));
+    lines << qs(definitionOf(joint, node)).left(longestLine) << facts.join(" · ")
+          << tr("Value: %1").arg(words(moment.read(node, Facet::Value)))
+          << (joint.mode == Mode::Reverse ? tr("Adjoint: %1") : tr("Tangent: %1"))
+                 .arg(words(moment.read(node, Facet::Derivative)));
+    if (const std::string provenance = provenanceOf(joint, node); !provenance.empty())
+        lines << qs(provenance);
+    if (moment.kinks.contains(box))
+        lines << tr("It sits on a kink, where the derivative is only a convention.");
+    if (const std::uint32_t stubs = (*drawing.scene)[box].stubs)
+        lines << tr("Readers that are too far or too many for a line: %1.").arg(stubs);
+    return lines.join('\n');
+}
+
+QString BoxTip::of(const Drawing& drawing, const Tag& tag) {
+    const Scene& scene = *drawing.scene;
+    const QString name =
+        Caption(drawing.walk->joint(), *drawing.outline, scene[scene[tag.wire].from]).name;
+    return tag.count == 1
+               ? tr("%1, which is drawn elsewhere. Click to go there.").arg(name)
+               : tr("%1 and %2 more, which are drawn elsewhere.").arg(name).arg(tag.count - 1);
+}
+
+} // namespace tapewalk::ui

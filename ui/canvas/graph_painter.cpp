@@ -1,0 +1,289 @@
+#include "ui/canvas/graph_painter.h"
+
+#include <algorithm>
+
+namespace tapewalk::ui {
+namespace {
+
+/// How many boxes each level of detail can paint within a frame.
+constexpr std::size_t mostInFull = 260;
+constexpr std::size_t mostNamed = 420;
+constexpr std::size_t mostPlain = 6000;
+constexpr std::size_t mostHoveredWires = 40;
+constexpr double dimmedOpacity = 0.3;
+/// Badges and rings stand out from a box by up to this.
+constexpr double overhang = 12;
+
+QRectF boundsOf(std::span<const QPointF> corners) {
+    QRectF bounds;
+    for (const QPointF corner : corners)
+        bounds |= QRectF(corner - QPointF(30, 30), QSizeF(60, 60));
+    return bounds;
+}
+
+} // namespace
+
+GraphPainter::GraphPainter(std::shared_ptr<const Drawing> drawing, Moment moment,
+                           const Theme& colours)
+    : m_drawing(std::move(drawing)), m_scene(*m_drawing->scene), m_colours(colours),
+      m_faces(*m_drawing, m_moment, colours, m_lettering) {
+    setMoment(std::move(moment), true);
+}
+
+void GraphPainter::setMoment(Moment moment, bool valuesChanged) {
+    m_moment = std::move(moment);
+    m_faces.forget(valuesChanged);
+    m_arrows = arrowsOfStep(*m_drawing, m_moment);
+}
+
+void GraphPainter::setHovered(BoxId box) {
+    m_hovered = box;
+    m_hoveredWires = box ? m_scene.wiresOutOf(box) : std::vector<WireId>();
+    for (const Wire& wire : m_scene.wiresInto(box))
+        m_hoveredWires.push_back(m_scene.idOf(wire));
+}
+
+BoxId GraphPainter::currentBox() const {
+    return m_scene.boxOf(m_drawing->walk->timeline().events()[m_moment.cursor.step].node);
+}
+
+GraphPainter::Detail GraphPainter::detailFor(const QRectF& area, double zoom) const {
+    std::size_t count = 0;
+    for (const Tile* tile : m_scene.tilesIn(area)) {
+        for (std::uint32_t box = tile->boxes.begin; box < tile->boxes.end; ++box)
+            count += m_scene.boxes[box].rect.intersects(area);
+        if (count > mostPlain)
+            return Detail::Tiles;
+    }
+    if (zoom >= readableZoom && count <= mostInFull)
+        return Detail::Full;
+    return zoom >= namesZoom && count <= mostNamed ? Detail::Names : Detail::Boxes;
+}
+
+void GraphPainter::paint(QPainter& painter, const QRectF& area, Detail detail) {
+    const Ink marks = ink(painter);
+    const QRectF reach = area.adjusted(-overhang, -overhang, overhang, overhang);
+    const Tiles tiles = m_scene.tilesIn(reach);
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing, detail <= Detail::Names);
+    if (detail == Detail::Tiles) {
+        paintTiles(marks, tiles);
+    } else if (detail == Detail::Boxes) {
+        paintPlain(marks, tiles, reach);
+    } else {
+        for (const GroupFrame* frame : m_scene.framesIn(reach))
+            marks.frame(frame->rect, (*m_drawing->outline)[frame->group], detail == Detail::Full);
+        for (const Tile* tile : tiles)
+            paintWires(marks, *tile, reach, detail);
+    }
+    painter.setRenderHint(QPainter::Antialiasing);
+    paintHoveredWires(marks, reach);
+    paintFocus(marks);
+    paintArrows(marks, reach);
+    if (detail <= Detail::Names) {
+        for (const Tile* tile : tiles) {
+            paintTags(marks, *tile, reach, detail);
+            paintBoxes(marks, *tile, reach, detail);
+        }
+    }
+    if (detail == Detail::Full)
+        paintArrowLabels(marks);
+    painter.restore();
+}
+
+QColor GraphPainter::colourOfWire(const Wire& wire) const {
+    const JointGraph& joint = m_drawing->walk->joint();
+    if (!m_moment.lit.empty())
+        return isDimmed(wire.from) || isDimmed(wire.to)
+                   ? mix(m_colours.canvas, m_colours.edge, dimmedOpacity)
+                   : m_colours.highlight;
+    if (!m_faces.hasRun(wire.to))
+        return mix(m_colours.canvas, m_colours.edge, 0.6);
+    const bool carried =
+        joint.active[m_scene[wire.from].node.index()] && m_faces.hasPassedBack(wire.to);
+    return carried ? mix(m_colours.edge, m_colours.backward, 0.7) : m_colours.edge;
+}
+
+/// Too small for a border, a box is one colour.
+QColor GraphPainter::farColour(BoxId box) const {
+    if (!m_moment.lit.empty())
+        return isDimmed(box) ? m_colours.border : m_colours.highlight;
+    const Look look = m_faces.look(box);
+    if (m_moment.norms)
+        return mix(look.swatch.fill, m_colours.edge, 0.15);
+    const QColor plain =
+        mix(look.swatch.fill, look.swatch.border, look.lineWidth > 1.5 ? 0.75 : 0.4);
+    return m_faces.hasPassedBack(box) ? mix(plain, m_colours.backward, 0.4) : plain;
+}
+
+void GraphPainter::paintTiles(const Ink& ink, const Tiles& tiles) const {
+    constexpr std::size_t mostSampled = 3000;
+    QColor colour;
+    for (std::size_t index = 0; index < tiles.size(); ++index) {
+        const Tile::Range boxes = tiles[index]->boxes;
+        if (index % (tiles.size() / mostSampled + 1) == 0) {
+            BoxId sample(boxes.end - 1);
+            for (std::uint32_t box = boxes.begin; isDimmed(sample) && box < boxes.end; ++box)
+                sample = BoxId(box);
+            colour = farColour(sample);
+        }
+        ink.painter.fillRect(tiles[index]->body, colour);
+    }
+}
+
+void GraphPainter::paintPlain(const Ink& ink, const Tiles& tiles, const QRectF& area) const {
+    QList<QRectF> frames;
+    for (const GroupFrame* frame : m_scene.framesIn(area))
+        frames << frame->rect;
+    QList<QLineF> lines;
+    for (const Tile* tile : tiles) {
+        for (std::uint32_t wire = tile->wires.begin; wire < tile->wires.end; ++wire) {
+            const std::span<const QPointF> corners = m_scene.cornersOf(m_scene.wires[wire]);
+            for (std::size_t end = 1; !m_scene.wires[wire].stub && end < corners.size(); ++end)
+                lines << QLineF(corners[end - 1], corners[end]);
+        }
+    }
+    ink.painter.setBrush(Qt::NoBrush);
+    ink.painter.setPen(QPen(m_colours.border, 0));
+    ink.painter.drawRects(frames);
+    ink.painter.setPen(QPen(mix(m_colours.canvas, m_colours.edge, 0.6), 0));
+    ink.painter.drawLines(lines);
+    for (const Tile* tile : tiles)
+        for (std::uint32_t box = tile->boxes.begin; box < tile->boxes.end; ++box)
+            if (m_scene.boxes[box].rect.intersects(area))
+                ink.painter.fillRect(m_scene.boxes[box].rect, farColour(BoxId(box)));
+}
+
+void GraphPainter::paintWires(const Ink& ink, const Tile& tile, const QRectF& area,
+                              Detail detail) const {
+    for (std::uint32_t index = tile.wires.begin; index < tile.wires.end; ++index) {
+        const Wire& wire = m_scene.wires[index];
+        const std::span<const QPointF> corners = m_scene.cornersOf(wire);
+        const bool sharesTag = index > 0 && m_scene.wires[index - 1].begin == wire.begin;
+        if (sharesTag || !boundsOf(corners).intersects(area))
+            continue;
+        const QColor colour = colourOfWire(wire);
+        const double width = colour == m_colours.highlight ? 2.4 : 1.25;
+        ink.painter.strokePath(m_scene.curveThrough(corners), ink.pen(colour, width));
+        if (detail == Detail::Full)
+            ink.arrowhead(corners.back(), m_scene.flow(), colour);
+    }
+}
+
+void GraphPainter::paintTags(const Ink& ink, const Tile& tile, const QRectF& area, Detail detail) {
+    for (std::uint32_t index = tile.tags.begin; index < tile.tags.end; ++index) {
+        const Tag& tag = m_scene.tags[index];
+        if (!tag.rect.intersects(area))
+            continue;
+        const BoxId source = m_scene[tag.wire].from;
+        const QColor border = source == m_hovered ? m_colours.accent : m_colours.border;
+        ink.plate(tag.rect, {{m_colours.window, border}, Qt::SolidLine, 1}, tag.rect.height() / 2);
+        if (detail != Detail::Full)
+            continue;
+        const QString text =
+            tag.count > 1 ? Faces::tr("%1 more").arg(tag.count) : m_faces.caption(source).name;
+        m_lettering.draw(ink.painter, Lettering::Formula, m_colours.mutedText, tag.rect.center(),
+                         m_lettering.fitted(Lettering::Formula, text, tag.rect.width() - 8),
+                         Qt::AlignHCenter);
+    }
+}
+
+void GraphPainter::paintBoxes(const Ink& ink, const Tile& tile, const QRectF& area, Detail detail) {
+    for (std::uint32_t index = tile.boxes.begin; index < tile.boxes.end; ++index) {
+        const BoxId id(index);
+        const Box& box = m_scene[id];
+        if (!box.rect.intersects(area))
+            continue;
+        ink.painter.setOpacity(isDimmed(id) ? dimmedOpacity : 1);
+        if (!m_moment.lit.empty() && !isDimmed(id))
+            ink.ring(box.rect, m_colours.highlight, 1.5, 3);
+        if (detail == Detail::Full) {
+            const Face& face = m_faces.face(id);
+            ink.box(box.rect, m_faces.caption(id), face);
+            if (box.stubs > 0)
+                ink.badges(box.rect.bottomRight() + QPointF(-Ink::cornerRadius, 1.5),
+                           Qt::AlignRight,
+                           {{QStringLiteral("→%1").arg(box.stubs), m_colours.mutedText}});
+        } else {
+            ink.distantBox(box.rect, m_faces.caption(id), m_faces.look(id));
+        }
+        if (m_moment.breakpoints.contains(id)) {
+            ink.painter.setPen(QPen(m_colours.canvas, 1.5));
+            ink.painter.setBrush(m_colours.error);
+            ink.painter.drawEllipse(box.rect.topLeft(), 6.5, 6.5);
+        }
+    }
+    ink.painter.setOpacity(1);
+}
+
+void GraphPainter::paintHoveredWires(const Ink& ink, const QRectF& area) const {
+    // Of a much-used box's wires, those that end in view come first.
+    std::size_t painted = 0;
+    for (const bool inView : {true, false}) {
+        for (const WireId id : m_hoveredWires) {
+            const Wire& wire = m_scene[id];
+            if (painted == mostHoveredWires || m_scene[wire.to].rect.intersects(area) != inView)
+                continue;
+            ink.painter.strokePath(m_scene.fullCurve(wire),
+                                   ink.pen(m_colours.accent, wire.stub ? 1 : 1.8));
+            ++painted;
+        }
+    }
+}
+
+void GraphPainter::paintArrows(const Ink& ink, const QRectF& area) const {
+    const double zoom = ink.painter.worldTransform().m11();
+    const double width = std::max(2.4, 1.5 / zoom);
+    for (const StepArrow& arrow : m_arrows) {
+        if (!arrow.curve.controlPointRect().adjusted(-1, -1, 1, 1).intersects(area))
+            continue;
+        const QColor colour = m_colours.of(arrow.kind);
+        // Dashing costs by length, seen or not.
+        const bool dashed = arrow.reversed && arrow.curve.length() * zoom < 4000;
+        QPen pen = ink.pen(colour, width);
+        if (dashed) {
+            ink.painter.strokePath(arrow.curve, QPen(m_colours.canvas, width));
+            pen.setDashPattern({2.6, 1.3});
+        }
+        ink.painter.strokePath(arrow.curve, pen);
+        const QPointF flow = m_scene.flow();
+        const QPointF tip =
+            arrow.reversed ? arrow.curve.elementAt(0) : arrow.curve.currentPosition();
+        ink.arrowhead(arrow.reversed ? tip - flow : tip + flow, arrow.reversed ? -flow : flow,
+                      colour, 12);
+    }
+}
+
+void GraphPainter::paintArrowLabels(const Ink& ink) const {
+    std::vector<QRectF> taken;
+    for (const StepArrow& arrow : m_arrows) {
+        if (arrow.label.isEmpty())
+            continue;
+        const Badge badge{arrow.label, m_colours.of(arrow.kind), true};
+        QRectF rect(QPointF(), ink.sizeOf(badge, Lettering::Formula));
+        rect.moveCenter(arrow.labelAt);
+        const auto inTheWay = [&](const QRectF& other) { return other.intersects(rect); };
+        for (auto other = taken.begin();
+             (other = std::ranges::find_if(taken, inTheWay)) != taken.end();)
+            rect.moveTop(other->bottom() + 1);
+        taken.push_back(rect);
+        ink.badge(rect, badge, Lettering::Formula);
+    }
+}
+
+void GraphPainter::paintFocus(const Ink& ink) const {
+    const auto extentOf = [this](BoxId box) {
+        const double stack = m_scene[box].folded ? 4 : 0;
+        return m_scene[box].rect.adjusted(0, 0, stack, stack);
+    };
+    const BoxId current = currentBox();
+    if (current)
+        ink.halo(extentOf(current));
+    if (m_moment.selection) {
+        const double width = std::max(2.0, 2 / ink.painter.worldTransform().m11());
+        ink.ring(extentOf(m_moment.selection), m_colours.accent,
+                 width * (m_moment.selection == current ? 3.5 : 2), width);
+    }
+}
+
+} // namespace tapewalk::ui

@@ -1,0 +1,111 @@
+#pragma once
+
+#include "ui/canvas/camera.h"
+#include "ui/canvas/legend.h"
+#include "ui/document/panel.h"
+
+namespace tapewalk::ui {
+
+class Minimap;
+
+/// Shows the document's graph at the cursor. It lays the graph out off the GUI thread, keeps the
+/// last picture up meanwhile, and holds the folding and the camera. Canvas adds the user's input.
+class GraphView : public Panel {
+    Q_OBJECT
+
+public:
+    GraphView(Workbench& workbench, std::shared_ptr<Graphviz> graphviz);
+    ~GraphView() override;
+
+    /// What is on screen. Null before the first layout, and after one that failed.
+    std::shared_ptr<const Drawing> drawing() const {
+        return m_graph ? m_graph->drawing() : nullptr;
+    }
+    /// There must be a drawing.
+    const Moment& moment() const { return m_graph->moment(); }
+    /// Whether the drawing is of the debugger's walk, so that they mean the same by a NodeId.
+    bool isCurrent() const { return m_graph && m_graph->drawing()->walk == debugger().walk(); }
+    /// Whether the picture has yet to catch up, or is still moving.
+    bool isBusy() const { return m_layout.busy() || m_kinkSearch.busy() || m_camera.isGliding(); }
+    /// What is written in place of a graph.
+    QString placeholder() const;
+    Camera& camera() { return m_camera; }
+    /// In the widget's coordinates: the box that shows or hides a node.
+    QRectF rectOf(NodeId node) const;
+
+    const Arrangement& arrangement() const { return m_arrangement; }
+    void setOrientation(Orientation orientation);
+    void setFolding(Folding folding);
+    /// The group's corner stays where it is on screen.
+    void setFolded(GroupId group, bool folded);
+    /// Opens the groups around it, and brings it into view at a size that can be read.
+    void showNode(NodeId node);
+    void showGroup(GroupId group);
+    /// The view then stays fitted as the widget or the graph changes, until it is moved.
+    void fit();
+    void layOutAgain();
+
+    void setColouredByNorm(bool coloured);
+    void setLegendShown(bool shown);
+    void setMinimapShown(bool shown);
+
+    QSize sizeHint() const override { return {640, 400}; }
+
+Q_SIGNALS:
+    void drawingChanged();
+
+protected:
+    void refresh(Changes changes) override;
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    /// Over the graph, in the scene's coordinates.
+    virtual void paintOverGraph(const Ink&) {}
+
+    /// Null without a drawing.
+    GraphPainter* graph() const { return m_graph.get(); }
+    /// The part of the widget that the legend and the rule view leave to the graph.
+    QRectF graphArea() const;
+    QString legendTipAt(QPointF point) const;
+
+private:
+    /// Where the camera goes when the next drawing arrives.
+    using Arrival = std::function<void()>;
+
+    void rearrange(Arrival arrival);
+    void adopt(std::shared_ptr<const Drawing> drawing);
+    void setGraph(std::shared_ptr<const Drawing> drawing);
+    void aimCamera(bool newDocument, const QRectF& oldBounds);
+    void goHome();
+    void zoomTo(const QRectF& rect);
+    void follow(Changes changes);
+    Moment momentFor(const Drawing& drawing, Moment previous, Changes changes) const;
+    void findKinks();
+    void placeOverlays();
+    ScopeId foldedScopeOf(NodeId node) const;
+    void unfoldScope(ScopeId scope);
+
+    std::shared_ptr<Graphviz> m_graphviz;
+    Arrangement m_arrangement;
+    /// The arrangement's folding for the drawing's outline, ahead of the layout that shows it.
+    std::vector<bool> m_folded;
+    std::unique_ptr<GraphPainter> m_graph;
+    std::optional<Legend> m_legend;
+    std::vector<NodeId> m_kinks;
+    std::weak_ptr<ValueCache> m_kinksOf;
+    QString m_failure;
+    Arrival m_arrival;
+    Camera m_camera;
+    Minimap* m_minimap;
+    /// Whether the user has left the camera to the view.
+    bool m_fitting = true;
+    bool m_newDocument = true;
+    bool m_slow = false;
+    bool m_colouredByNorm = false;
+    bool m_legendShown = true;
+    bool m_minimapShown = true;
+    QTimer m_slowTimer;
+    Worker m_layout;
+    Worker m_kinkSearch;
+};
+
+} // namespace tapewalk::ui

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ui/canvas/moment.h"
+
+#include <QString>
+
+namespace tapewalk::ui {
+
+/// What the step at the cursor sends between two boxes.
+struct StepArrow {
+    /// From the operand's box to its reader's, whichever way the step goes.
+    QPainterPath curve;
+    /// The middle of its last bend, where it is apart from the other arrows of its step.
+    QPointF labelAt;
+    QRectF operand;
+    bool reversed = false;
+    Event::Kind kind = Event::Kind::Forward;
+    /// The contribution or the operand's value, if that is a single number.
+    QString label;
+};
+
+/// None for a step that stays within a folded box.
+std::vector<StepArrow> arrowsOfStep(const Drawing& drawing, const Moment& moment);
+
+} // namespace tapewalk::ui

@@ -1,0 +1,141 @@
+#include "ui/export/picture.h"
+
+#include "engine/formats/files.h"
+#include "ui/canvas/legend.h"
+#include "ui/canvas/rule_view.h"
+
+#include <QBuffer>
+#include <QPdfWriter>
+#include <QSvgGenerator>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tapewalk::ui {
+namespace {
+
+constexpr double pictureMargin = 24;
+constexpr double narrowestPicture = 420;
+/// An image's limits, and the 200 inches past which PDF readers refuse a page.
+constexpr double longestImageSide = 16000;
+constexpr double mostImagePixels = 64e6;
+constexpr double longestPageSide = 14400;
+/// Past this many boxes, a vector picture in full would be too large for any viewer.
+constexpr std::size_t mostBoxesInFull = 20000;
+
+void paintScaled(const Picture& picture, QPaintDevice& device, double scale) {
+    QPainter painter(&device);
+    painter.scale(scale, scale);
+    picture.paint(painter);
+}
+
+GraphPainter::Detail detailOfExport(const QPainter& painter, const Scene& scene) {
+    using Detail = GraphPainter::Detail;
+    const bool raster = painter.device()->devType() == QInternal::Image;
+    if (raster && painter.worldTransform().m11() < GraphPainter::readableZoom)
+        return painter.worldTransform().m11() < GraphPainter::namesZoom ? Detail::Boxes
+                                                                        : Detail::Names;
+    return scene.boxes.size() > mostBoxesInFull ? Detail::Boxes : Detail::Full;
+}
+
+} // namespace
+
+QImage toImage(const Picture& picture, double scale) {
+    const QSizeF size = picture.size;
+    scale = std::min({scale, longestImageSide / std::max(size.width(), size.height()),
+                      std::sqrt(mostImagePixels / (size.width() * size.height()))});
+    QImage image((size * scale).toSize().expandedTo({1, 1}), QImage::Format_ARGB32_Premultiplied);
+    image.fill(Qt::transparent);
+    paintScaled(picture, image, scale);
+    return image;
+}
+
+QByteArray toSvg(const Picture& picture) {
+    QBuffer buffer;
+    QSvgGenerator generator;
+    generator.setOutputDevice(&buffer);
+    generator.setResolution(96);
+    generator.setSize(picture.size.toSize());
+    generator.setViewBox(QRectF(QPointF(), picture.size));
+    generator.setTitle(QStringLiteral("Tapewalk"));
+    paintScaled(picture, generator, 1);
+    return buffer.data();
+}
+
+QByteArray toPdf(const Picture& picture) {
+    const double scale =
+        std::min(1.0, longestPageSide / std::max(picture.size.width(), picture.size.height()));
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    QPdfWriter writer(&buffer);
+    writer.setCreator(QStringLiteral("Tapewalk"));
+    writer.setResolution(72);
+    writer.setPageSize(
+        QPageSize(picture.size * scale, QPageSize::Point, {}, QPageSize::ExactMatch));
+    writer.setPageMargins({});
+    paintScaled(picture, writer, scale);
+    return buffer.data();
+}
+
+void savePicture(const Picture& picture, const QString& path) {
+    const std::filesystem::path file = pathFromUtf8(path.toStdString());
+    const std::string ending = lowerCaseExtension(file);
+    QByteArray bytes;
+    if (ending == ".svg") {
+        bytes = toSvg(picture);
+    } else if (ending == ".pdf") {
+        bytes = toPdf(picture);
+    } else if (QBuffer buffer(&bytes); ending != ".png" || !toImage(picture).save(&buffer, "PNG")) {
+        throw Error(QCoreApplication::translate("Picture", "cannot write %1 as a picture: its name "
+                                                           "must end in .svg, .png or .pdf")
+                        .arg(path)
+                        .toStdString());
+    }
+    writeFile(file, {bytes.constData(), static_cast<std::size_t>(bytes.size())});
+}
+
+Picture graphPicture(std::shared_ptr<const Drawing> drawing, Moment moment, const Theme& colours) {
+    const QRectF bounds = drawing->scene->bounds.adjusted(-pictureMargin, -pictureMargin,
+                                                          pictureMargin, pictureMargin);
+    const auto graph =
+        std::make_shared<GraphPainter>(std::move(drawing), std::move(moment), colours);
+    const double width = std::max(bounds.width(), narrowestPicture);
+    const auto legend = std::make_shared<const Legend>(*graph, width);
+    const double ruleHeight = RuleView::isShown(*graph) ? RuleView::height : 0;
+    const QSizeF size(width, bounds.height() + ruleHeight + legend->height());
+    return {size, [=, background = colours.canvas](QPainter& painter) {
+                painter.save();
+                painter.fillRect(QRectF(QPointF(), size), background);
+                const QPointF shift = QPointF((width - bounds.width()) / 2, 0) - bounds.topLeft();
+                painter.translate(shift);
+                graph->paint(painter, bounds, detailOfExport(painter, *graph->drawing()->scene));
+                painter.translate(QPointF(0, bounds.height()) - shift);
+                if (ruleHeight > 0)
+                    RuleView(*graph).paint(painter, width);
+                painter.translate(0, ruleHeight);
+                legend->paint(painter);
+                painter.restore();
+            }};
+}
+
+Moment momentAt(const Drawing& drawing, const std::shared_ptr<ValueCache>& values, Cursor cursor) {
+    const auto fetched = [values](const std::function<Reading()>& read) {
+        const Reading reading = read();
+        if (reading.kind != Reading::Kind::Pending)
+            return reading;
+        values->fetch(reading.holder);
+        return read();
+    };
+    return {.cursor = cursor,
+            .read =
+                [=, walk = drawing.walk](NodeId node, Facet facet) {
+                    return fetched(
+                        [&] { return readAt(*walk, values.get(), cursor, node, facet); });
+                },
+            .readHolder =
+                [=, walk = drawing.walk](NodeId holder) {
+                    return fetched([&] { return readHolder(*walk, values.get(), holder); });
+                }};
+}
+
+} // namespace tapewalk::ui
