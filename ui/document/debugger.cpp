@@ -54,7 +54,7 @@ std::size_t counterpart(const Walk& from, std::size_t step, const Walk& to) {
 
 Debugger::Debugger(Document& document, Pipeline& pipeline, QObject* parent)
     : QObject(parent), m_document(document), m_pipeline(pipeline) {
-    m_playTimer.setInterval(700);
+    m_playTimer.setInterval(normalPlayInterval);
     connect(&m_playTimer, &QTimer::timeout, this, &Debugger::playStep);
     connect(&document, &Document::opened, this, [this] {
         setPlaying(false);

@@ -103,6 +103,7 @@ public:
     /// Whether a step has ops of its own to step through.
     bool hasInside(std::size_t step) const;
 
+    static constexpr int normalPlayInterval = 700;
     bool isPlaying() const { return m_playTimer.isActive(); }
     /// From the start, if the cursor is at the end.
     void setPlaying(bool playing);

@@ -52,10 +52,13 @@ std::shared_ptr<const Problem> problemOf(Pipeline::Source& source, const std::st
 } // namespace
 
 Program Pipeline::Source::read(const std::stop_token& stop) const {
-    return readTape(text, {.folder = folder, .stop = stop});
+    return readTape(text, {.folder = folder, .inputs = inputs, .stop = stop});
 }
 
 DerivativeRequest Pipeline::Source::request() const {
+    if (options.mode)
+        return {*options.mode, options.output, options.direction, options.seed,
+                options.innerPasses};
     const Annotations annotations = readAnnotations(text);
     return {.mode = annotations.mode ? annotations.mode->value : Mode::Reverse,
             .output = annotations.output ? annotations.output->value : "",

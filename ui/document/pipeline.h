@@ -21,6 +21,11 @@ public:
     struct Options {
         /// Passes to apply before the one that is walked.
         std::vector<Mode> innerPasses;
+        /// With inner passes, these stand in for the text's settings, which are about its own
+        /// graph.
+        std::optional<Mode> mode;
+        std::string output;
+        std::string direction;
         /// The output's cotangent or the direction's tangent. Ones, if not given.
         Tensor seed;
         /// A lesson's deliberate faults that are switched on.
@@ -31,6 +36,8 @@ public:
         std::string text;
         std::filesystem::path folder;
         Options options;
+        /// Values in the place of the text's, for asking what would happen.
+        std::map<std::string, Tensor> inputs;
 
         Program read(const std::stop_token& stop = {}) const;
         DerivativeRequest request() const;

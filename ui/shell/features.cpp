@@ -1,7 +1,16 @@
 #include "ui/shell/features.h"
 
+#include "ui/canvas/canvas.h"
+#include "ui/panels/descent_panel.h"
+#include "ui/panels/flow_panel.h"
+#include "ui/panels/keys_panel.h"
+#include "ui/panels/node_panel.h"
+#include "ui/panels/slope_panel.h"
+#include "ui/panels/source/source_panel.h"
+#include "ui/panels/tape_panel.h"
+#include "ui/panels/tensor/tensor_panel.h"
+
 #include <QCoreApplication>
-#include <QWidget>
 
 namespace tapewalk::ui {
 namespace {
@@ -16,8 +25,26 @@ struct PanelList {
 
 public:
     static std::vector<PanelRow> rows() {
+        constexpr auto left = Qt::LeftDockWidgetArea;
+        constexpr auto right = Qt::RightDockWidgetArea;
         // clang-format off
         return {
+            {"source", tr("Source"), tr("The text that the graph is built from."),
+             left, tr("Ctrl+1"), true, make<SourcePanel>},
+            {"tape", tr("Tape"), tr("What is kept in memory for the backward pass."),
+             right, tr("Ctrl+2"), true, make<TapePanel>},
+            {"node", tr("Node"), tr("All about the selected node."),
+             right, tr("Ctrl+3"), true, make<NodePanel>},
+            {"tensor", tr("Tensor"), tr("The elements of a value or of its derivative."),
+             right, tr("Ctrl+4"), true, make<TensorPanel>},
+            {"keys", tr("Keys"), tr("Which pass of differentiation nudges which input."),
+             right, tr("Ctrl+5"), true, make<KeysPanel>},
+            {"flow", tr("Gradient Flow"), tr("Whether gradients vanish or explode with depth."),
+             right, tr("Ctrl+Shift+G"), false, make<FlowPanel>},
+            {"descent", tr("Descent"), tr("Moves the inputs downhill, and plots the loss."),
+             right, tr("Ctrl+8"), false, make<DescentPanel>},
+            {"slope", tr("Slope"), tr("The output and its slope as one input varies."),
+             right, tr("Ctrl+9"), false, make<SlopePanel>},
         };
         // clang-format on
     }
@@ -29,10 +56,12 @@ std::vector<PanelRow> panelRows() {
     return PanelList::rows();
 }
 
-QWidget* makeCanvas(Workbench&) {
-    return new QWidget;
+QWidget* makeCanvas(Workbench& workbench) {
+    return new Canvas(workbench);
 }
 
-void installFeatures([[maybe_unused]] Frame& frame) {}
+void installFeatures(Frame& frame) {
+    installCanvas(frame);
+}
 
 } // namespace tapewalk::ui

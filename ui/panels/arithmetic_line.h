@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/debugger/explanation.h"
+#include "ui/document/panel.h"
+
+class QTextBrowser;
+class QToolButton;
+
+namespace tapewalk::ui {
+
+/// Spells out the step at the cursor: in words, in symbols, and in today's numbers. Its size
+/// follows its font, and never the step, so that nothing above it moves.
+class ArithmeticLine : public Panel {
+    Q_OBJECT
+
+public:
+    explicit ArithmeticLine(Workbench& workbench);
+
+    /// All that it shows, without markup.
+    QString text() const;
+
+protected:
+    void refresh(Changes changes) override;
+    void changeEvent(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    void fitToFont();
+    bool touchesHidden() const;
+    QString wordsOf(const Explanation& explanation) const;
+    QString equationsOf(const Explanation& explanation) const;
+
+    QTextBrowser* m_words;
+    QTextBrowser* m_equations;
+    QToolButton* m_inside;
+    Event::Kind m_kind = Event::Kind::Start;
+};
+
+} // namespace tapewalk::ui

@@ -1,0 +1,162 @@
+#include "ui/panels/slope_panel.h"
+
+#include "engine/execution/evaluate.h"
+#include "engine/tensor/number_text.h"
+#include "ui/panels/controls.h"
+#include "ui/panels/plot.h"
+#include "ui/panels/wording.h"
+#include "ui/theme/text.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QVBoxLayout>
+
+#include <cmath>
+#include <numeric>
+
+namespace tapewalk::ui {
+namespace {
+
+struct Sweep {
+    Pipeline::Source source;
+    std::string input;
+    Tensor value;
+    Index element = 0;
+    std::vector<double> positions;
+};
+
+/// The text is read afresh for each value, since it may branch on it.
+SlopePanel::Sample sampleAt(Sweep sweep, double x, const std::stop_token& stop) {
+    Tensor moved(sweep.value.type(), sweep.value.toDoubles());
+    moved.set(sweep.element, x);
+    sweep.source.inputs[sweep.input] = moved;
+    DerivativeRequest request = sweep.source.request();
+    request.mode = Mode::Reverse;
+    request.seed = {};
+    try {
+        const JointGraph joint = differentiate(sweep.source.read(stop), request);
+        const NodeId output = joint.outputs.at(joint.chosen).node;
+        const NodeId input = joint.names.find(sweep.input);
+        const NodeId gradient = input ? joint.derivative[input.index()] : NodeId();
+        const std::vector<Tensor> results =
+            evaluate(joint.graph, std::array{output, gradient ? gradient : output},
+                     Bindings(joint.graph), stop);
+        const std::vector<double> outputs = results[0].toDoubles();
+        return {x, std::accumulate(outputs.begin(), outputs.end(), 0.0),
+                gradient ? results[1].at(sweep.element) : 0};
+    } catch (const Error&) {
+        // The program has no meaning at this value, which leaves a gap in the curves.
+        return {x, NAN, NAN};
+    }
+}
+
+} // namespace
+
+SlopePanel::SlopePanel(Workbench& workbench)
+    : Panel(workbench, Change::Values | Change::Selection), m_input(new QComboBox),
+      m_reach(new QComboBox), m_plot(new Plot(tr("Output and slope"))), m_caption(captionLabel()) {
+    m_input->setAccessibleName(tr("Input to vary"));
+    m_input->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_reach->setAccessibleName(tr("How far to vary it"));
+    for (const double reach : {0.01, 0.1, 0.5, 2.0, 10.0, 100.0})
+        m_reach->addItem("± " + numberText(reach), reach);
+    m_reach->setCurrentIndex(m_reach->findData(2.0));
+    QVBoxLayout* column = panelColumn(this);
+    column->addWidget(controlRow({plainLabel(tr("Vary"), "muted"), m_input, m_reach}, m_input));
+    column->addWidget(m_plot, 1);
+    column->addWidget(m_caption);
+    setFocusProxy(m_input);
+    for (QComboBox* picker : {m_input, m_reach})
+        connect(picker, &QComboBox::activated, this, [this] { invalidate(Change::Values); });
+}
+
+void SlopePanel::refresh(Changes changes) {
+    if (!walk())
+        return;
+    if (changes & Change::Document)
+        m_swept.clear();
+    if (changes & Change::Graph)
+        listInputs();
+    const NodeId chosen = debugger().selection();
+    const bool inputChosen = chosen && walk()->graph()[chosen].isInput();
+    if (inputChosen && changes & Change::Selection)
+        m_input->setCurrentText(Wording::label(*walk(), chosen));
+    if (inputChosen || changes & Change::Values)
+        sweep();
+}
+
+void SlopePanel::hideEvent(QHideEvent* event) {
+    Panel::hideEvent(event);
+    if (m_worker.busy())
+        invalidate(Change::Values);
+    m_worker.cancel();
+}
+
+void SlopePanel::listInputs() {
+    const QString before = m_input->currentText();
+    m_input->clear();
+    for (const Input& input : walk()->graph().inputs)
+        if (walk()->joint().primal[input.node.index()] &&
+            walk()->graph()[input.node].type.size() > 0)
+            m_input->addItem(Wording::label(*walk(), input.node), input.node.index());
+    m_input->setCurrentText(before);
+}
+
+void SlopePanel::sweep() {
+    const bool possible =
+        m_input->count() > 0 && walk()->joint().seed && debugger().hidden().empty();
+    const Tensor value =
+        possible ? debugger().readHolder(NodeId(m_input->currentData().toUInt()), true).tensor
+                 : Tensor();
+    if (!value) {
+        m_worker.cancel();
+        m_plot->setContent({});
+        m_caption->setText(
+            tr("This plot needs an input, an output that depends on it, and their numbers."));
+        return;
+    }
+    Sweep job{pipeline().source(), m_input->currentText().toStdString(), value,
+              debugger().element() % value.size()};
+    const QString name = m_input->currentText() + qs(formatElement(job.element, value.shape()));
+    const double now = value.at(job.element);
+    const double reach = m_reach->currentData().toDouble();
+    if (std::exchange(m_swept, name) != name || std::abs(now - m_centre) > reach)
+        m_centre = now;
+    const bool costly = walk()->graph().size() > 3000 || walk()->plan().forwardFlops > 20'000'000;
+    const int half = costly ? 8 : 40;
+    for (int step = -half; step <= half; ++step)
+        job.positions.push_back(m_centre + reach * step / half);
+    job.positions.push_back(now);
+    if (costly)
+        m_caption->setText(tr("Running the graph %1 times…").arg(job.positions.size()));
+    m_worker.start(
+        [job](const std::stop_token& stop) {
+            std::vector<Sample> samples;
+            for (const double x : job.positions) {
+                throwIfStopped(stop);
+                samples.push_back(sampleAt(job, x, stop));
+            }
+            return samples;
+        },
+        [this, name](const std::vector<Sample>& samples) { present(samples, name); },
+        [this](const Error& error) { m_caption->setText(qs(error.what())); });
+}
+
+void SlopePanel::present(const std::vector<Sample>& samples, const QString& name) {
+    const Sample now = samples.back();
+    Plot::Curve output{tr("output"), &Theme::forward};
+    Plot::Curve slope{tr("slope"), &Theme::backward, {}, Qt::DashLine};
+    Plot::Curve tangent{.name = tr("tangent line"), .colour = &Theme::text, .setsRange = false};
+    for (const Sample& sample : std::span(samples).first(samples.size() - 1)) {
+        output.points.emplace_back(sample.x, sample.output);
+        slope.points.emplace_back(sample.x, sample.slope);
+        tangent.points.emplace_back(sample.x, now.output + now.slope * (sample.x - now.x));
+    }
+    m_plot->setContent({.curves = {output, slope, tangent}, .xTitle = name, .marker = now.x});
+    m_caption->setText(
+        tr("At %1 = %2 the output is %3, and its slope is %4: the number that the backward pass "
+           "finds.")
+            .arg(name, numberText(now.x), numberText(now.output), numberText(now.slope)));
+}
+
+} // namespace tapewalk::ui

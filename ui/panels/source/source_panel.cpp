@@ -1,0 +1,189 @@
+#include "ui/panels/source/source_panel.h"
+
+#include "engine/debugger/explanation.h"
+#include "engine/language/plan_request.h"
+#include "ui/panels/banner.h"
+#include "ui/panels/controls.h"
+#include "ui/panels/source/completer.h"
+#include "ui/panels/source/editor.h"
+#include "ui/panels/source/find_bar.h"
+#include "ui/panels/source/places.h"
+#include "ui/panels/wording.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+#include <QLabel>
+#include <QTextBlock>
+#include <QToolTip>
+#include <QVBoxLayout>
+
+namespace tapewalk::ui {
+
+SourcePanel::SourcePanel(Workbench& workbench)
+    : Panel(workbench, Change::Cursor | Change::Selection | Change::Error | Change::Theme),
+      m_editor(new SourceEditor(workbench.document.textDocument())),
+      m_findBar(new SourceFindBar(m_editor)), m_fault(new Banner("sourceFault")),
+      m_hint(captionLabel()) {
+    QVBoxLayout* column = panelColumn(this);
+    column->addWidget(m_editor, 1);
+    column->addWidget(m_hint);
+    column->addWidget(m_findBar);
+    column->addWidget(m_fault);
+    m_hint->hide();
+    setFocusProxy(m_editor);
+
+    connect(m_editor, &SourceEditor::gutterClicked, this, &SourcePanel::toggleBreakpoint);
+    connect(m_editor, &SourceEditor::hovered, this, &SourcePanel::showValue);
+    connect(m_editor, &SourceEditor::clicked, this, [this] {
+        if (placesHold())
+            debugger().select(nodeUnder(*walk(), m_editor->textCursor(), debugger().cursor().step));
+    });
+    connect(m_editor, &QPlainTextEdit::cursorPositionChanged, this, [this] {
+        m_hint->setText(m_editor->hasFocus() ? callHintAt(m_editor->textCursor()) : QString());
+        m_hint->setHidden(m_hint->text().isEmpty());
+    });
+    connect(&workbench.document, &Document::opened, this,
+            [this] { m_editor->moveCursor(QTextCursor::Start); });
+}
+
+void SourcePanel::openFind() {
+    m_findBar->open();
+}
+
+void SourcePanel::goTo(SourceSpan place) {
+    if (place)
+        m_editor->setTextCursor(cursorOver(m_editor->document(), {place.line, place.column}));
+    m_editor->setFocus();
+}
+
+NodeId SourcePanel::nodeAtCaret() const {
+    const int line = m_editor->textCursor().blockNumber() + 1;
+    return placesHold() ? nodeOfLine(*walk(), line, debugger().cursor().step) : NodeId();
+}
+
+void SourcePanel::refresh(Changes changes) {
+    if (changes & Change::Theme)
+        m_editor->recolour();
+    if (changes & Change::Error) {
+        m_warnings = warnings();
+        describeFault();
+    }
+    const std::optional<Error>& error = pipeline().error();
+    SourceEditor::Marks marks{.errorLine = static_cast<int>(error ? error->place().line : 0)};
+    if (placesHold()) {
+        marks.currentLine = static_cast<int>(placeOf(debugger().currentNode()).line);
+        for (const Annotations::Breakpoint& breakpoint : document().annotations().breakpoints)
+            if (!breakpoint.path.empty())
+                marks.breakpointLines.insert(
+                    static_cast<int>(placeOf(walk()->names().find(breakpoint.path)).line));
+    }
+    // The text must not scroll away from someone who is typing in it.
+    const bool edited = changes.testFlag(Change::Error);
+    if (edited && !m_editor->hasFocus())
+        m_editor->reveal(marks.errorLine);
+    else if (!edited && placesHold() && changes & (Change::Cursor | Change::Selection) &&
+             !(m_editor->hasFocus() && debugger().selection()))
+        m_editor->reveal(static_cast<int>(placeOf(debugger().subject()).line));
+    m_editor->setMarks(std::move(marks));
+    m_editor->setExtraSelections(walkStretches() + faultStretches());
+}
+
+bool SourcePanel::placesHold() const {
+    return !isStale() && pipeline().isCurrent();
+}
+
+SourceSpan SourcePanel::placeOf(NodeId node) const {
+    return node ? walk()->graph()[node].origin.place : SourceSpan();
+}
+
+std::vector<Error> SourcePanel::warnings() const {
+    std::vector<Error> found = document().annotations().problems;
+    // A derivative's graph has other nodes than those that the lines name.
+    if (!placesHold() || !pipeline().options().innerPasses.empty())
+        return found;
+    const Annotations& annotations = document().annotations();
+    std::ranges::copy(missingNodes(annotations, walk()->names()), std::back_inserter(found));
+    std::ranges::copy(idlePins(annotations, walk()->joint(), walk()->workload()),
+                      std::back_inserter(found));
+    return found;
+}
+
+SourcePanel::Stretches SourcePanel::walkStretches() const {
+    Stretches stretches;
+    if (!placesHold())
+        return stretches;
+    const auto shade = [&](SourceSpan place, const QColor& colour, bool wholeLine) {
+        if (!place)
+            return;
+        QTextEdit::ExtraSelection& stretch = stretches.emplace_back();
+        stretch.cursor =
+            cursorOver(m_editor->document(), wholeLine ? SourceSpan{place.line, 1} : place);
+        stretch.format.setBackground(colour);
+        stretch.format.setProperty(QTextFormat::FullWidthSelection, wholeLine);
+    };
+    shade(placeOf(debugger().currentNode()), theme().tint(theme().cursor, 0.1), true);
+    shade(placeOf(debugger().currentNode()), theme().tint(theme().cursor, 0.3), false);
+    shade(placeOf(debugger().selection()), theme().tint(theme().accent, 0.2), false);
+    return stretches;
+}
+
+SourcePanel::Stretches SourcePanel::faultStretches() const {
+    Stretches stretches;
+    const auto underline = [&](const Error& fault, const QColor& colour) {
+        if (!fault.place())
+            return;
+        QTextEdit::ExtraSelection& stretch = stretches.emplace_back();
+        stretch.cursor = cursorOver(m_editor->document(), fault.place());
+        if (!stretch.cursor.hasSelection())
+            stretch.cursor.select(QTextCursor::LineUnderCursor);
+        stretch.format.setBackground(theme().tint(colour));
+        stretch.format.setUnderlineStyle(QTextCharFormat::WaveUnderline);
+        stretch.format.setUnderlineColor(colour);
+    };
+    for (const Error& warning :
+         std::span(m_warnings).first(std::min<std::size_t>(m_warnings.size(), 100)))
+        underline(warning, theme().warning);
+    if (pipeline().error())
+        underline(*pipeline().error(), theme().error);
+    return stretches;
+}
+
+void SourcePanel::describeFault() {
+    if (const std::optional<Error>& error = pipeline().error())
+        m_fault->say(Banner::Tone::Error, Wording::fault(*error));
+    else
+        m_fault->say(Banner::Tone::Warning,
+                     m_warnings.empty() ? QString() : Wording::fault(m_warnings.front()));
+}
+
+void SourcePanel::toggleBreakpoint(int line) {
+    if (!placesHold())
+        return;
+    NodeId node = nodeOfLine(*walk(), line, debugger().cursor().step);
+    for (const Annotations::Breakpoint& breakpoint : document().annotations().breakpoints)
+        if (const NodeId marked = walk()->names().find(breakpoint.path);
+            std::cmp_equal(placeOf(marked).line, line))
+            node = marked;
+    if (node)
+        debugger().toggleBreakpoint(node);
+    else
+        emit workbench().message(
+            tr("Line %1 makes no node, so there is nothing to stop at.").arg(line));
+}
+
+void SourcePanel::showValue(const QTextCursor& cursor, const QPoint& position) {
+    const NodeId node =
+        placesHold() ? nodeUnder(*walk(), cursor, debugger().cursor().step) : NodeId();
+    if (!node)
+        return QToolTip::hideText();
+    const auto contents = [&](Facet facet) {
+        return Wording::contents(debugger().read(node, facet), facet);
+    };
+    const QString text =
+        tr("%1\nValue: %2\n%3: %4")
+            .arg(qs(definitionOf(walk()->joint(), node)), contents(Facet::Value),
+                 Wording::derivative(walk()->joint().mode), contents(Facet::Derivative));
+    QToolTip::showText(position, plainTip(text), m_editor);
+}
+
+} // namespace tapewalk::ui

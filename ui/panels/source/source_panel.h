@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/document/panel.h"
+
+#include <QTextEdit>
+
+class QLabel;
+
+namespace tapewalk::ui {
+
+class Banner;
+class SourceEditor;
+class SourceFindBar;
+
+/// The document's text, marked with the cursor's expression, the selection, breakpoints and errors.
+class SourcePanel : public Panel {
+    Q_OBJECT
+
+public:
+    explicit SourcePanel(Workbench& workbench);
+
+    void openFind();
+    /// Puts the caret at `place`, and takes the focus.
+    void goTo(SourceSpan place);
+    /// The node of the caret's line. May be none.
+    NodeId nodeAtCaret() const;
+
+protected:
+    void refresh(Changes changes) override;
+
+private:
+    using Stretches = QList<QTextEdit::ExtraSelection>;
+
+    bool placesHold() const;
+    SourceSpan placeOf(NodeId node) const;
+    std::vector<Error> warnings() const;
+    Stretches walkStretches() const;
+    Stretches faultStretches() const;
+    void describeFault();
+    void toggleBreakpoint(int line);
+    void showValue(const QTextCursor& cursor, const QPoint& position);
+
+    SourceEditor* m_editor;
+    SourceFindBar* m_findBar;
+    Banner* m_fault;
+    QLabel* m_hint;
+    std::vector<Error> m_warnings;
+};
+
+} // namespace tapewalk::ui

@@ -1,0 +1,255 @@
+#include "ui/panels/tape_model.h"
+
+#include "engine/debugger/explanation.h"
+#include "engine/graph/op.h"
+#include "engine/tensor/number_text.h"
+#include "ui/panels/wording.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace tapewalk::ui {
+namespace {
+
+Facet facetOfColumn(int column) {
+    return column == TapeModel::Value ? Facet::Value : Facet::Derivative;
+}
+
+} // namespace
+
+TapeModel::TapeModel(const Debugger& debugger, QObject* parent)
+    : QAbstractTableModel(parent), m_debugger(debugger) {}
+
+void TapeModel::follow() {
+    const auto& walk = m_debugger.walk();
+    if (!walk)
+        return;
+    const bool otherGraph = !m_walk || m_walk->problem() != walk->problem();
+    if (m_walk != walk)
+        discard(std::exchange(m_walk, walk));
+    if (otherGraph) {
+        arrange();
+        emit headerDataChanged(Qt::Horizontal, Derivative, Derivative);
+    }
+    const Event& event = m_debugger.currentEvent();
+    const std::size_t step = m_debugger.cursor().step;
+    const bool reverse = walk->joint().mode == Mode::Reverse;
+    m_changed.clear();
+    if (event.kind == Event::Kind::Forward || event.kind == Event::Kind::Recompute)
+        m_changed = {{event.node, Value}, {event.node, State}};
+    if (event.kind == Event::Kind::Seed)
+        m_changed.emplace(event.node, Derivative);
+    for (const Flow& flow : walk->timeline().flowsOf(step))
+        m_changed.emplace(reverse ? flow.operand : event.node, Derivative);
+    if (!m_debugger.hidden().states)
+        for (const NodeId freed : walk->timeline().freedBy(step))
+            m_changed.emplace(freed, State);
+    if (!m_rows.empty())
+        emit dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+}
+
+void TapeModel::setFilter(const QString& text, bool heldOnly) {
+    m_filter = text.trimmed();
+    m_heldOnly = heldOnly;
+    arrange();
+}
+
+bool TapeModel::dependsOnCursor() const {
+    return m_heldOnly || (m_sortColumn != Slot && m_sortColumn != Node && m_sortColumn != Bytes);
+}
+
+void TapeModel::arrange() {
+    if (!m_walk || m_walk != m_debugger.walk())
+        return;
+    std::vector<NodeId> rows = chosenRows();
+    if (m_sortColumn == Node) {
+        std::ranges::stable_sort(rows, {}, [&](NodeId node) -> const std::string& {
+            return m_walk->names().label(node);
+        });
+    } else if (m_sortColumn != Slot) {
+        std::vector<double> keys(m_walk->graph().size());
+        for (const NodeId node : rows)
+            keys[node.index()] = sortKey(node);
+        std::ranges::stable_sort(rows, {}, [&](NodeId node) { return keys[node.index()]; });
+    }
+    if (m_order == Qt::DescendingOrder)
+        std::ranges::reverse(rows);
+    // An edit that changes only numbers keeps the rows, and so the view's place among them.
+    if (rows == m_rows)
+        return;
+    beginResetModel();
+    m_rows = std::move(rows);
+    m_rowOf.assign(m_walk->graph().size(), -1);
+    for (int row = 0; row < rowCount(); ++row)
+        m_rowOf[m_rows[row].index()] = row;
+    endResetModel();
+}
+
+int TapeModel::rowOf(NodeId node) const {
+    return node && node.index() < m_rowOf.size() ? m_rowOf[node.index()] : -1;
+}
+
+int TapeModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
+}
+
+int TapeModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : ColumnCount;
+}
+
+QVariant TapeModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid() || m_walk != m_debugger.walk())
+        return {};
+    const NodeId node = m_rows[index.row()];
+    const int column = index.column();
+    if (node.index() >= m_walk->graph().size())
+        return {};
+    switch (role) {
+    case Qt::DisplayRole:
+        return textOf(node, column);
+    case Qt::ToolTipRole:
+        return plainTip(tipOf(node, column));
+    case Qt::ForegroundRole:
+        return inkOf(node, column);
+    case Qt::BackgroundRole:
+        if (m_changed.contains({node, column}))
+            return theme().tint(theme().cursor, 0.38);
+        if (node == m_debugger.currentNode())
+            return theme().tint(theme().cursor, 0.12);
+        return m_debugger.isHighlighted(node) ? theme().tint(theme().highlight) : QVariant();
+    case Qt::FontRole: {
+        QFont font =
+            textFont(1, m_changed.contains({node, column}) ? QFont::DemiBold : QFont::Normal);
+        font.setStrikeOut(column == Value && isFreed(node));
+        return font;
+    }
+    default:
+        return {};
+    }
+}
+
+QVariant TapeModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || (role != Qt::DisplayRole && role != Qt::ToolTipRole))
+        return {};
+    const Mode mode = m_walk ? m_walk->joint().mode : Mode::Reverse;
+    const std::pair<QString, QString> headings[] = {
+        {tr("#"), tr("The node's slot on the tape.")},
+        {tr("Node"), tr("The variable's name, or a made-up one.")},
+        {tr("Value"),
+         tr("The primal: what the forward pass computed. Struck out once it is freed.")},
+        {Wording::derivative(mode), Wording::derivativeTip(mode)},
+        {tr("State"), tr("Whether the value is in memory now, and why.")},
+        {tr("Bytes"), tr("The memory that the value takes while it is held.")},
+        {tr("Needed by"), tr("The steps to come that read the value.")}};
+    return role == Qt::DisplayRole ? headings[section].first : headings[section].second;
+}
+
+void TapeModel::sort(int column, Qt::SortOrder order) {
+    m_sortColumn = std::max(column, 0);
+    m_order = order;
+    arrange();
+}
+
+std::vector<NodeId> TapeModel::chosenRows() const {
+    const bool heldOnly = m_heldOnly && !m_debugger.hidden().states;
+    std::vector<NodeId> rows;
+    for (const ComputeNode& node : m_walk->graph().nodes) {
+        if (!m_walk->joint().primal[node.id.index()] || node.isLiteral())
+            continue;
+        if (heldOnly && !m_debugger.state(node.id).resident())
+            continue;
+        if (m_filter.isEmpty() || qs(node.op->name).contains(m_filter, Qt::CaseInsensitive) ||
+            qs(m_walk->names().label(node.id)).contains(m_filter, Qt::CaseInsensitive) ||
+            qs(m_walk->names().path(node.id)).contains(m_filter, Qt::CaseInsensitive))
+            rows.push_back(node.id);
+    }
+    return rows;
+}
+
+double TapeModel::sortKey(NodeId node) const {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    if (m_sortColumn == Bytes)
+        return static_cast<double>(bytesOf(node));
+    if (m_sortColumn == Value || m_sortColumn == Derivative) {
+        const Reading reading = m_debugger.read(node, facetOfColumn(m_sortColumn));
+        if (reading.kind != Reading::Kind::Known)
+            return -infinity;
+        if (!reading.statistics.finite())
+            return infinity;
+        return m_walk->graph()[node].type.shape.empty() ? reading.statistics.mean
+                                                        : reading.statistics.norm;
+    }
+    if (m_debugger.hidden().states)
+        return 0;
+    if (m_sortColumn == State)
+        return static_cast<double>(m_debugger.state(node).status);
+    const auto readers = m_walk->timeline().readers(node);
+    const auto next = std::ranges::upper_bound(readers, m_debugger.cursor().step);
+    return next == readers.end() ? infinity : *next;
+}
+
+Index TapeModel::bytesOf(NodeId node) const {
+    const NodeId base = m_walk->workload().placements[node.index()].base;
+    return base && base != node ? 0 : m_walk->graph()[node].type.bytes();
+}
+
+QString TapeModel::textOf(NodeId node, int column) const {
+    if (column >= State && column != Bytes && m_debugger.hidden().states)
+        return QStringLiteral("?");
+    switch (column) {
+    case Slot:
+        return QString::number(node.index());
+    case Node:
+        return Wording::label(*m_walk, node);
+    case State:
+        return Wording::status(m_debugger.state(node));
+    case Bytes:
+        return qs(formatBytes(bytesOf(node)));
+    case NeededBy:
+        return Wording::readers(*m_walk, node, m_debugger.cursor(), 2);
+    default:
+        const Reading reading = m_debugger.read(node, facetOfColumn(column));
+        const bool flagged = !reading.statistics.finite() && reading.text.startsWith('[');
+        return flagged ? "⚠ " + reading.text : reading.text;
+    }
+}
+
+QString TapeModel::tipOf(NodeId node, int column) const {
+    if (column == Value || column == Derivative)
+        return Wording::contents(m_debugger.read(node, facetOfColumn(column)),
+                                 facetOfColumn(column));
+    if (column == State && !m_debugger.hidden().states)
+        return Wording::statusTip(m_debugger.state(node).status);
+    if (column == NeededBy && !m_debugger.hidden().states)
+        return Wording::readers(*m_walk, node, m_debugger.cursor(), 12);
+    return qs(m_walk->names().path(node) + '\n' + definitionOf(m_walk->joint(), node));
+}
+
+QVariant TapeModel::inkOf(NodeId node, int column) const {
+    using Status = NodeState::Status;
+    if (column == Node)
+        return {};
+    if (column == Value || column == Derivative) {
+        if (!m_debugger.read(node, facetOfColumn(column)).statistics.finite())
+            return theme().nan;
+        if (column == Derivative)
+            return theme().backward;
+        return isFreed(node) ? theme().faintText : theme().forward;
+    }
+    const Status status = m_debugger.state(node).status;
+    if (column == State && !m_debugger.hidden().states &&
+        (status == Status::Stored || status == Status::Recomputed ||
+         status == Status::ToBeRecomputed))
+        return theme().swatch(status).border;
+    return theme().mutedText;
+}
+
+bool TapeModel::isFreed(NodeId node) const {
+    const NodeState::Status status = m_debugger.state(node).status;
+    return !m_debugger.hidden().states &&
+           (status == NodeState::Status::Freed || status == NodeState::Status::ToBeRecomputed);
+}
+
+} // namespace tapewalk::ui

@@ -1,0 +1,117 @@
+#include "ui/panels/tape_panel.h"
+
+#include "engine/tensor/number_text.h"
+#include "ui/panels/controls.h"
+#include "ui/panels/tape_model.h"
+#include "ui/theme/text.h"
+
+#include <QCheckBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QScopedValueRollback>
+#include <QTableView>
+#include <QVBoxLayout>
+
+namespace tapewalk::ui {
+
+TapePanel::TapePanel(Workbench& workbench)
+    : Panel(workbench, Change::Cursor | Change::Selection | Change::Values | Change::Highlight |
+                           Change::Theme),
+      m_model(new TapeModel(workbench.debugger, this)), m_table(compactTable(tr("Tape"))),
+      m_workspace(captionLabel()) {
+    auto* filter = new QLineEdit;
+    filter->setPlaceholderText(tr("Filter by name or op"));
+    filter->setAccessibleName(filter->placeholderText());
+    filter->setClearButtonEnabled(true);
+    auto* held = new QCheckBox(tr("In memory"));
+    held->setToolTip(tr("Lists only the values that the tape holds at this step."));
+    const auto applyFilter = [=, this] { m_model->setFilter(filter->text(), held->isChecked()); };
+    connect(filter, &QLineEdit::textChanged, this, applyFilter);
+    connect(held, &QCheckBox::toggled, this, applyFilter);
+    m_arrangeTimer.setSingleShot(true);
+    connect(&m_arrangeTimer, &QTimer::timeout, m_model, &TapeModel::arrange);
+    m_workspace->setToolTip(
+        tr("The tape is one workspace, with a slot for each value and each derivative, and scratch "
+           "for the widest list of operands. It grows when it must, and later runs reuse it."));
+    setUpTable();
+
+    QVBoxLayout* column = panelColumn(this);
+    column->addWidget(controlRow({filter, held}, filter));
+    column->addWidget(m_table, 1);
+    column->addWidget(m_workspace);
+    setFocusProxy(m_table);
+}
+
+void TapePanel::setUpTable() {
+    m_table->setModel(m_model);
+    m_table->setShowGrid(false);
+    m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
+    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
+    m_table->verticalHeader()->hide();
+    QHeaderView* header = m_table->horizontalHeader();
+    header->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    header->setStretchLastSection(true);
+    header->setSortIndicator(-1, Qt::AscendingOrder);
+    m_table->setSortingEnabled(true);
+    const int digit = fontMetrics().horizontalAdvance('0');
+    int column = 0;
+    for (const int digits : {2, 6, 9, 9, 14, 7, 22})
+        header->resizeSection(column++, digits * digit + 8);
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& selected) {
+                if (!m_following && !selected.isEmpty() && !isStale())
+                    debugger().select(m_model->nodeAt(selected.first().top()));
+            });
+    connect(m_table, &QTableView::activated, this, [this](const QModelIndex& index) {
+        const NodeId node = m_model->nodeAt(index.row());
+        if (!debugger().runTo(node, Direction::Forwards))
+            debugger().runTo(node, Direction::Backwards);
+    });
+    connect(m_model, &QAbstractItemModel::modelReset, this, &TapePanel::showSubject);
+}
+
+void TapePanel::refresh(Changes changes) {
+    if (!walk())
+        return;
+    m_model->follow();
+    // A long tape is put in order again only when the cursor rests.
+    if (m_model->dependsOnCursor() && changes & (Change::Cursor | Change::Values))
+        m_arrangeTimer.start(walk()->graph().size() > 10'000 ? 250 : 0);
+    if (changes & Change::Graph) {
+        const QString widest = QString::number(walk()->graph().size());
+        m_table->setColumnWidth(TapeModel::Slot, fontMetrics().horizontalAdvance(widest) + 14);
+    }
+    if (changes & (Change::Cursor | Change::Selection))
+        showSubject();
+    if (changes & Change::Values)
+        describeWorkspace();
+}
+
+void TapePanel::showSubject() {
+    const QScopedValueRollback following(m_following, true);
+    if (const int row = m_model->rowOf(debugger().selection()); row >= 0)
+        m_table->selectRow(row);
+    else
+        m_table->clearSelection();
+    if (const int row = m_model->rowOf(debugger().subject()); row >= 0)
+        m_table->scrollTo(m_model->index(row, std::max(m_table->columnAt(0), 0)));
+}
+
+void TapePanel::describeWorkspace() {
+    if (!pipeline().values()) {
+        m_workspace->setText(tr("Not run: the tape is shown from shapes alone."));
+        return;
+    }
+    const ReverseTape::Usage usage = pipeline().values()->tapeUsage();
+    m_workspace->setText(
+        tr("%1 of %2 slots · scratch for %3 · arena %4\nRuns: %5, of which %6 reused it as it was")
+            .arg(usage.slotsUsed)
+            .arg(usage.slotCapacity)
+            .arg(usage.widestOperandList)
+            .arg(qs(formatBytes(usage.arenaBytes)))
+            .arg(usage.loads)
+            .arg(usage.loads - usage.growths));
+}
+
+} // namespace tapewalk::ui

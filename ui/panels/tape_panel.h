@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ui/document/panel.h"
+
+class QLabel;
+class QTableView;
+
+namespace tapewalk::ui {
+
+class TapeModel;
+
+/// The tape as a table, under a line about the workspace that holds it.
+class TapePanel : public Panel {
+    Q_OBJECT
+
+public:
+    explicit TapePanel(Workbench& workbench);
+
+protected:
+    void refresh(Changes changes) override;
+
+private:
+    void setUpTable();
+    void showSubject();
+    void describeWorkspace();
+
+    TapeModel* m_model;
+    QTableView* m_table;
+    QLabel* m_workspace;
+    QTimer m_arrangeTimer;
+    bool m_following = false;
+};
+
+} // namespace tapewalk::ui

@@ -1,0 +1,143 @@
+#include "ui/panels/wording.h"
+
+#include "engine/graph/op.h"
+#include "engine/tensor/number_text.h"
+#include "ui/theme/text.h"
+
+#include <algorithm>
+
+namespace tapewalk::ui {
+
+QString Wording::kind(Event::Kind kind) {
+    switch (kind) {
+    case Event::Kind::Forward:
+        return tr("Forward");
+    case Event::Kind::Seed:
+        return tr("Seed");
+    case Event::Kind::Recompute:
+        return tr("Recompute");
+    case Event::Kind::Backward:
+        return tr("Backward");
+    case Event::Kind::Start:
+        break;
+    }
+    return tr("Start");
+}
+
+QString Wording::derivative(Mode mode) {
+    return mode == Mode::Reverse ? tr("Adjoint") : tr("Tangent");
+}
+
+QString Wording::derivativeTip(Mode mode) {
+    return mode == Mode::Reverse
+               ? tr("The adjoint, written with a bar, is how fast the output changes when this "
+                    "value is nudged.")
+               : tr("The tangent, written with a dot, is how fast this value changes when the "
+                    "chosen input is nudged.");
+}
+
+QString Wording::status(const NodeState& state) {
+    const QString word = qs(describe(state.status));
+    return state.status == NodeState::Status::Recomputed
+               ? tr("%1 ×%2").arg(word).arg(state.recomputes)
+               : word;
+}
+
+QString Wording::statusTip(NodeState::Status status) {
+    using Status = NodeState::Status;
+    switch (status) {
+    case Status::Pinned:
+        return tr("An input or a constant: it is in memory from start to end.");
+    case Status::NotRun:
+        return tr("Its step has not come yet.");
+    case Status::Live:
+        return tr("In memory, for a later forward step or as a result.");
+    case Status::Stored:
+        return tr("Kept on the tape, because the backward pass will read it.");
+    case Status::ToBeRecomputed:
+        return tr("Dropped to save memory. It will be computed again when it is needed.");
+    case Status::Recomputed:
+        return tr("It was dropped, and has been computed again.");
+    case Status::Freed:
+        return tr("Nothing needs it any more, so its memory has been given back.");
+    case Status::Unused:
+        break;
+    }
+    return tr("No output depends on it, so it never runs.");
+}
+
+QString Wording::absence(const Reading& reading, Facet facet) {
+    const bool value = facet == Facet::Value;
+    switch (reading.kind) {
+    case Reading::Kind::Hidden:
+        return tr("hidden until the question is answered");
+    case Reading::Kind::NotYet:
+        return value ? tr("not computed yet") : tr("not reached yet");
+    case Reading::Kind::NoDependency:
+        return value ? tr("never computed") : tr("no dependency");
+    case Reading::Kind::Pending:
+        return tr("being computed…");
+    case Reading::Kind::Unavailable:
+        return tr("unknown, since the graph was not run");
+    case Reading::Kind::Known:
+        break;
+    }
+    return {};
+}
+
+QString Wording::contents(const Reading& reading, Facet facet) {
+    constexpr Index listed = 12;
+    if (reading.kind != Reading::Kind::Known)
+        return absence(reading, facet);
+    if (reading.tensor && reading.tensor.size() <= listed)
+        return qs(formatTensor(reading.tensor, listed));
+    return reading.text + ' ' + spread(reading.statistics);
+}
+
+QString Wording::spread(const Statistics& all) {
+    QString text = tr("from %1 to %2, mean %3, norm %4")
+                       .arg(numberText(all.min, 4), numberText(all.max, 4), numberText(all.mean, 4),
+                            numberText(all.norm, 4));
+    if (all.nanCount > 0)
+        text += tr(", %1 NaN").arg(all.nanCount);
+    if (all.infinityCount > 0)
+        text += tr(", %1 infinite").arg(all.infinityCount);
+    return text;
+}
+
+QString Wording::readers(const Walk& walk, NodeId node, Cursor cursor, std::size_t most) {
+    const auto all = walk.timeline().readers(node);
+    const std::span coming(std::ranges::upper_bound(all, cursor.step), all.end());
+    QStringList names;
+    for (const std::uint32_t step : coming.first(std::min(most, coming.size()))) {
+        const Event& event = walk.timeline().events()[step];
+        names << kind(event.kind).toLower() + ' ' + label(walk, event.node);
+    }
+    const QString list = names.join(", ");
+    return coming.size() > most ? tr("%1 and %2 more").arg(list).arg(coming.size() - most) : list;
+}
+
+QString Wording::fault(const Error& error) {
+    return error.place() ? tr("Line %1: %2").arg(error.place().line).arg(qs(error.what()))
+                         : qs(error.what());
+}
+
+QString Wording::pass(DiffPassId pass) {
+    QString text = QStringLiteral("ε");
+    for (const QChar digit : QString::number(pass.index()))
+        text += QChar(u'₀' + digit.digitValue());
+    return text;
+}
+
+QString Wording::label(const Walk& walk, NodeId node) {
+    if (!node)
+        return {};
+    const std::string& name = walk.names().label(node);
+    return qs(name.empty() ? walk.graph()[node].op->name : name);
+}
+
+QString numberText(double value, int digits) {
+    return qs(formatNumber(value, digits));
+}
+
+} // namespace tapewalk::ui

@@ -1,0 +1,232 @@
+#include "ui/shell/file_commands.h"
+
+#include "engine/formats/onnx.h"
+#include "engine/language/edits.h"
+#include "ui/panels/banner.h"
+#include "ui/shell/prompts.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+
+#include <QFileDialog>
+#include <QMainWindow>
+#include <QMenu>
+#include <QMessageBox>
+#include <QSettings>
+
+namespace tapewalk::ui {
+namespace {
+
+constexpr auto recentFilesKey = "files/recent";
+constexpr auto lastDocumentKey = "files/last";
+constexpr int mostRecentFiles = 10;
+
+QStringList recentFiles() {
+    return QSettings().value(recentFilesKey).toStringList();
+}
+
+} // namespace
+
+FileCommands::FileCommands(Frame& frame)
+    : QObject(&frame.mainWindow()), m_frame(frame), m_document(frame.workbench().document),
+      m_conflict(new Banner("fileConflict")) {
+    using enum Frame::Menu;
+    frame
+        .addCommand(File, tr("&New"), {QKeySequence::New},
+                    [this] {
+                        if (mayCloseDocument())
+                            m_document.openText({});
+                    })
+        ->setIcon(icon("new"));
+    frame.addCommand(File, tr("New from &Formula…"), {tr("Ctrl+Shift+N")},
+                     [this] { newFromFormula(); });
+    frame.addCommand(File, tr("&Open…"), {QKeySequence::Open}, [this] { chooseAndOpen(); })
+        ->setIcon(icon("open"));
+    QMenu* recent = frame.menu(File).addMenu(tr("Open &Recent"));
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(*recent); });
+    frame.menu(File).addSeparator();
+    frame.addCommand(File, tr("&Save"), {QKeySequence::Save}, [this] { save(); })
+        ->setIcon(icon("save"));
+    frame.addCommand(File, tr("Save &As…"), {tr("Ctrl+Shift+S")}, [this] { saveAs(); });
+
+    m_conflict->addButton(tr("Reload"), [this] { reload(); });
+    m_conflict->addButton(tr("Keep Mine"), [this] { m_conflict->say({}, {}); });
+    frame.addStrip(m_conflict, Frame::Strip::Above);
+    // Editors write a file in several moves, so it is looked at once they have finished.
+    m_watchTimer.setSingleShot(true);
+    m_watchTimer.setInterval(150);
+    connect(&m_watcher, &QFileSystemWatcher::fileChanged, &m_watchTimer,
+            qOverload<>(&QTimer::start));
+    connect(&m_watcher, &QFileSystemWatcher::directoryChanged, this, [this] {
+        if (m_watcher.files().isEmpty() && QFileInfo::exists(m_document.filePath()))
+            m_watchTimer.start();
+    });
+    connect(&m_watchTimer, &QTimer::timeout, this, &FileCommands::lookAtFile);
+    for (const auto signal : {&Document::opened, &Document::fileChanged})
+        connect(&m_document, signal, this, [this] {
+            m_conflict->say({}, {});
+            remember();
+            watchFile();
+        });
+    connect(&frame.workbench(), &Workbench::openRequested, this, &FileCommands::open);
+}
+
+bool FileCommands::open(const QString& path) {
+    if (!mayCloseDocument())
+        return false;
+    try {
+        m_document.open(path);
+        return true;
+    } catch (const Error& error) {
+        complain(tr("%1 could not be opened.").arg(QFileInfo(path).fileName()), error);
+        return false;
+    }
+}
+
+bool FileCommands::mayCloseDocument() {
+    const bool fileIsGone =
+        !m_document.filePath().isEmpty() && !QFileInfo::exists(m_document.filePath());
+    if (!m_document.hasUnsavedWork() && !fileIsGone)
+        return true;
+    const auto answer = ask(&m_frame.mainWindow(), QMessageBox::Question,
+                            tr("Save the changes to %1?").arg(m_document.name()),
+                            tr("They will be lost otherwise."),
+                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+void FileCommands::chooseAndOpen() {
+    const QString path =
+        QFileDialog::getOpenFileName(&m_frame.mainWindow(), tr("Open"), startingFolder(),
+                                     tr("Graphs and models (*.tape *.onnx);;All files (*)"));
+    if (!path.isEmpty())
+        open(path);
+}
+
+void FileCommands::newFromFormula() {
+    std::string text;
+    const bool accepted = promptForLine(
+        &m_frame.mainWindow(), tr("New from Formula"),
+        tr("Type a formula. Its free names become inputs."), "(x+y)*z", [&](const QString& typed) {
+            const tapewalk::Edit made = tapeFromFormula(typed.toStdString());
+            if (!made)
+                throw Error(made.refusal);
+            text = made.text;
+        });
+    if (accepted && mayCloseDocument()) {
+        m_document.openText({});
+        m_document.setText(text);
+    }
+}
+
+bool FileCommands::save() {
+    const QString path = m_document.filePath();
+    if (path.isEmpty())
+        return saveAs();
+    if (QFileInfo::exists(path) && m_document.changedOnDisk() &&
+        ask(&m_frame.mainWindow(), QMessageBox::Warning,
+            tr("%1 has been changed by another program.").arg(m_document.name()),
+            tr("Saving replaces those changes with this text."),
+            QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
+        return false;
+    return saveTo(path);
+}
+
+bool FileCommands::saveAs() {
+    QFileDialog dialog(&m_frame.mainWindow(), tr("Save As"), startingFolder(),
+                       tr("Graphs (*.tape)"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("tape");
+    const QString name = QFileInfo(m_document.origin()).completeBaseName();
+    dialog.selectFile((name.isEmpty() ? tr("untitled") : name) + ".tape");
+    return dialog.exec() == QDialog::Accepted && saveTo(dialog.selectedFiles().front());
+}
+
+bool FileCommands::saveTo(const QString& path) {
+    try {
+        if (isModelFile(path.toStdU16String()))
+            throw Error(tr("That is a model's name. Choose one that ends in .tape.").toStdString());
+        m_document.save(path);
+        emit m_frame.workbench().message(tr("Saved %1").arg(QDir::toNativeSeparators(path)));
+        return true;
+    } catch (const Error& error) {
+        complain(tr("The document was not saved. It is still open here."), error);
+        return false;
+    }
+}
+
+QString FileCommands::startingFolder() const {
+    if (!m_document.folder().empty())
+        return QString::fromStdU16String(m_document.folder().u16string());
+    return recentFiles().isEmpty() ? QDir::homePath() : QFileInfo(recentFiles().front()).path();
+}
+
+void FileCommands::complain(const QString& what, const Error& why) {
+    ask(&m_frame.mainWindow(), QMessageBox::Warning, what, qs(why.what()), QMessageBox::Ok);
+}
+
+void FileCommands::remember() {
+    const QString& origin = m_document.origin();
+    if (origin.isEmpty())
+        return;
+    QSettings().setValue(lastDocumentKey, origin);
+    if (m_document.folder().empty())
+        return;
+    QStringList files = recentFiles();
+    files.removeAll(origin);
+    files.prepend(origin);
+    QSettings().setValue(recentFilesKey, files.mid(0, mostRecentFiles));
+}
+
+void FileCommands::fillRecentMenu(QMenu& menu) {
+    menu.clear();
+    for (const QString& path : recentFiles())
+        menu.addAction(QDir::toNativeSeparators(path).replace('&', "&&"), this,
+                       [this, path] { open(path); });
+    menu.addSeparator();
+    menu.addAction(tr("Clear the List"), this, [] { QSettings().remove(recentFilesKey); })
+        ->setEnabled(!recentFiles().isEmpty());
+}
+
+void FileCommands::watchFile() {
+    if (const QStringList watched = m_watcher.files() + m_watcher.directories(); !watched.isEmpty())
+        m_watcher.removePaths(watched);
+    if (m_document.filePath().isEmpty())
+        return;
+    // The folder tells when a file that was removed comes back.
+    for (const QString& path : {m_document.filePath(), QFileInfo(m_document.filePath()).path()})
+        if (QFileInfo::exists(path))
+            m_watcher.addPath(path);
+}
+
+void FileCommands::lookAtFile() {
+    watchFile();
+    if (!m_document.changedOnDisk())
+        m_conflict->say({}, {});
+    else if (!m_document.isModified())
+        reload();
+    else
+        m_conflict->say(
+            Banner::Tone::Warning,
+            tr("%1 has changed on disk, and it has been edited here too.").arg(m_document.name()));
+}
+
+void FileCommands::reload() {
+    try {
+        m_document.reload();
+        emit m_frame.workbench().message(tr("Reloaded from disk. Undo brings the old text back."));
+    } catch (const Error& error) {
+        m_conflict->say(
+            Banner::Tone::Warning,
+            tr("The file has changed on disk and cannot be read: %1").arg(qs(error.what())));
+    }
+}
+
+QString startingDocument() {
+    if (QString last = QSettings().value(lastDocumentKey).toString(); QFileInfo::exists(last))
+        return last;
+    const QFileInfoList lessons =
+        QDir(":/lessons").entryInfoList({"*.tape"}, QDir::Files, QDir::Name);
+    return lessons.isEmpty() ? QString() : lessons.front().filePath();
+}
+
+} // namespace tapewalk::ui

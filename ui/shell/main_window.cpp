@@ -1,0 +1,254 @@
+#include "ui/shell/main_window.h"
+
+#include "ui/panels/arithmetic_line.h"
+#include "ui/panels/controls.h"
+#include "ui/panels/source/source_panel.h"
+#include "ui/panels/timeline_bar.h"
+#include "ui/shell/commands.h"
+#include "ui/shell/dock_set.h"
+#include "ui/shell/file_commands.h"
+#include "ui/shell/pickers.h"
+#include "ui/shell/prompts.h"
+#include "ui/shell/recovery.h"
+#include "ui/shell/status.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+#include <QApplication>
+#include <QCloseEvent>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QSettings>
+#include <QStackedWidget>
+#include <QToolBar>
+#include <QVBoxLayout>
+
+namespace tapewalk::ui {
+namespace {
+
+constexpr auto geometryKey = "window/geometry";
+constexpr auto layoutKey = "window/layout";
+constexpr auto darkKey = "window/dark";
+
+/// Whether a control is worked by a key that otherwise steps or plays.
+bool needsKey(const QWidget* control, int key) {
+    if (!control)
+        return false;
+    if (key == Qt::Key_Space)
+        return control->inherits("QAbstractButton") || control->inherits("QComboBox");
+    if (key != Qt::Key_Left && key != Qt::Key_Right)
+        return false;
+    return control->inherits("QAbstractSlider") || control->inherits("QTabBar");
+}
+
+QString droppedFile(const QMimeData& data) {
+    return data.urls().size() == 1 ? data.urls().front().toLocalFile() : QString();
+}
+
+} // namespace
+
+MainWindow::MainWindow() {
+    const QSettings settings;
+    const bool darkDesktop = QApplication::palette().window().color().lightness() < 128;
+    applyTheme(settings.value(darkKey, darkDesktop).toBool() ? Theme::dark() : Theme::light());
+    setWindowIcon(QIcon(":/icons/tapewalk.svg"));
+    setAcceptDrops(true);
+    resize(1280, 720);
+
+    makeMenus();
+    makeCentre();
+    m_docks = new DockSet(*this, m_workbench, *m_panelMenu);
+    m_files = new FileCommands(*this);
+    m_recovery = new Recovery(*this);
+    installEditing(*this);
+    makeBars();
+    installDerivatives(*this);
+    installStatusBar(*this);
+    installNotices(*this);
+    followWorkbench();
+    installFeatures(*this);
+    finishMenus();
+
+    restoreGeometry(settings.value(geometryKey).toByteArray());
+    restoreState(settings.value(layoutKey).toByteArray());
+    for (QToolBar* bar : findChildren<QToolBar*>(Qt::FindDirectChildrenOnly))
+        bar->show();
+    updateTitle();
+}
+
+MainWindow::~MainWindow() {
+    // The views use the workbench, so they must go before it does, and not with QObject's children.
+    m_workbench.debugger.blockSignals(true);
+    hide();
+    QList<QPointer<QObject>> parts;
+    for (QObject* child : children())
+        if (child != layout())
+            parts.prepend(child);
+    for (const QPointer<QObject>& part : parts)
+        delete part;
+}
+
+bool MainWindow::open(const QString& path) {
+    return m_files->open(path);
+}
+
+void MainWindow::addStrip(QWidget* strip, Strip where) {
+    m_centre->insertWidget(where == Strip::Above ? m_centre->indexOf(m_pages) : -1, strip);
+}
+
+QWidget* MainWindow::panel(const QString& id) {
+    return m_fixtures.contains(id) ? m_fixtures[id] : m_docks->panel(id);
+}
+
+void MainWindow::showOnlyPanels(const QStringList& ids) {
+    m_docks->showOnly(ids);
+}
+
+void MainWindow::showPage(QWidget* page) {
+    if (page && m_pages->indexOf(page) < 0)
+        m_pages->addWidget(page);
+    m_pages->setCurrentWidget(page ? page : panel("graph"));
+    m_pages->currentWidget()->setFocus();
+}
+
+bool MainWindow::mayCloseDocument() {
+    return m_files->mayCloseDocument();
+}
+
+QMenu* MainWindow::createPopupMenu() {
+    auto* popup = new QMenu(this);
+    popup->addActions(m_panelMenu->actions());
+    return popup;
+}
+
+bool MainWindow::event(QEvent* event) {
+    if (event->type() == QEvent::ShortcutOverride &&
+        needsKey(focusWidget(), static_cast<QKeyEvent*>(event)->key())) {
+        event->accept();
+        return true;
+    }
+    return QMainWindow::event(event);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(mayCloseDocument());
+    if (!event->isAccepted())
+        return;
+    m_recovery->forget();
+    // Full screen is a presentation's layout, which should not outlast it.
+    if (!isFullScreen()) {
+        QSettings().setValue(geometryKey, saveGeometry());
+        QSettings().setValue(layoutKey, saveState());
+    }
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(!droppedFile(*event->mimeData()).isEmpty());
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    // Later, so that the program that it came from is not held up by a question.
+    QTimer::singleShot(0, this, [this, path = droppedFile(*event->mimeData())] { open(path); });
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+}
+
+void MainWindow::makeMenus() {
+    const std::pair<Menu, QString> titles[] = {
+        {Menu::File, tr("&File")},   {Menu::Edit, tr("&Edit")},       {Menu::View, tr("&View")},
+        {Menu::Debug, tr("&Debug")}, {Menu::Lessons, tr("&Lessons")}, {Menu::Help, tr("&Help")}};
+    for (const auto& [id, title] : titles)
+        m_menus[id] = menuBar()->addMenu(title);
+    m_menus[Menu::Export] = new QMenu(tr("&Export"), this);
+    m_panelMenu = menu(Menu::View).addMenu(tr("&Panels"));
+    QAction* dark = addCommand(Menu::View, tr("&Dark Theme"), {tr("Ctrl+Shift+T")}, [] {
+        applyTheme(theme().isDark ? Theme::light() : Theme::dark());
+        QSettings().setValue(darkKey, theme().isDark);
+    });
+    dark->setCheckable(true);
+    dark->setChecked(theme().isDark);
+    addCommand(Menu::View, tr("Focus the &Graph"), {Qt::Key_F6}, [this] { showPage(nullptr); });
+    menu(Menu::View).addSeparator();
+}
+
+void MainWindow::makeCentre() {
+    setCentralWidget(new QWidget);
+    m_centre = panelColumn(centralWidget());
+    m_pages = new QStackedWidget;
+    m_pages->setMinimumSize(240, 120);
+    m_fixtures["graph"] = makeCanvas(m_workbench);
+    m_pages->addWidget(m_fixtures["graph"]);
+    m_centre->addWidget(m_pages, 1);
+}
+
+void MainWindow::makeBars() {
+    const auto addBar = [this](Qt::ToolBarArea area, const char* name) {
+        auto* bar = new QToolBar(this);
+        bar->setObjectName(name);
+        bar->setMovable(false);
+        addToolBar(area, bar);
+        return bar;
+    };
+    QToolBar* top = addBar(Qt::TopToolBarArea, "toolBar");
+    top->setIconSize({20, 20});
+    installStepping(*this, *top);
+    installBreakpoints(*this, *top);
+    top->addSeparator();
+    top->addWidget(new Pickers(m_workbench));
+
+    // As a toolbar it lies below every dock, from edge to edge.
+    QToolBar* bottom = addBar(Qt::BottomToolBarArea, "footer");
+    bottom->setStyleSheet(QStringLiteral("QToolBar { padding: 0; border: none; }"));
+    auto* footer = new QWidget;
+    footer->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    QVBoxLayout* column = panelColumn(footer);
+    column->addWidget(m_fixtures["arithmetic"] = new ArithmeticLine(m_workbench));
+    column->addWidget(m_fixtures["timeline"] = new TimelineBar(m_workbench));
+    bottom->addWidget(footer);
+}
+
+void MainWindow::finishMenus() {
+    menu(Menu::File).addSeparator();
+    menu(Menu::File).addMenu(&menu(Menu::Export));
+    menu(Menu::File).addSeparator();
+    addCommand(Menu::File, tr("&Quit"), {tr("Ctrl+Q")}, [this] {
+        close();
+    })->setMenuRole(QAction::QuitRole);
+    menu(Menu::Help).addSeparator();
+    addCommand(Menu::Help, tr("&About Tapewalk"), {}, [this] {
+        ask(this, QMessageBox::Information, QStringLiteral("Tapewalk " TAPEWALK_VERSION),
+            tr("A time-travel debugger for automatic differentiation, under the MIT licence. It is "
+               "built on Qt, Graphviz and Eigen."),
+            QMessageBox::Ok);
+    })->setMenuRole(QAction::AboutRole);
+}
+
+void MainWindow::followWorkbench() {
+    Document* document = &m_workbench.document;
+    connect(document, &Document::opened, this, &MainWindow::greetDocument);
+    connect(document, &Document::textChanged, this, &MainWindow::updateTitle);
+    connect(document, &Document::fileChanged, this, &MainWindow::updateTitle);
+    connect(&m_workbench, &Workbench::panelRequested, m_docks, &DockSet::raise);
+    connect(&m_workbench, &Workbench::sourceRequested, this, [this](SourceSpan place) {
+        m_docks->raise("source");
+        static_cast<SourcePanel*>(panel("source"))->goTo(place);
+    });
+}
+
+void MainWindow::greetDocument() {
+    if (const auto& wanted = m_workbench.document.annotations().panels) {
+        QStringList ids;
+        for (const std::string& id : wanted->value)
+            ids << qs(id);
+        showOnlyPanels(ids);
+    }
+    showPage(nullptr);
+}
+
+void MainWindow::updateTitle() {
+    const Document& document = m_workbench.document;
+    setWindowTitle(tr("%1[*] – Tapewalk").arg(document.name().replace("[*]", "[*][*]")));
+    setWindowModified(document.hasUnsavedWork());
+}
+
+} // namespace tapewalk::ui

@@ -1,0 +1,150 @@
+#include "ui/shell/pickers.h"
+
+#include "ui/panels/wording.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+#include <QAbstractItemView>
+#include <QComboBox>
+#include <QHBoxLayout>
+#include <QLabel>
+
+namespace tapewalk::ui {
+namespace {
+
+QLabel* labelOf(const QComboBox* picker) {
+    return picker->parentWidget()->findChild<QLabel*>(picker->objectName() + "Label");
+}
+
+} // namespace
+
+Pickers::Pickers(Workbench& workbench)
+    : Panel(workbench, Change::Cursor | Change::Error | Change::Theme), m_position(new QLabel) {
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(0, 0, 8, 0);
+    row->setSpacing(6);
+    m_mode = addPicker("mode", tr("Mode"),
+                       tr("Reverse mode finds how one output depends on every input. Forward mode "
+                          "finds how every value depends on one input."));
+    m_mode->addItems({tr("Reverse"), tr("Forward")});
+    m_subject = addPicker("subject", tr("Output"),
+                          tr("The output that is differentiated, or the input that is nudged."));
+    m_subject->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_subject->setMinimumContentsLength(9);
+    m_subject->view()->setMinimumWidth(200);
+    m_strategy = addPicker("strategy", tr("Strategy"),
+                           tr("Checkpointing: which values the tape stores, and which are computed "
+                              "again to save memory."));
+    for (const CheckpointingStrategy strategy : allStrategies()) {
+        QString name = qs(toString(strategy));
+        name[0] = name[0].toUpper();
+        m_strategy->addItem(strategy == CheckpointingStrategy::Dtr ? name.toUpper() : name,
+                            qs(toString(strategy)));
+        m_strategy->setItemData(m_strategy->count() - 1, plainTip(qs(describe(strategy))),
+                                Qt::ToolTipRole);
+    }
+    m_position->setObjectName("position");
+    m_position->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_position->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    row->addWidget(m_position, 1);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+
+    connect(m_mode, &QComboBox::activated, this,
+            [this](int index) { chooseMode(index == 0 ? Mode::Reverse : Mode::Forward); });
+    connect(m_subject, &QComboBox::textActivated, this, &Pickers::chooseSubject);
+    connect(m_strategy, &QComboBox::activated, this, [this] {
+        document().setSetting("strategy", m_strategy->currentData().toString().toStdString());
+    });
+}
+
+QComboBox* Pickers::addPicker(const QString& id, const QString& name, const QString& tip) {
+    auto* picker = new QComboBox;
+    picker->setObjectName(id);
+    picker->setAccessibleName(name);
+    // A click leaves the focus where it is, so that the arrow keys go on stepping.
+    picker->setFocusPolicy(Qt::TabFocus);
+    QLabel* label = plainLabel(name, "muted");
+    label->setObjectName(id + "Label");
+    label->setIndent(8);
+    for (QWidget* part : std::initializer_list<QWidget*>{label, picker}) {
+        part->setToolTip(plainTip(tip));
+        layout()->addWidget(part);
+    }
+    return picker;
+}
+
+void Pickers::chooseMode(Mode mode) {
+    Pipeline::Options options = pipeline().options();
+    if (options.mode || options.seed) {
+        options.seed = {};
+        if (options.mode)
+            options.mode = mode;
+        pipeline().setOptions(options);
+    }
+    if (!options.mode)
+        document().setSetting("mode", mode == Mode::Forward ? "forward" : "");
+}
+
+void Pickers::chooseSubject(const QString& name) {
+    const bool reverse = walk()->joint().mode == Mode::Reverse;
+    Pipeline::Options options = pipeline().options();
+    if (options.mode || options.seed) {
+        options.seed = {};
+        if (options.mode)
+            (reverse ? options.output : options.direction) = name.toStdString();
+        pipeline().setOptions(options);
+    }
+    if (!options.mode)
+        document().setSetting(reverse ? "output" : "direction",
+                              m_subject->currentIndex() == 0 ? "" : name.toStdString());
+}
+
+void Pickers::refresh(Changes changes) {
+    setEnabled(walk() != nullptr);
+    if (!walk())
+        return;
+    if (changes & (Change::Plan | Change::Error))
+        showChoices();
+    m_position->setText(position());
+}
+
+void Pickers::showChoices() {
+    const JointGraph& joint = walk()->joint();
+    const bool reverse = joint.mode == Mode::Reverse;
+    QStringList names;
+    int chosen = static_cast<int>(joint.chosen);
+    if (reverse) {
+        for (const JointGraph::Output& output : joint.outputs)
+            names << qs(output.name);
+    } else {
+        for (const Input& input : joint.graph.inputs) {
+            if (input.node == joint.direction)
+                chosen = static_cast<int>(names.size());
+            if (joint.primal[input.node.index()])
+                names << qs(joint.names.label(input.node));
+        }
+    }
+    m_subject->clear();
+    m_subject->addItems(names);
+    m_subject->setCurrentIndex(chosen);
+    labelOf(m_subject)->setText(reverse ? tr("Output") : tr("Direction"));
+    m_subject->setAccessibleName(labelOf(m_subject)->text());
+    m_mode->setCurrentIndex(reverse ? 0 : 1);
+    m_strategy->setCurrentIndex(
+        m_strategy->findData(qs(toString(pipeline().planRequest().strategy))));
+    // Forward mode has no backward pass to store anything for.
+    m_strategy->setEnabled(reverse);
+}
+
+QString Pickers::position() const {
+    const Cursor cursor = debugger().cursor();
+    const Event::Kind kind = debugger().currentEvent().kind;
+    QString text = tr(" · step %1 of %2").arg(cursor.step).arg(walk()->timeline().lastStep());
+    if (cursor.op >= 0)
+        text += tr(" · op %1 of %2")
+                    .arg(cursor.op + 1)
+                    .arg(walk()->timeline().opsOf(cursor.step).size());
+    return "<b>" + coloured(Wording::kind(kind), theme().of(kind)) + "</b>" + plainTip(text);
+}
+
+} // namespace tapewalk::ui

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "ui/document/frame.h"
+
+#include <QDir>
+#include <QLockFile>
+
+namespace tapewalk::ui {
+
+class Banner;
+
+/// Keeps a copy of unsaved work while the window is open, and offers back the copies of windows
+/// that never closed. A copy is in use for as long as its lock's process lives.
+class Recovery : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Recovery(Frame& frame);
+
+    /// The user has saved the work or let it go.
+    void forget();
+    static QDir folder();
+
+private:
+    bool keepCopy();
+    void offerNext();
+    void restore();
+    void dropOffer();
+
+    Frame& m_frame;
+    Document& m_document;
+    QString m_copy;
+    QLockFile m_lock;
+    QTimer m_timer;
+    Banner* m_banner;
+    QString m_offered;
+    /// Stops a second window from offering the same copy.
+    std::unique_ptr<QLockFile> m_offeredLock;
+};
+
+} // namespace tapewalk::ui
