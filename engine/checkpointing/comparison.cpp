@@ -46,6 +46,10 @@ std::vector<FrontierPoint> traceFrontier(const Workload& workload, std::stop_tok
     return points;
 }
 
+Index leastPeakFound(const Workload& workload, std::stop_token stop) {
+    return Planner(workload, {}, std::move(stop)).search().leanest().peak;
+}
+
 PlanRanges planRanges(const Workload& workload) {
     const Usage usage(workload);
     const StageChain chain(workload);

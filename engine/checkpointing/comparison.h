@@ -38,5 +38,7 @@ struct PlanRanges {
 };
 
 PlanRanges planRanges(const Workload& workload);
+/// The least budget for which Auto is sure to find a plan.
+Index leastPeakFound(const Workload& workload, std::stop_token stop = {});
 
 } // namespace tapewalk

@@ -85,6 +85,34 @@ std::vector<TaskId> liveAfter(const Workload& workload, const Plan& plan, std::s
     return live;
 }
 
+std::vector<Index> memoryByTask(const Workload& workload, const Plan& plan) {
+    std::vector<Index> memory(workload.tasks.size());
+    std::size_t position = 0;
+    for (std::size_t i = 0; i < plan.schedule.size(); ++i) {
+        if (const auto [kind, id] = plan.schedule[i]; kind == Action::Kind::Run) {
+            memory[position] =
+                std::max(memory[position], plan.resident[i] + workload[id].workspace);
+            position += id.index() == position ? 1 : 0;
+        }
+    }
+    return memory;
+}
+
+Contents contentsOf(const JointGraph& joint, const Workload& workload, TaskId id) {
+    const Task& task = workload[id];
+    if (joint.primal[task.node.index()])
+        return {Contents::Kind::Value, task.node};
+    if (task.step < 0)
+        return {Contents::Kind::Temporary, task.node};
+    const Step& step = joint.steps[task.step];
+    for (const Flow& flow : step.flows) {
+        if (flow.sum && workload.bufferOf(flow.sum) == id)
+            return {Contents::Kind::Derivative,
+                    joint.mode == Mode::Reverse ? flow.operand : step.source};
+    }
+    return {Contents::Kind::Temporary, step.source};
+}
+
 Fate fateOf(const Workload& workload, const Plan& plan, const PlanRequest& request, TaskId id) {
     Fate fate{.stored = std::ranges::binary_search(plan.stored, id)};
     ReplayDetector isReplay;

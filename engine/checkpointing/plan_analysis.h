@@ -8,6 +8,24 @@ namespace tapewalk {
 /// and are not among them.
 std::vector<TaskId> liveAfter(const Workload& workload, const Plan& plan, std::size_t action);
 
+/// The most that is resident up to each first run, since the one before. Plans of one workload
+/// have the same first runs, so these curves line up.
+std::vector<Index> memoryByTask(const Workload& workload, const Plan& plan);
+
+/// What a buffer holds, in terms of the program's own nodes.
+struct Contents {
+    enum class Kind : std::uint8_t {
+        Value,      ///< The node's value.
+        Derivative, ///< Its adjoint or tangent, so far.
+        Temporary,  ///< Something that its rule needs on the way.
+    };
+
+    Kind kind = Kind::Value;
+    NodeId node;
+};
+
+Contents contentsOf(const JointGraph& joint, const Workload& workload, TaskId id);
+
 /// What a plan does with a forward value.
 struct Fate {
     /// Held when the forward pass ends. It may still be evicted later, and recomputed.
