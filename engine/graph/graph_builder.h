@@ -33,8 +33,12 @@ public:
     Value constant(Tensor value);
     Value literal(double value, DType dtype);
     Value literal(double value) { return literal(value, m_floatType); }
+// A program that uses Qt has this name as a macro.
+#pragma push_macro("emit")
+#undef emit
     /// Adds a node as it stands, with no promotion. Throws if the op's shape rule does.
     Value emit(const Op& op, std::span<const Value> operands, Attributes attributes = {});
+#pragma pop_macro("emit")
 
     /// Records that a variable of the present scope holds `value`. The first name in the outermost
     /// scope is the one shown, and an input takes only names given in the root.

@@ -87,8 +87,7 @@ void DescentPanel::refresh(Changes) {
     curve.dots = true;
     for (const Visit& visit : m_visits)
         curve.points.emplace_back(static_cast<double>(curve.points.size()), visit.loss);
-    m_plot->setContent(
-        {.curves = {curve}, .xTitle = tr("steps of descent"), .wholeX = true, .marker = m_at});
+    m_plot->setContent({.curves = {curve}, .xTitle = tr("step"), .wholeX = true, .marker = m_at});
     m_caption->setText(m_at == 0
                            ? tr("The output is %1. A step moves every input against its gradient, "
                                 "and writes the new values into the text.")

@@ -37,7 +37,7 @@ void FlowPanel::refresh(Changes changes) {
             if (m_largest[depth].node)
                 curve.points.emplace_back(static_cast<double>(depth),
                                           std::log10(m_largest[depth].norm));
-        m_plot->setContent({{curve}, tr("depth, from the inputs to the output"), true, true});
+        m_plot->setContent({{curve}, tr("depth"), true, true});
         m_caption->setText(verdict());
     }
     const NodeId node = debugger().subject();

@@ -23,29 +23,7 @@ std::pair<double, double> paddedRange(double low, double high, double share) {
     return {low - pad, high + pad};
 }
 
-/// About `count` round numbers in [low, high].
-std::vector<double> roundTicks(double low, double high, double count, bool whole) {
-    const double rough = (high - low) / std::max(count, 2.0);
-    const double power = std::pow(10.0, std::floor(std::log10(rough)));
-    const double ratio = rough / power;
-    const double stride = std::max(power * (ratio > 5   ? 10
-                                            : ratio > 2 ? 5
-                                            : ratio > 1 ? 2
-                                                        : 1),
-                                   whole ? 1.0 : 0.0);
-    std::vector<double> ticks;
-    for (auto n = static_cast<Index>(std::ceil(low / stride)); n * stride <= high; ++n)
-        ticks.push_back(n * stride);
-    return ticks;
-}
-
 } // namespace
-
-Plot::Plot(const QString& name) {
-    setAccessibleName(name);
-    setMinimumHeight(90);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-}
 
 void Plot::setContent(Content content) {
     m_content = std::move(content);
@@ -57,7 +35,7 @@ void Plot::setContent(Content content) {
                 xs.push_back(point.x());
                 ys.push_back(point.y());
             }
-    m_range = {};
+    setPlaceholder(xs.empty() ? tr("Nothing to plot.") : QString());
     if (!xs.empty()) {
         auto [low, high] = std::ranges::minmax(ys);
         if (m_content.logY) {
@@ -68,7 +46,7 @@ void Plot::setContent(Content content) {
         const auto [bottom, top] = paddedRange(low, high, 0.06);
         m_range = QRectF(left, bottom, right - left, top - bottom);
     }
-    update();
+    redraw();
 }
 
 void Plot::setMarker(std::optional<double> x) {
@@ -76,100 +54,62 @@ void Plot::setMarker(std::optional<double> x) {
     update();
 }
 
-void Plot::paintEvent(QPaintEvent*) {
-    QPainter painter(this);
-    painter.fillRect(rect(), theme().base);
-    if (m_range.isNull() || frame().isEmpty())
-        return;
-    painter.setFont(textFont(0.9));
-    paintAxes(painter);
-    painter.setRenderHint(QPainter::Antialiasing);
-    paintLegend(painter);
-    painter.setClipRect(frame());
+void Plot::paintBody(QPainter& painter, const QSizeF& size) const {
+    const QRectF plot = plotArea(size);
+    const ChartTicks plain{[](double value) { return numberText(value); }};
+    const ChartTicks powers{[](double value) { return numberText(std::pow(10.0, value), 4); },
+                            false, 1};
+    paintLeftAxis(painter, plot, upwards(plot), m_content.logY ? powers : plain);
+    paintBottomAxis(painter, plot, across(plot),
+                    m_content.wholeX ? ChartTicks::wholeNumbers() : plain, m_content.xTitle);
+    std::vector<ChartKey> keys;
+    for (const Curve& curve : m_content.curves) {
+        paintCurve(painter, plot, curve);
+        keys.push_back({curve.name,
+                        QPen(theme().*curve.colour, curve.setsRange ? 2 : 1, curve.style),
+                        ChartKey::Mark::Line});
+    }
+    paintLegend(painter, size, {}, keys);
+}
+
+void Plot::paintOverlay(QPainter& painter, const QSizeF& size) const {
     if (m_content.marker && std::isfinite(*m_content.marker))
-        painter.fillRect(QRectF(place({*m_content.marker, 0}).x() - 1, 0, 2, height()),
-                         theme().cursor);
-    for (const Curve& curve : m_content.curves)
-        paintCurve(painter, curve);
+        paintCursorLine(painter, plotArea(size), across(plotArea(size))(*m_content.marker));
 }
 
 void Plot::mousePressEvent(QMouseEvent* event) {
-    if (!m_range.isNull() && frame().contains(event->position()))
-        emit picked(m_range.left() +
-                    (event->position().x() - frame().left()) / frame().width() * m_range.width());
+    if (const QRectF plot = plotArea(size()); hasPicture() && plot.contains(event->position()))
+        emit picked(across(plot).valueAt(event->position().x()));
 }
 
-QRectF Plot::frame() const {
-    const int line = fontMetrics().height();
-    return QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("-0.0001") + 6, line + 12, -12,
-                                   -2 * line - 6);
+ChartScale Plot::across(const QRectF& plot) const {
+    return {m_range.left(), m_range.right(), plot.left(), plot.right()};
 }
 
-QPointF Plot::place(QPointF point) const {
-    const auto bounded = [](double share) { return std::clamp(share, -1e3, 1e3); };
-    const QRectF box = frame();
-    return {box.left() + bounded((point.x() - m_range.left()) / m_range.width()) * box.width(),
-            box.bottom() - bounded((point.y() - m_range.top()) / m_range.height()) * box.height()};
+ChartScale Plot::upwards(const QRectF& plot) const {
+    return {m_range.top(), m_range.bottom(), plot.bottom(), plot.top()};
 }
 
-void Plot::paintAxes(QPainter& painter) const {
-    const QRectF box = frame();
-    const int line = fontMetrics().height();
-    painter.setPen(theme().mutedText);
-    for (const double y :
-         roundTicks(m_range.top(), m_range.bottom(), box.height() / 40, m_content.logY)) {
-        const double at = std::round(place({0, y}).y());
-        painter.fillRect(QRectF(box.left(), at, box.width(), 1),
-                         y == 0 ? theme().border : theme().grid);
-        painter.drawText(QRectF(0, at - line, box.left() - 5, 2 * line),
-                         Qt::AlignRight | Qt::AlignVCenter,
-                         numberText(m_content.logY ? std::pow(10.0, y) : y, 4));
-    }
-    for (const double x :
-         roundTicks(m_range.left(), m_range.right(), box.width() / 55, m_content.wholeX)) {
-        const double at = std::round(place({x, 0}).x());
-        painter.fillRect(QRectF(at, box.top(), 1, box.height()), theme().grid);
-        painter.drawText(QRectF(at - 40, box.bottom() + 2, 80, line), Qt::AlignCenter,
-                         numberText(x));
-    }
-    painter.drawText(QRectF(box.left(), box.bottom() + line + 2, box.width(), line),
-                     Qt::AlignCenter, m_content.xTitle);
-}
-
-void Plot::paintCurve(QPainter& painter, const Curve& curve) const {
+void Plot::paintCurve(QPainter& painter, const QRectF& plot, const Curve& curve) const {
     const QColor colour = theme().*curve.colour;
-    const bool dense = static_cast<double>(curve.points.size()) > frame().width() / 2;
+    const bool dense = static_cast<double>(curve.points.size()) > plot.width() / 2;
     QPolygonF run;
     const auto finishRun = [&] {
         painter.setPen(QPen(colour, dense || !curve.setsRange ? 1 : 2, curve.style));
         painter.drawPolyline(run);
-        painter.setPen(QPen(colour, 6, Qt::SolidLine, Qt::RoundCap));
         if (curve.dots && !dense)
-            painter.drawPoints(run);
+            for (const QPointF& point : run)
+                paintMark(painter, ChartKey::Mark::Dot, point, 2.5, colour);
         run.clear();
     };
     for (const QPointF point : curve.points) {
-        if (!isPlottable(point))
+        const QPointF at(across(plot)(point.x()), upwards(plot)(point.y()));
+        if (!isPlottable(point) || !plot.contains(at))
             finishRun();
-        else if (const QPointF at = place(point);
-                 !dense || run.isEmpty() || (at - run.back()).manhattanLength() >= 1)
+        else if (!dense || run.isEmpty() || (at - run.back()).manhattanLength() >= 1)
             run << at;
     }
     finishRun();
-}
-
-void Plot::paintLegend(QPainter& painter) const {
-    QRectF box(10, 6, width(), fontMetrics().height());
-    for (const Curve& curve : m_content.curves) {
-        if (curve.name.isEmpty())
-            continue;
-        painter.setPen(QPen(theme().*curve.colour, curve.setsRange ? 2 : 1, curve.style));
-        painter.drawLine(QLineF(box.left(), box.center().y(), box.left() + 18, box.center().y()));
-        box.setLeft(box.left() + 23);
-        painter.setPen(theme().text);
-        painter.drawText(box, Qt::AlignVCenter, curve.name);
-        box.setLeft(box.left() + painter.fontMetrics().horizontalAdvance(curve.name) + 12);
-    }
 }
 
 } // namespace tapewalk::ui

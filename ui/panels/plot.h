@@ -1,13 +1,11 @@
 #pragma once
 
-#include "ui/theme/theme.h"
-
-#include <QWidget>
+#include "ui/panels/chart.h"
 
 namespace tapewalk::ui {
 
 /// Curves on a pair of axes. A point that is not finite breaks its curve.
-class Plot : public QWidget {
+class Plot : public Chart {
     Q_OBJECT
 
 public:
@@ -17,7 +15,7 @@ public:
         QList<QPointF> points;
         Qt::PenStyle style = Qt::SolidLine;
         bool dots = false;
-        /// False for a guide, which is cut off at the edge.
+        /// False for a guide, which is left out where it leaves the others' range.
         bool setsRange = true;
     };
     struct Content {
@@ -31,7 +29,7 @@ public:
         std::optional<double> marker;
     };
 
-    explicit Plot(const QString& name);
+    using Chart::Chart;
 
     const Content& content() const { return m_content; }
     void setContent(Content content);
@@ -41,18 +39,17 @@ Q_SIGNALS:
     void picked(double x);
 
 protected:
-    void paintEvent(QPaintEvent* event) override;
+    void paintBody(QPainter& painter, const QSizeF& size) const override;
+    void paintOverlay(QPainter& painter, const QSizeF& size) const override;
     void mousePressEvent(QMouseEvent* event) override;
 
 private:
-    QRectF frame() const;
-    QPointF place(QPointF point) const;
-    void paintAxes(QPainter& painter) const;
-    void paintCurve(QPainter& painter, const Curve& curve) const;
-    void paintLegend(QPainter& painter) const;
+    ChartScale across(const QRectF& plot) const;
+    ChartScale upwards(const QRectF& plot) const;
+    void paintCurve(QPainter& painter, const QRectF& plot, const Curve& curve) const;
 
     Content m_content;
-    /// In the curves' own units. Null if there is nothing to draw.
+    /// In the curves' own units.
     QRectF m_range;
 };
 

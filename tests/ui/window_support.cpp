@@ -1,0 +1,131 @@
+#include "tests/ui/window_support.h"
+
+#include "ui/panels/arithmetic_line.h"
+#include "ui/panels/banner.h"
+#include "ui/panels/tape_model.h"
+
+#include <QApplication>
+#include <QComboBox>
+#include <QLabel>
+#include <QMessageBox>
+#include <QSettings>
+#include <QStandardPaths>
+#include <QTest>
+
+namespace tapewalk::testing {
+namespace {
+
+void removeOwnData() {
+    QDir(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation))
+        .removeRecursively();
+}
+
+void isolateSettings() {
+    QStandardPaths::setTestModeEnabled(true);
+    QCoreApplication::setOrganizationName("Tapewalk");
+    QCoreApplication::setApplicationName(qEnvironmentVariable(
+        sharedNameVariable, QString("test%1").arg(QCoreApplication::applicationPid())));
+    QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    QSettings::setDefaultFormat(QSettings::IniFormat);
+    QSettings::setPath(QSettings::IniFormat, QSettings::UserScope,
+                       QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation));
+    qAddPostRoutine(removeOwnData);
+}
+
+Q_COREAPP_STARTUP_FUNCTION(isolateSettings)
+
+template <typename T>
+T* withText(const QObject* parent, const QString& text) {
+    for (T* each : parent->findChildren<T*>())
+        if (each->text().remove('&') == text)
+            return each;
+    qFatal("Nothing says \"%s\"", qPrintable(text));
+}
+
+} // namespace
+
+Window::Window() {
+    show();
+    activateWindow();
+    if (!QTest::qWaitForWindowActive(this))
+        qFatal("The window did not become active");
+}
+
+void Window::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+    // After a dialog, no platform has to hand the focus back at once.
+    activateWindow();
+    if (QTest::qWaitForWindowActive(this))
+        QTest::keyClick(focusWidget() ? focusWidget() : this, key, modifiers);
+    settle(workbench());
+}
+
+void Window::choose(const QString& picker, const QString& item) {
+    auto* list = findChild<QComboBox*>(picker);
+    const int wanted = list->findText(item);
+    for (int moves = list->count(); moves > 0 && list->currentIndex() != wanted; --moves)
+        QTest::keyClick(list, list->currentIndex() < wanted ? Qt::Key_Down : Qt::Key_Up);
+    settle(workbench());
+}
+
+void Window::trigger(const QString& text) {
+    withText<QAction>(this, text)->trigger();
+    settle(workbench());
+}
+
+void Window::click(const QString& text, QWidget* parent) {
+    QTest::mouseClick(withText<QAbstractButton>(parent, text), Qt::LeftButton);
+    settle(workbench());
+}
+
+QWidget* Window::raised(const QString& id) {
+    emit workbench().panelRequested(id);
+    settle(workbench());
+    return panel(id);
+}
+
+QString Window::arithmetic() {
+    return findChild<ui::ArithmeticLine*>()->text();
+}
+
+QString Window::tapeCell(const QString& node, int column) {
+    const auto* model = raised("tape")->findChild<ui::TapeModel*>();
+    for (int row = 0; row < model->rowCount(); ++row)
+        if (model->index(row, ui::TapeModel::Node).data() == node)
+            return model->index(row, column).data().toString();
+    return "no such row";
+}
+
+QString Window::banner(const QString& name) {
+    const auto* found = findChild<ui::Banner*>(name);
+    return found->isVisible() ? found->text() : QString();
+}
+
+QString Window::labels(const QString& id) {
+    QStringList texts;
+    for (const QLabel* label : panel(id)->findChildren<QLabel*>())
+        texts << label->text();
+    return texts.join('\n');
+}
+
+void onNextDialog(std::function<void(QDialog&)> answer) {
+    auto* timer = new QTimer(qApp);
+    QObject::connect(timer, &QTimer::timeout, timer, [timer, answer = std::move(answer)] {
+        if (auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget())) {
+            timer->stop();
+            answer(*dialog);
+            timer->deleteLater();
+        }
+    });
+    timer->start(1);
+}
+
+void answerNextBox(int button, QString* said) {
+    onNextDialog([=](QDialog& dialog) {
+        auto& box = dynamic_cast<QMessageBox&>(dialog);
+        if (said)
+            *said = box.text();
+        box.button(static_cast<QMessageBox::StandardButton>(button))->click();
+    });
+}
+
+} // namespace tapewalk::testing
