@@ -25,6 +25,8 @@ else()
                         -fno-semantic-interposition -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
     # g++ 12 reports overlaps and overreads inside libstdc++ that cannot happen (GCC bug 105329).
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+    # It also takes the sources of a unity build for headers, and warns of their private types.
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endif()
 
 find_package(Threads REQUIRED)

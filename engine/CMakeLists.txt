@@ -28,3 +28,15 @@ tapewalk_engine_part(execution)
 tapewalk_engine_part(debugger)
 tapewalk_engine_part(formats)
 tapewalk_engine_part(language)
+
+# Kernels keep IEEE arithmetic, NaN and infinity included. These flags only drop errno and traps,
+# so that loops vectorise, and keep the compiler from fusing a multiply and an add on its own.
+if(NOT MSVC)
+    foreach(part engine_tensor engine_ops)
+        target_compile_options(${part} PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math
+                               -ffp-contract=off $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+        if(TAPEWALK_NATIVE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+            target_compile_options(${part} PRIVATE -march=native -mprefer-vector-width=512)
+        endif()
+    endforeach()
+endif()

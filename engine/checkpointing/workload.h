@@ -23,7 +23,7 @@ struct Task {
     bool memoryBound = false;
     /// It must be resident when the schedule ends.
     bool result = false;
-    /// The innermost checkpoint region around a forward task, or −1.
+    /// The innermost checkpoint region around it or its step's source, or −1.
     std::int32_t region = -1;
     /// The index in JointGraph::steps of the step that it belongs to, or −1.
     std::int32_t step = -1;

@@ -3,6 +3,7 @@
 #include "engine/graph/graph.h"
 
 #include <mutex>
+#include <unordered_map>
 
 namespace tapewalk {
 
@@ -13,14 +14,18 @@ public:
     explicit Bindings(const Graph& graph);
 
     Tensor of(NodeId leaf) const;
+    /// Its elements alone, which takes no allocation once they are made.
+    std::shared_ptr<const std::byte> storageOf(NodeId leaf) const;
     /// Converts the dtype, and throws if the shape is not the leaf's. A tape sees the new value
     /// when it is next loaded.
     void set(NodeId leaf, const Tensor& value);
 
 private:
+    const Tensor& made(NodeId leaf) const;
+
     const Graph& m_graph;
     mutable std::mutex m_mutex;
-    mutable std::vector<Tensor> m_values;
+    mutable std::unordered_map<NodeId, Tensor> m_values;
 };
 
 /// The tensor that an initializer stands for.

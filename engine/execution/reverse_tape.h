@@ -49,7 +49,7 @@ private:
         Buffers buffers;
     };
 
-    void reserve(std::size_t slots, std::size_t operands, Index arenaBytes);
+    void reserve(std::size_t slots, std::size_t runs, std::size_t operands, Index arenaBytes);
     const std::byte* address(NodeId node) const;
 
     const Executable* m_executable = nullptr;
@@ -57,7 +57,7 @@ private:
     mutable std::vector<const std::byte*> m_slots;
     /// How many instructions the slots reflect.
     mutable std::size_t m_slotsAt = 0;
-    std::vector<Tensor> m_pinned;
+    std::vector<std::shared_ptr<const std::byte>> m_pinned;
     std::vector<const void*> m_operands;
     std::vector<Instruction> m_instructions;
     std::shared_ptr<std::byte> m_arena;

@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <unordered_map>
+#include <utility>
 
 namespace tapewalk {
 
@@ -26,7 +27,9 @@ public:
     void setStopToken(std::stop_token stop) { m_stop = std::move(stop); }
 
     /// A leaf that gets a gradient, unless its dtype is an integer or a mask.
-    Value input(Initializer initializer);
+    /// It has a user key, unless it is to be the tangent of another.
+    enum class Keyed : bool { No, Yes };
+    Value input(Initializer initializer, Keyed keyed = Keyed::Yes);
     Value input(Tensor value, std::string name = {});
     Value input(double value, std::string name = {});
     /// A leaf that gets none.
@@ -66,12 +69,17 @@ public:
         Graph graph;
         /// For each of the builder's nodes, the node of the graph that it became, if any.
         std::vector<NodeId> renumbered;
+        /// For each of the graph's nodes, the builder's.
+        std::vector<NodeId> kept;
 
         NodeId operator()(NodeId old) const { return old ? renumbered[old.index()] : NodeId(); }
     };
     /// The graph of all inputs, the roots and their ancestors, in the builder's order, or in
     /// `order`, which must be a topological order of all nodes. It empties the builder.
     Finished finish(std::span<const NodeId> roots, std::span<const NodeId> order = {});
+
+    /// What NodeNames would call each input if the graph were finished now.
+    std::vector<std::string> inputLabels(std::span<const NodeId> roots) const;
 
     // For transforms.
 
@@ -82,10 +90,18 @@ public:
     /// While a group is set, an op that repeats an earlier node of that group gives that node.
     /// Group 0 shares nothing. Returns the group that was set.
     std::uint64_t share(std::uint64_t group);
+    /// From here on, nothing is shared with a node that exists now.
+    void forgetShared();
+    /// The roots and their ancestors, in order, short of any for which `known` holds.
+    std::vector<NodeId> ancestors(std::span<const NodeId> roots,
+                                  const std::function<bool(NodeId)>& known = {}) const;
+    const Initializer& initializerOf(NodeId input) const;
 
 private:
     Value append(const Op& op, std::vector<NodeId> inputs, TensorType type, Attributes attributes);
-    NodeId survivorOf(NodeId id, const std::vector<NodeId>& renumbered) const;
+    std::vector<bool> neededBy(std::span<const NodeId> roots) const;
+    NodeId survivorOf(NodeId id, const std::vector<bool>& needed,
+                      const std::vector<NodeId>& renumbered) const;
 
     DType m_floatType;
     std::size_t m_nodeLimit = SIZE_MAX;
@@ -93,6 +109,7 @@ private:
     Origin m_origin;
     std::deque<ComputeNode> m_nodes;
     std::deque<Scope> m_scopes;
+    std::vector<const TensorType*> m_operandTypes;
     std::vector<Input> m_inputs;
     std::vector<Variable> m_variables;
     KeyLedger m_keys;

@@ -7,6 +7,10 @@
 namespace tapewalk::ops {
 
 Value full(GraphBuilder& builder, const TensorType& type, double value);
+/// As full, but a broadcast of one number, which takes no memory.
+Value uniform(GraphBuilder& builder, const TensorType& type, double value);
+/// Whether `x` is the literal 0, or a `full` of zeros.
+bool isZeroConstant(Value x);
 Value eye(GraphBuilder& builder, Index rows, Index columns, DType dtype);
 /// start, start + step, …: `count` elements.
 Value arange(GraphBuilder& builder, double start, double step, Index count, DType dtype);

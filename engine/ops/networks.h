@@ -41,8 +41,8 @@ Value conv(Value x, Value weights, Value bias, Window window, Index groups = 1);
 Value convTranspose(Value y, Value weights, const Shape& inputShape, Window window,
                     Index groups = 1);
 /// Padding never wins, and a tie goes to the first.
-Value maxPool(Value x, Window window);
+Value maxPool(Value x, const Window& window);
 /// Divides by the window's size, padding included.
-Value avgPool(Value x, Window window);
+Value avgPool(Value x, const Window& window);
 
 } // namespace tapewalk::ops

@@ -14,6 +14,8 @@ using Axes = std::vector<Index>;
 /// Distances between neighbours along each axis, in elements. They may be zero or negative.
 using Strides = std::vector<Index>;
 
+constexpr Index maxRank = 32;
+
 enum class DType : std::uint8_t { F64, F32, I64, Bool };
 
 constexpr bool isFloat(DType dtype) {
@@ -62,6 +64,9 @@ std::optional<Shape> broadcastShapes(const Shape& a, const Shape& b);
 Index normalizeAxis(std::string_view function, Index axis, Index rank);
 /// 0, 1, …, rank − 1.
 Axes allAxes(Index rank);
+/// values[order[0]], values[order[1]], …
+std::vector<Index> permuted(const std::vector<Index>& values, const Axes& order);
+Shape joined(Shape first, const Shape& second);
 
 Strides denseStrides(const Shape& shape);
 /// Whether the strides walk memory in row-major order without gaps.
@@ -70,6 +75,8 @@ bool isDense(const Shape& shape, const Strides& strides);
 Strides broadcastStrides(const Shape& shape, const Strides& strides, const Shape& target);
 /// The coordinates of a row-major position.
 std::vector<Index> coordinatesOf(Index position, const Shape& shape);
+/// The position in `operand` that a broadcast sends to `position` in `result`.
+Index broadcastPosition(Index position, const Shape& result, const Shape& operand);
 
 std::string toString(DType dtype);
 /// "[3×4]"; a scalar is "[]".

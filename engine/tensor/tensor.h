@@ -8,7 +8,7 @@
 
 namespace tapewalk {
 
-/// Uninitialised memory on a 64-byte boundary.
+/// Uninitialised memory on a 64-byte boundary, unless it is for just one number.
 std::shared_ptr<std::byte> allocateAligned(Index bytes);
 
 /// A dense row-major array. Copies share their elements, which only the maker may write. Booleans
@@ -38,6 +38,7 @@ public:
     T* mutableData() {
         return reinterpret_cast<T*>(m_data.get());
     }
+    std::shared_ptr<const std::byte> storage() const { return m_data; }
     /// The element at a row-major position.
     double at(Index position) const;
     void set(Index position, double value);

@@ -47,6 +47,7 @@ struct JointGraph {
     NodeNames names;
     Mode mode = Mode::Reverse;
     DiffPassId pass;
+    /// Empty if the program computes nothing yet.
     std::vector<Output> outputs;
     /// Which output is differentiated.
     std::size_t chosen = 0;

@@ -24,6 +24,8 @@ public:
     /// A dict's keys, in step with its children.
     const std::vector<std::string>& keys() const { return m_keys; }
     const Tree& operator[](std::size_t child) const { return m_children.at(child); }
+    /// Throws if a dict has no such key.
+    const Tree& at(const std::string& key) const;
 
     std::vector<Value> leaves() const;
     /// For each leaf, `root` and the way down: "p.w.0".

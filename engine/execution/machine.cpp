@@ -1,0 +1,48 @@
+#include "engine/execution/machine.h"
+
+#include "engine/tensor/error.h"
+#include "engine/tensor/number_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+#ifdef _WIN32
+#define NOMINMAX
+#include <windows.h>
+#else
+#include <sys/resource.h>
+#include <unistd.h>
+#endif
+
+namespace tapewalk {
+
+Index machineMemory() {
+    static const Index bytes = [] {
+#ifdef _WIN32
+        MEMORYSTATUSEX status{.dwLength = sizeof status};
+        GlobalMemoryStatusEx(&status);
+        return static_cast<Index>(status.ullTotalPhys);
+#else
+        Index most = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+        if (rlimit limit{};
+            getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < static_cast<rlim_t>(most))
+            most = static_cast<Index>(limit.rlim_cur);
+        if (Index container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container)
+            most = std::min(most, container);
+        return most;
+#endif
+    }();
+    return bytes;
+}
+
+void requireMemory(Index bytes) {
+    if (bytes > machineMemory())
+        throw Error(
+            fmt::format("running this needs {}, which is past the limit of this machine's {} of "
+                        "memory; `tapewalk plan` compares strategies from shapes alone",
+                        formatBytes(bytes), formatBytes(machineMemory())));
+}
+
+} // namespace tapewalk

@@ -1,0 +1,165 @@
+#include "engine/graph/node_names.h"
+
+#include "engine/graph/hash.h"
+#include "engine/graph/op.h"
+#include "engine/tensor/number_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tapewalk {
+
+/// Counts the uses of each name in each frame: a scope that is not a loop's round.
+class NodeNames::Counter {
+public:
+    /// `name` the first time, then `name#2`, `name#3`, …
+    std::string next(ScopeId frame, const std::string& name) {
+        const int count = ++m_counts[{frame, name}];
+        // Going round again steps over a numbered name that the user spelled out.
+        return count == 1 ? name : next(frame, name + '#' + std::to_string(count));
+    }
+
+    /// The first of stem1, stem2, … after `last` that no variable of the frame has.
+    std::string fresh(ScopeId frame, const std::string& stem, int& last) const {
+        std::string name;
+        do
+            name = stem + std::to_string(++last);
+        while (m_counts.contains({frame, name}));
+        return name;
+    }
+
+private:
+    using Key = std::pair<ScopeId, std::string>;
+    struct Hash {
+        std::size_t operator()(const Key& key) const {
+            return mixHash(key.first.index(), std::hash<std::string>()(key.second));
+        }
+    };
+
+    std::unordered_map<Key, int, Hash> m_counts;
+};
+
+NodeNames::NodeNames(const Graph& graph, const std::vector<bool>& include) : m_nodes(graph.size()) {
+    nameScopes(graph);
+    Counter counter;
+    nameVariables(graph, include, counter);
+    nameTheRest(graph, include, counter);
+    Counter parameters;
+    for (const KeyTable::User& user : graph.keys.users)
+        if (user.name.empty())
+            parameters.next(ScopeId(0), label(user.node));
+    for (const KeyTable::User& user : graph.keys.users)
+        m_users.push_back(user.name.empty() ? label(user.node)
+                                            : parameters.next(ScopeId(0), user.name));
+}
+
+void NodeNames::nameScopes(const Graph& graph) {
+    Counter inFrame, inParent;
+    m_scopes.push_back({.frame = ScopeId(0)});
+    for (std::size_t i = 1; i < graph.scopes.size(); ++i) {
+        const Scope& scope = graph.scopes[i];
+        if (scope.kind == Scope::Kind::Iteration) {
+            const ScopeId frame = m_scopes[scope.parent.index()].frame;
+            m_scopes.push_back({inParent.next(scope.parent, scope.name), {}, scope.parent, frame});
+        } else {
+            const std::string name = inFrame.next(m_scopes[scope.parent.index()].frame, scope.name);
+            m_scopes.push_back({name, name, scope.parent, ScopeId(i)});
+        }
+    }
+}
+
+void NodeNames::nameVariables(const Graph& graph, const std::vector<bool>& include,
+                              Counter& counter) {
+    // Frames that hold a node are nested, so the outermost has the least id. A node takes one name
+    // in each, the first, and is shown by the outermost.
+    for (const Variable& variable : graph.variables) {
+        if ((!include.empty() && !include[variable.node.index()]) ||
+            graph[variable.node].isLiteral())
+            continue;
+        Named& named = m_nodes[variable.node.index()];
+        if (named.frame && (named.frame <= variable.scope))
+            continue;
+        if (named.frame)
+            m_aliases.push_back({variable.node, named.frame, std::move(named.label)});
+        named = {counter.next(variable.scope, variable.name), {}, variable.scope};
+    }
+    int inputs = 0;
+    for (const Input& input : graph.inputs) {
+        Named& named = m_nodes[input.node.index()];
+        if (!named.frame)
+            named = {counter.fresh(ScopeId(0), "input", inputs), {}, ScopeId(0)};
+    }
+}
+
+void NodeNames::nameTheRest(const Graph& graph, const std::vector<bool>& include,
+                            Counter& counter) {
+    // An unnamed node is filed under the next variable of its frame, as a rule its statement's.
+    std::vector<NodeId> owners(graph.size()), nextNamed(graph.scopes.size());
+    for (auto i = graph.size(); i-- > 0;) {
+        if (m_nodes[i].frame)
+            nextNamed[m_nodes[i].frame.index()] = NodeId(i);
+        else
+            owners[i] = nextNamed[m_scopes[graph.nodes[i].origin.scope.index()].frame.index()];
+    }
+    std::vector<int> temporaries(graph.scopes.size());
+    for (const ComputeNode& node : graph.nodes) {
+        Named& named = m_nodes[node.id.index()];
+        if (node.isLiteral()) {
+            const std::string number = formatNumber(node.attributes.real);
+            named = {number, number, {}};
+        } else if (!include.empty() && !include[node.id.index()]) {
+            named.local = ":";
+        } else if (!named.frame) {
+            const ScopeId frame = m_scopes[node.origin.scope.index()].frame;
+            const NodeId owner = owners[node.id.index()];
+            const std::string stem = (owner ? label(owner) : "") + ':' + std::string(node.op->name);
+            named = {counter.fresh(frame, "t", temporaries[frame.index()]),
+                     counter.next(frame, stem), frame};
+        }
+    }
+}
+
+std::string NodeNames::pathIn(ScopeId frame, const std::string& local) const {
+    std::string path = local;
+    while (frame != ScopeId(0)) {
+        const NamedScope& scope = m_scopes[frame.index()];
+        path.insert(0, scope.local + '/');
+        frame = m_scopes[scope.parent.index()].frame;
+    }
+    return path;
+}
+
+std::string NodeNames::path(NodeId node) const {
+    const Named& named = m_nodes[node.index()];
+    return named.frame ? pathIn(named.frame, named.local.empty() ? named.label : named.local)
+                       : named.label;
+}
+
+std::string NodeNames::path(ScopeId scope) const {
+    std::string path = label(scope);
+    while ((scope = m_scopes[scope.index()].parent) && scope != ScopeId(0))
+        path.insert(0, label(scope) + '/');
+    return path;
+}
+
+NodeId NodeNames::find(const std::string& path) const {
+    std::call_once(m_index->built, [this] {
+        for (std::size_t i = 0; i < m_nodes.size(); ++i)
+            if (m_nodes[i].frame)
+                m_index->nodes.emplace(this->path(NodeId(i)), NodeId(i));
+        for (const Variable& alias : m_aliases)
+            m_index->nodes.emplace(pathIn(alias.scope, alias.name), alias.node);
+    });
+    const auto found = m_index->nodes.find(path);
+    return found == m_index->nodes.end() ? NodeId() : found->second;
+}
+
+std::string NodeNames::label(const TensorInputKey& key) const {
+    std::string text = m_users[key.userId()];
+    for (const DiffPassId pass : key.passes())
+        text = fmt::format("T({}, {})", text, pass.index());
+    return text;
+}
+
+} // namespace tapewalk

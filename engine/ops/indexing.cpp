@@ -1,0 +1,213 @@
+// Ops that pick elements by their indices.
+
+#include "engine/ops/common_rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tapewalk::ops {
+namespace {
+
+/// A table is [batch…, before…, size, after…], its indices are [batch…, picks…], and what they pick
+/// is [batch…, before…, picks…, after…]. The attributes are the axis, the number of batch axes and
+/// the size.
+struct Lookup {
+    Index batch, before, size, picks, after;
+
+    Lookup(const Shape& table, const Shape& indices, const Attributes& attributes) {
+        const auto axis = table.begin() + attributes.ints[0];
+        const Index batchAxes = attributes.ints[1];
+        batch = elementCount({table.begin(), table.begin() + batchAxes});
+        before = elementCount({table.begin() + batchAxes, axis});
+        size = *axis;
+        picks = elementCount({indices.begin() + batchAxes, indices.end()});
+        after = elementCount({axis + 1, table.end()});
+    }
+
+    /// Calls visit(offset in the table, offset in what is picked) for each run of `after` elements.
+    template <typename Visit>
+    void forEach(const Index* indices, const Visit& visit) const {
+        for (Index block = 0; block < batch * before; ++block) {
+            const Index* own = indices + block / before * picks;
+            for (Index pick = 0; pick < picks; ++pick) {
+                const bool plain = own[pick] >= 0 && own[pick] < size;
+                const Index row = plain ? own[pick] : Range::fromIndex(own[pick], size).start;
+                visit((block * size + row) * after, (block * picks + pick) * after);
+            }
+        }
+    }
+};
+
+Value batchLookup(const Call& call, const Batch& batch);
+extern const Op scattering;
+
+constinit const Op taking{
+    .name = "take",
+    .notation = {"$0[$1]", "$0[$1]"},
+    .shape =
+        [](const Signature& s) {
+            TensorType type = s[0];
+            const auto axis = type.shape.erase(type.shape.begin() + s.attributes.ints[0]);
+            type.shape.insert(axis, s[1].shape.begin() + s.attributes.ints[1], s[1].shape.end());
+            return type;
+        },
+    .kernel =
+        [](const KernelRequest& request) {
+            const Lookup lookup(request[0].type.shape, request[1].type.shape, request.attributes);
+            return withDenseOperands(
+                request, visitDType(request.result.dtype, [&]<typename T>(T) {
+                    return makeKernel([lookup](const Buffers& io) {
+                        lookup.forEach(io.in<Index>(1), [&](Index table, Index picked) {
+                            if (lookup.after == 1)
+                                io.out<T>()[picked] = io.in<T>(0)[table];
+                            else
+                                std::copy_n(io.in<T>(0) + table, lookup.after,
+                                            io.out<T>() + picked);
+                        });
+                    });
+                }));
+        },
+    .transpose = [](const Call& call, std::size_t,
+                    Value ct) { return emit(scattering, {ct, call[1]}, call.attributes()); },
+    .batch = batchLookup,
+    .cost = {.flops = [](const KernelRequest& request) { return request.result.size(); }},
+};
+
+constinit const Op scattering{
+    .name = "scatter_add",
+    .shape =
+        [](const Signature& s) {
+            TensorType type = s[0];
+            const auto& ints = s.attributes.ints;
+            const auto axis = type.shape.begin() + ints[0];
+            type.shape.insert(type.shape.erase(axis, axis + s[1].rank() - ints[1]), ints[2]);
+            return type;
+        },
+    .kernel =
+        [](const KernelRequest& request) {
+            const Lookup lookup(request.result.shape, request[1].type.shape, request.attributes);
+            return withDenseOperands(
+                request, visitFloat(request.result.dtype, [&]<typename T>(T) {
+                    return makeKernel([lookup, size = request.result.size()](const Buffers& io) {
+                        std::fill_n(io.out<T>(), size, T(0));
+                        lookup.forEach(io.in<Index>(1), [&](Index table, Index picked) {
+                            T* sums = io.out<T>() + table;
+                            std::transform(sums, sums + lookup.after, io.in<T>(0) + picked, sums,
+                                           std::plus());
+                        });
+                    });
+                }));
+        },
+    .transpose = [](const Call& call, std::size_t,
+                    Value ct) { return emit(taking, {ct, call[1]}, call.attributes()); },
+    .batch = batchLookup,
+};
+
+Value batchLookup(const Call& call, const Batch& batch) {
+    Attributes attributes = call.attributes();
+    Index &axis = attributes.ints[0], &batchAxes = attributes.ints[1];
+    // A table that the whole batch shares is read in place.
+    if (&call.op() == &taking && !batch.batched[0] && batchAxes == 0)
+        return moveAxis(call.with(batch.operands), axis, 0);
+    ++axis;
+    if (!batch.batched[1] && batchAxes == 0)
+        return call.result().builder().emit(call.op(), batch.operands, attributes);
+    ++batchAxes;
+    return call.result().builder().emit(call.op(), batchAll(batch), attributes);
+}
+
+/// Attributes: the number of classes, and the dtype.
+constinit const Op oneHotRows{
+    .name = "one_hot",
+    .shape =
+        [](const Signature& s) {
+            return TensorType{DType(s.attributes.ints[1]),
+                              joined(s[0].shape, {s.attributes.ints[0]})};
+        },
+    .kernel =
+        [](const KernelRequest& request) {
+            const Index count = request[0].type.size(), classes = request.attributes.ints[0];
+            return withDenseOperands(request, visitFloat(request.result.dtype, [&]<typename T>(T) {
+                                         return makeKernel([=](const Buffers& io) {
+                                             checkClasses("one_hot", io.in<Index>(0), count,
+                                                          classes);
+                                             std::fill_n(io.out<T>(), count * classes, T(0));
+                                             for (Index i = 0; i < count; ++i)
+                                                 io.out<T>()[i * classes + io.in<Index>(0)[i]] = 1;
+                                         });
+                                     }));
+        },
+    .batch = batchAligned,
+};
+
+Kernel trilKernel(const KernelRequest& request) {
+    const Shape& shape = request.result.shape;
+    const Index columns = shape.back(), rows = shape.end()[-2], size = request.result.size();
+    const Index diagonal = std::clamp(request.attributes.ints[0], -rows, columns);
+    return withDenseOperands(
+        request, visitDType(request.result.dtype, [&]<typename T>(T) {
+            return makeKernel([=](const Buffers& io) {
+                for (Index row = 0; row * columns < size; ++row) {
+                    const Index kept = std::clamp<Index>(row % rows + diagonal + 1, 0, columns);
+                    T* rest =
+                        std::copy_n(io.in<T>(0) + row * columns, kept, io.out<T>() + row * columns);
+                    std::fill_n(rest, columns - kept, T(0));
+                }
+            });
+        }));
+}
+
+/// Attributes: the diagonal.
+constinit const Op lowerTriangle{
+    .name = "tril",
+    .shape = sameAsOperand,
+    .kernel = trilKernel,
+    .transpose = reapply,
+    .batch = batchAligned,
+    .cost = {.memoryBound = true},
+};
+
+} // namespace
+
+void requireIntegers(std::string_view what, Value indices) {
+    if (indices.dtype() != DType::I64)
+        throw Error(fmt::format(
+            "{} must be integers, not {}", what,
+            indices.dtype() == DType::Bool ? "a mask; to choose by a mask, use where" : "floats"));
+}
+
+void checkClasses(std::string_view function, const Index* labels, Index count, Index classes) {
+    for (Index i = 0; i < count; ++i)
+        if (labels[i] < 0 || labels[i] >= classes)
+            throw Error(fmt::format("{}: there is no class {}; expected 0 to {}", function,
+                                    labels[i], classes - 1));
+}
+
+Value take(Value x, Value indices, Index axis, Index batchAxes) {
+    requireIntegers("indices", indices);
+    axis = normalizeAxis("take", axis, x.rank());
+    if (batchAxes > std::min(axis, indices.rank()) ||
+        !std::equal(x.shape().begin(), x.shape().begin() + batchAxes, indices.shape().begin()))
+        throw Error(fmt::format("take: the first {} axes of {} and of the indices {} must match",
+                                batchAxes, toString(x.shape()), toString(indices.shape())));
+    return emit(taking, {x, indices}, {{axis, batchAxes, x.shape()[axis]}});
+}
+
+Value oneHot(Value indices, Index classes) {
+    requireIntegers("one_hot: the indices", indices);
+    return emit(oneHotRows, {indices},
+                {{classes, static_cast<Index>(indices.builder().floatType())}});
+}
+
+Value tril(Value x, Index diagonal) {
+    if (x.rank() < 2)
+        throw Error(fmt::format("tril: found {}; expected at least two axes", toString(x.shape())));
+    return emit(lowerTriangle, {x}, {{diagonal}});
+}
+
+Family indexingOps() {
+    return {&taking, &scattering, &oneHotRows, &lowerTriangle};
+}
+
+} // namespace tapewalk::ops

@@ -1,0 +1,85 @@
+#include "engine/ops/sliding.h"
+
+#include <fmt/ranges.h>
+
+namespace tapewalk::ops {
+
+Sliding::Sliding(std::string_view function, const Shape& input, const Window& window, Index groups)
+    : m_rank(std::ssize(window.size)), m_groups(groups) {
+    if (m_rank < 1 || m_rank > 3 || m_rank > std::ssize(input))
+        throw Error(fmt::format("{}: a window of {} axes cannot slide over {}", function, m_rank,
+                                toString(input)));
+    for (Index i = 0; i < m_rank; ++i) {
+        const auto entry = [&](const Shape& list, std::string_view name, Index least) {
+            if (list.empty())
+                return least;
+            if (std::ssize(list) != m_rank || list[i] < least || list[i] > 1'000'000'000)
+                throw Error(fmt::format(
+                    "{}: the {} is [{}]; expected {} of at least {}", function, name,
+                    fmt::join(list, ", "),
+                    m_rank == 1 ? "a number" : fmt::format("{} numbers", m_rank), least));
+            return list[i];
+        };
+        Axis& axis = m_axes.end()[i - m_rank];
+        axis = {.input = input.end()[i - m_rank],
+                .size = entry(window.size, "window's size", 1),
+                .stride = entry(window.stride, "stride", 1),
+                .dilation = entry(window.dilation, "dilation", 1),
+                .before = entry(window.padBefore, "padding", 0)};
+        const Index room = axis.before + axis.input + entry(window.padAfter, "padding", 0);
+        const Index span = (axis.size - 1) * axis.dilation + 1;
+        if (span > room)
+            throw Error(fmt::format("{}: the window spans {} elements, and {} has only {} there",
+                                    function, span, toString(input), room));
+        axis.output = (room - span) / axis.stride + 1;
+    }
+    checkShape(window.size);
+}
+
+Sliding::Sliding(const Attributes& attributes)
+    : m_rank(attributes.ints[0]), m_groups(attributes.ints[1]) {
+    const Index* n = attributes.ints.data() + 2;
+    for (Axis& axis : m_axes) {
+        axis = {n[0], n[1], n[2], n[3], n[4], n[5]};
+        n += 6;
+    }
+}
+
+Attributes Sliding::attributes() const {
+    Attributes packed{{m_rank, m_groups}};
+    for (const Axis& a : m_axes)
+        packed.ints.insert(packed.ints.end(),
+                           {a.input, a.output, a.size, a.stride, a.dilation, a.before});
+    return packed;
+}
+
+Shape Sliding::shapeOf(Index Axis::* field) const {
+    Shape shape;
+    for (const Axis& axis : std::span(m_axes).last(m_rank))
+        shape.push_back(axis.*field);
+    return shape;
+}
+
+Shape Sliding::ending(const Shape& shape, const Shape& last) const {
+    return joined({shape.begin(), shape.end() - m_rank}, last);
+}
+
+bool Sliding::padded() const {
+    return std::ranges::any_of(m_axes, [](const Axis& axis) {
+        return axis.before > 0 || axis.reach(axis.size - 1).end < axis.output;
+    });
+}
+
+std::string Sliding::describe() const {
+    std::string text = fmt::format("window {}", fmt::join(windowShape(), "×"));
+    const auto mention = [&](std::string_view name, const Shape& values, Index usual) {
+        if (std::ranges::count(values, usual) != m_rank)
+            text += fmt::format(", {} {}", name, fmt::join(values, "×"));
+    };
+    mention("stride", shapeOf(&Axis::stride), 1);
+    mention("dilation", shapeOf(&Axis::dilation), 1);
+    mention("padding", shapeOf(&Axis::before), 0);
+    return m_groups == 1 ? text : fmt::format("{}, {} groups", text, m_groups);
+}
+
+} // namespace tapewalk::ops

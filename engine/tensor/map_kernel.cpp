@@ -1,0 +1,69 @@
+#include "engine/tensor/map_kernel.h"
+
+#include "engine/tensor/parallel.h"
+
+#include <algorithm>
+#include <cassert>
+#include <cstring>
+
+namespace tapewalk {
+namespace {
+
+constexpr Index blockLength = 512;
+constexpr std::size_t maxMapArity = 3;
+
+struct MapDriver {
+    BlockFunction block;
+    Index resultBytes;
+    std::vector<Strided> operands;
+    Index work;
+
+    void operator()(const Buffers& io) const {
+        const Index size = operands[0].size();
+        parallelFor((size + blockLength - 1) / blockLength, blockLength * work,
+                    [&](Index first, Index last) {
+                        mapRange(io, first * blockLength, std::min(size, last * blockLength));
+                    });
+    }
+
+    void mapRange(const Buffers& io, Index begin, Index end) const {
+        alignas(64) std::byte staged[maxMapArity][blockLength * sizeof(double)];
+        const void* in[maxMapArity] = {};
+        const Index whole = begin + (end - begin) / laneCount * laneCount;
+        for (Index at = begin; at < whole; at += blockLength) {
+            const Index count = std::min(blockLength, whole - at);
+            for (std::size_t i = 0; i < operands.size(); ++i) {
+                const Strided& operand = operands[i];
+                in[i] =
+                    operand.dense() ? io.in<std::byte>(i) + at * operand.elementBytes() : staged[i];
+                if (!operand.dense() && (at == begin || !operand.uniform()))
+                    operand.gather(io.operands[i], at, count, staged[i]);
+            }
+            block(io.out<std::byte>() + at * resultBytes, in, count);
+        }
+        if (whole < end)
+            mapTail(io, whole, end - whole);
+    }
+
+    void mapTail(const Buffers& io, Index at, Index count) const {
+        alignas(64) std::byte staged[maxMapArity + 1][laneCount * sizeof(double)];
+        // Padding that is a modest positive number in either precision keeps every vector function
+        // on its fast path.
+        std::memset(staged, 0x3F, sizeof staged);
+        const void* in[maxMapArity] = {staged[0], staged[1], staged[2]};
+        for (std::size_t i = 0; i < operands.size(); ++i)
+            operands[i].gather(io.operands[i], at, count, staged[i]);
+        block(staged[maxMapArity], in, laneCount);
+        std::memcpy(io.out<std::byte>() + at * resultBytes, staged[maxMapArity],
+                    count * resultBytes);
+    }
+};
+
+} // namespace
+
+Kernel mapKernel(BlockFunction block, DType result, std::vector<Strided> operands, Index work) {
+    assert(!operands.empty() && operands.size() <= maxMapArity);
+    return makeKernel(MapDriver{block, sizeOf(result), std::move(operands), work});
+}
+
+} // namespace tapewalk

@@ -1,0 +1,45 @@
+#pragma once
+
+// Lets plain calls of <cmath> in a `#pragma omp simd` loop use glibc's vector functions. glibc
+// announces them only under -ffast-math, which would lose NaN and infinity; the functions
+// themselves handle both.
+
+#include "engine/tensor/shape.h"
+
+#include <cmath>
+
+#if defined(__GLIBC__) && defined(__x86_64__) && !defined(__clang__) && __GLIBC_MINOR__ >= 35
+#define TAPEWALK_VECTORISED_UNARY(name)                                                            \
+    extern "C" __attribute__((simd("notinbranch"))) double name(double) noexcept;                  \
+    extern "C" __attribute__((simd("notinbranch"))) float name##f(float) noexcept;
+TAPEWALK_VECTORISED_UNARY(exp)
+TAPEWALK_VECTORISED_UNARY(expm1)
+TAPEWALK_VECTORISED_UNARY(log)
+TAPEWALK_VECTORISED_UNARY(log1p)
+TAPEWALK_VECTORISED_UNARY(sin)
+TAPEWALK_VECTORISED_UNARY(cos)
+TAPEWALK_VECTORISED_UNARY(tan)
+TAPEWALK_VECTORISED_UNARY(atan)
+TAPEWALK_VECTORISED_UNARY(tanh)
+TAPEWALK_VECTORISED_UNARY(erf)
+extern "C" __attribute__((simd("notinbranch"))) double pow(double, double) noexcept;
+extern "C" __attribute__((simd("notinbranch"))) float powf(float, float) noexcept;
+#undef TAPEWALK_VECTORISED_UNARY
+#endif
+
+namespace tapewalk {
+
+/// Vector loops run over whole groups of this many elements, with the last group padded. So equal
+/// elements give equal bits wherever they lie.
+constexpr Index laneCount = 16;
+
+/// exp(x) for x ≤ 0, with 0 in the place of subnormal results. Those send the vector function down
+/// its slow path, and a masked softmax is full of them.
+template <typename T>
+inline T decayingExp(T x) {
+    constexpr T least = sizeof(T) == 4 ? -87 : -708;
+    const T kept = x < least ? 0 : 1;
+    return kept * std::exp(x < least ? least : x);
+}
+
+} // namespace tapewalk
