@@ -1,6 +1,11 @@
 #include "ui/shell/features.h"
 
 #include "ui/canvas/canvas.h"
+#include "ui/panels/checkpointing/checkpointing_panel.h"
+#include "ui/panels/checkpointing/comparison_charts.h"
+#include "ui/panels/checkpointing/memory_panel.h"
+#include "ui/panels/checkpointing/plan_edits.h"
+#include "ui/panels/checkpointing/schedule_chart.h"
 #include "ui/panels/descent_panel.h"
 #include "ui/panels/flow_panel.h"
 #include "ui/panels/keys_panel.h"
@@ -27,6 +32,7 @@ public:
     static std::vector<PanelRow> rows() {
         constexpr auto left = Qt::LeftDockWidgetArea;
         constexpr auto right = Qt::RightDockWidgetArea;
+        constexpr auto bottom = Qt::BottomDockWidgetArea;
         // clang-format off
         return {
             {"source", tr("Source"), tr("The text that the graph is built from."),
@@ -45,6 +51,14 @@ public:
              right, tr("Ctrl+8"), false, make<DescentPanel>},
             {"slope", tr("Slope"), tr("The output and its slope as one input varies."),
              right, tr("Ctrl+9"), false, make<SlopePanel>},
+            {"checkpointing", tr("Checkpointing"), tr("Compares strategies, and sets their budget and pins."),
+             right, tr("Ctrl+Shift+K"), true, make<CheckpointingPanel>},
+            {"schedule", tr("Schedule"), tr("When each value is made, held and recomputed."),
+             bottom, tr("Ctrl+Shift+L"), false, make<SchedulePanel>},
+            {"memory", tr("Memory"), tr("What memory holds at each step, and at the peak."),
+             bottom, tr("Ctrl+Shift+M"), false, make<MemoryPanel>},
+            {"comparison", tr("Comparison"), tr("Every strategy's memory and extra work, in two charts."),
+             bottom, tr("Ctrl+Shift+B"), false, make<ComparisonPanel>},
         };
         // clang-format on
     }
@@ -62,6 +76,7 @@ QWidget* makeCanvas(Workbench& workbench) {
 
 void installFeatures(Frame& frame) {
     installCanvas(frame);
+    installPinActions(frame);
 }
 
 } // namespace tapewalk::ui

@@ -1,0 +1,138 @@
+#include "ui/panels/checkpointing/lab.h"
+
+#include "engine/checkpointing/plan_analysis.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+#include <algorithm>
+
+namespace tapewalk::ui {
+namespace {
+
+Lab::Entry labEntry(const Workload& workload, const Outcome& outcome) {
+    constexpr std::size_t mostPoints = 600;
+    if (!outcome.plan)
+        return {outcome.strategy, qs(outcome.error)};
+    const Plan& plan = *outcome.plan;
+    const std::vector<Index> memory = memoryByTask(workload, plan);
+    std::vector<Index> curve(std::min(memory.size(), mostPoints));
+    for (std::size_t i = 0; i < memory.size(); ++i) {
+        Index& most = curve[i * curve.size() / memory.size()];
+        most = std::max(most, memory[i]);
+    }
+    return {outcome.strategy,    {},
+            plan.heldBytes,      plan.peakBytes,
+            plan.recomputeCount, plan.recomputeFlops,
+            plan.budgetBytes,    std::move(curve)};
+}
+
+Lab::Results labResults(const Workload& workload, const PlanRequest& request,
+                        const std::stop_token& stop) {
+    Lab::Results results{.request = request};
+    for (const Outcome& outcome : compareStrategies(workload, request, stop)) {
+        results.entries.push_back(labEntry(workload, outcome));
+        if (outcome.plan)
+            results.forwardFlops = outcome.plan->forwardFlops;
+    }
+    PlanRequest best = request;
+    best.strategy = CheckpointingStrategy::Auto;
+    best.budget = Budget{static_cast<double>(results.of(CheckpointingStrategy::Manual).peakBytes)};
+    results.bestAtManualPeak = makePlan(workload, best, stop).recomputeFlops;
+    return results;
+}
+
+} // namespace
+
+const Lab::Entry& Lab::Results::of(CheckpointingStrategy strategy) const {
+    return *std::ranges::find(entries, strategy, &Entry::strategy);
+}
+
+Lab::Lab(Workbench& workbench) : QObject(&workbench), m_workbench(workbench) {}
+
+Lab& Lab::of(Workbench& workbench) {
+    auto* lab = workbench.findChild<Lab*>({}, Qt::FindDirectChildrenOnly);
+    return lab ? *lab : *new Lab(workbench);
+}
+
+bool Lab::followProblem() {
+    const auto& walk = m_workbench.debugger.walk();
+    const auto problem = walk ? walk->problem() : nullptr;
+    if (!problem || problem != m_problem.lock()) {
+        m_problem = problem;
+        m_results.reset();
+        m_ranges.reset();
+        m_frontier.reset();
+        for (Worker* worker : {&m_resultsWorker, &m_rangesWorker, &m_frontierWorker})
+            worker->cancel();
+    }
+    return problem != nullptr;
+}
+
+PlanRequest Lab::wantedRequest() const {
+    PlanRequest request = m_workbench.pipeline.planRequest();
+    request.strategy = CheckpointingStrategy::None;
+    return request;
+}
+
+/// A job for the same graph is left to finish, or a moving slider would never see a result.
+template <typename Result, typename Work>
+const std::optional<Result>& Lab::obtain(std::optional<Result>& result, Worker& worker, bool stale,
+                                         Work work) {
+    if (followProblem() && (stale || !result) && !worker.busy()) {
+        worker.start([problem = m_problem.lock(),
+                      work](const std::stop_token& stop) { return work(problem->workload, stop); },
+                     [this, &result](Result made) {
+                         result = std::move(made);
+                         Q_EMIT changed();
+                     },
+                     [this](const Error& error) { Q_EMIT m_workbench.message(qs(error.what())); });
+    }
+    return result;
+}
+
+const std::optional<Lab::Results>& Lab::results() {
+    return obtain(
+        m_results, m_resultsWorker, !isCurrent(),
+        [request = wantedRequest()](const Workload& workload, const std::stop_token& stop) {
+            return labResults(workload, request, stop);
+        });
+}
+
+const std::optional<Lab::Ranges>& Lab::ranges() {
+    return obtain(m_ranges, m_rangesWorker, false,
+                  [](const Workload& workload, const std::stop_token& stop) {
+                      return Ranges{leastPeakFound(workload, stop), planRanges(workload)};
+                  });
+}
+
+const std::optional<std::vector<FrontierPoint>>& Lab::frontier() {
+    return obtain(m_frontier, m_frontierWorker, false, &traceFrontier);
+}
+
+QPen strategyPen(CheckpointingStrategy strategy, double width) {
+    const Theme& colours = theme();
+    // By the enum's values.
+    const std::pair<QColor, Qt::PenStyle> looks[] = {
+        {colours.highlight, Qt::DashLine},    {colours.mutedText, Qt::SolidLine},
+        {colours.warning, Qt::DotLine},       {colours.backward, Qt::SolidLine},
+        {colours.recompute, Qt::DashDotLine}, {colours.nan, Qt::DotLine},
+        {colours.forward, Qt::SolidLine}};
+    const auto& [colour, style] = looks[static_cast<std::size_t>(strategy)];
+    return {colour, width, style, Qt::FlatCap, Qt::RoundJoin};
+}
+
+QString shareText(Index part, Index whole) {
+    const double share =
+        100 * static_cast<double>(part) / static_cast<double>(std::max<Index>(whole, 1));
+    if (share > 0 && share < 0.1)
+        return QStringLiteral("<0.1%");
+    return QString::number(share, 'f', share > 0 && share < 10 ? 1 : 0) + '%';
+}
+
+QString labPlaceholder(const Debugger& debugger) {
+    if (!debugger.walk())
+        return Lab::tr("There is no graph yet.");
+    return debugger.hidden().states ? Lab::tr("Hidden until the question is answered.") : QString();
+}
+
+} // namespace tapewalk::ui

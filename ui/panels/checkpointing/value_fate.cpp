@@ -1,0 +1,140 @@
+#include "ui/panels/checkpointing/value_fate.h"
+
+#include "engine/checkpointing/plan_analysis.h"
+#include "engine/tensor/number_text.h"
+#include "ui/panels/checkpointing/plan_edits.h"
+#include "ui/panels/controls.h"
+#include "ui/panels/wording.h"
+#include "ui/theme/text.h"
+
+#include <QButtonGroup>
+#include <QLabel>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+#include <algorithm>
+
+namespace tapewalk::ui {
+
+ValueFate::ValueFate(Workbench& workbench)
+    : m_workbench(workbench), m_heading(plainLabel({}, "heading")), m_reason(captionLabel()),
+      m_readers(captionLabel()), m_pins(new QButtonGroup(this)) {
+    const auto button = [this](PinChoice choice, const QString& text, const QString& tip) {
+        auto* made = new QToolButton;
+        made->setText(text);
+        made->setAccessibleName(text);
+        made->setToolTip(tip);
+        made->setCheckable(true);
+        m_pins->addButton(made, static_cast<int>(choice));
+        return made;
+    };
+    m_pins->setExclusive(false);
+    m_heading->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_reason->setAccessibleName(tr("Why"));
+    m_reason->setContentsMargins(8, 0, 8, 2);
+    m_readers->setAccessibleName(tr("Readers"));
+    m_readers->setContentsMargins(8, 0, 8, 4);
+    m_readers->setTextFormat(Qt::RichText);
+    m_readers->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
+
+    QVBoxLayout* column = panelColumn(this);
+    column->addWidget(controlRow(
+        {m_heading,
+         button(PinChoice::Keep, tr("Keep"), tr("Pin this value, so that it is stored.")),
+         button(PinChoice::Drop, tr("Drop"), tr("Pin this value, so that it is recomputed."))},
+        m_heading));
+    column->addWidget(m_reason);
+    column->addWidget(m_readers);
+
+    connect(m_pins, &QButtonGroup::idClicked, this, [this](int id) {
+        choosePin(m_workbench, m_workbench.debugger.subject(),
+                  m_pins->button(id)->isChecked() ? static_cast<PinChoice>(id)
+                                                  : PinChoice::Unpinned);
+    });
+    connect(m_readers, &QLabel::linkActivated, this, [this](const QString& link) {
+        const Walk& walk = *m_workbench.debugger.walk();
+        if (const NodeId node(link.toUInt()); node.index() < walk.graph().size())
+            m_workbench.debugger.select(node);
+    });
+}
+
+void ValueFate::refresh() {
+    const NodeId node = m_workbench.debugger.subject();
+    const bool pinnable = canPin(m_workbench, node);
+    const bool manual =
+        m_workbench.pipeline.planRequest().strategy == CheckpointingStrategy::Manual;
+    const PinChoice pin = pinnable && manual ? pinOf(m_workbench, node) : PinChoice::Unpinned;
+    for (QAbstractButton* button : m_pins->buttons()) {
+        button->setEnabled(pinnable);
+        button->setChecked(m_pins->id(button) == static_cast<int>(pin));
+    }
+    m_readers->clear();
+    describe(*m_workbench.debugger.walk(), node);
+}
+
+void ValueFate::describe(const Walk& walk, NodeId node) {
+    if (!node) {
+        m_heading->setText(tr("No value is selected"));
+        m_reason->setText(
+            tr("Select a node to see why it is stored or recomputed, and to pin it."));
+        return;
+    }
+    const TaskId buffer = walk.workload().bufferOf(node);
+    if (buffer)
+        return describeBuffer(walk, node, buffer);
+    m_heading->setText(Wording::label(walk, node));
+    m_reason->setText(Wording::statusTip(m_workbench.debugger.state(node).status));
+}
+
+void ValueFate::describeBuffer(const Walk& walk, NodeId node, TaskId buffer) {
+    const Task& task = walk.workload()[buffer];
+    const Fate fate =
+        fateOf(walk.workload(), walk.plan(), m_workbench.pipeline.planRequest(), buffer);
+    QStringList states;
+    if (fate.stored || task.result)
+        states << (task.result ? tr("a result") : tr("stored"));
+    if (fate.recomputes > 0)
+        states << tr("recomputed ×%1").arg(fate.recomputes);
+    m_heading->setText(tr("%1 is %2")
+                           .arg(Wording::label(walk, node),
+                                states.empty() ? tr("freed") : states.join(tr(", then "))));
+
+    QString reason = qs(fate.reason);
+    if (task.node != node)
+        reason.prepend(tr("It is a view of %1. ").arg(Wording::label(walk, task.node)));
+    m_reason->setText(tr("%1 It takes %2, and costs %3 FLOPs.")
+                          .arg(reason, qs(formatBytes(task.bytes)),
+                               qs(formatCount(static_cast<double>(task.flops)))));
+
+    QStringList readers;
+    if (!fate.backwardReaders.empty())
+        readers << tr("Read going back through %1.").arg(linksTo(walk, fate.backwardReaders));
+    if (!fate.replayReaders.empty())
+        readers << tr("Read to recompute %1.").arg(linksTo(walk, fate.replayReaders));
+    m_readers->setText(readers.join(' '));
+}
+
+/// The nodes whose steps the tasks belong to, as rich text.
+QString ValueFate::linksTo(const Walk& walk, const std::vector<TaskId>& tasks) {
+    constexpr qsizetype mostLinks = 5;
+    std::vector<NodeId> nodes;
+    for (const TaskId id : tasks) {
+        const Task& task = walk.workload()[id];
+        const bool own = walk.workload().isForward(id) || task.step < 0;
+        const NodeId node = own ? task.node : walk.joint().steps[task.step].source;
+        if (nodes.empty() || nodes.back() != node)
+            nodes.push_back(node);
+    }
+    QStringList links;
+    for (const NodeId node :
+         std::span(nodes).first(std::min<std::size_t>(nodes.size(), mostLinks))) {
+        links << QStringLiteral("<a href=\"%1\">%2</a>")
+                     .arg(QString::number(node.index()),
+                          Wording::label(walk, node).toHtmlEscaped());
+    }
+    const qsizetype more = std::ssize(nodes) - links.size();
+    const QString list = links.join(QStringLiteral(", "));
+    return more > 0 ? tr("%1 and %2 more").arg(list, QString::number(more)) : list;
+}
+
+} // namespace tapewalk::ui
