@@ -35,6 +35,8 @@ find_package(Boost REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Svg Test Widgets)
 

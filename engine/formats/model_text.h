@@ -27,8 +27,11 @@ struct ModelSetup {
     std::string target;
 };
 
-/// Text that loads `model` as `fileName`, calls it, and names the results. Throws Error if an
-/// input needs a file and has none.
+/// The position of the output that is differentiated.
+Index chosenOutput(const OnnxModel& model, const ModelSetup& setup);
+
+/// Text that loads `model` as `fileName`, calls it, and names the results. An input that cannot
+/// be random, and has no file, is loaded from NAME.npy.
 std::string tapeCalling(const OnnxModel& model, const std::string& fileName,
                         const ModelSetup& setup = {});
 

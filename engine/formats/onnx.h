@@ -47,6 +47,8 @@ public:
         /// Sizes for open dimensions that no given input fixes. The default is 1, with a notice.
         std::map<std::string, Index> dimensions;
         std::stop_token stop;
+        /// What all floats but doubles are computed in.
+        DType precision = DType::F32;
     };
 
     /// Throws Error. Weights in other files are read only when a run needs them.
@@ -57,22 +59,24 @@ public:
     /// What a caller has to supply, in order; weights are not among them.
     const std::vector<ModelPort>& inputs() const;
     const std::vector<ModelPort>& outputs() const;
-    /// F64 if the model holds doubles, otherwise F32.
+    /// The names of the inputs' open dimensions.
+    std::vector<std::string> dimensions() const;
+    /// F64 if an input is of doubles, otherwise F32.
     DType floatType() const;
+    const onnx::ModelFile& file() const { return *m_file; }
 
     /// The model as a whole program. Float outputs come first.
     Program toProgram(const Options& options) const;
 
 private:
-    friend class ModelFunction;
     explicit OnnxModel(std::shared_ptr<const onnx::ModelFile> file) : m_file(std::move(file)) {}
 
     std::shared_ptr<const onnx::ModelFile> m_file;
 };
 
 /// A model as a function within one builder, which must outlive it. Its float weights become
-/// inputs under their ONNX names, once, however often it is called. Floats of any width become
-/// the builder's float type.
+/// inputs under their ONNX names, once, however often it is called. All floats but doubles
+/// take the builder's float type.
 class ModelFunction {
 public:
     struct Result {

@@ -1,0 +1,272 @@
+// Operators that pick, repeat or blank elements by their position.
+
+#include "engine/formats/onnx/operators.h"
+#include "engine/ops/ops.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace tapewalk::onnx {
+
+namespace {
+
+/// The most positions that are worked out one by one while a model is read.
+constexpr Index positionTableLimit = Index{1} << 24;
+
+void checkTableSize(Index positions) {
+    if (positions > positionTableLimit)
+        throw Unsupported{fmt::format("more than {} positions", positionTableLimit)};
+}
+
+/// Unlike Python's, a backward slice that starts before the axis starts at its first element.
+ops::Range sliceRange(Index start, Index end, Index step, Index size) {
+    constexpr Index farthest = Index{1} << 50;
+    return ops::Range::fromSlice(std::clamp(start, -size, farthest),
+                                 std::clamp(end, -farthest, farthest),
+                                 std::clamp(step, -farthest, farthest), size);
+}
+
+Results lowerSlice(const OperatorCall& call) {
+    const Value x = call[0];
+    const auto starts = call.list("starts", 1).value_or(Shape());
+    const auto ends = call.list("ends", 2).value_or(Shape());
+    const Axes axes =
+        distinctAxes(call.list("axes", 3).value_or(allAxes(std::ssize(starts))), x.rank());
+    const auto steps = call.has(4) ? call.integers(4) : Shape(axes.size(), 1);
+    if (starts.size() != axes.size() || ends.size() != axes.size() || steps.size() != axes.size())
+        throw Error("its starts, ends, axes and steps differ in length");
+    std::vector<ops::Range> ranges;
+    for (const Index size : x.shape())
+        ranges.push_back({.count = size});
+    for (std::size_t i = 0; i < axes.size(); ++i)
+        ranges[axes[i]] = sliceRange(starts[i], ends[i], steps[i], x.shape()[axes[i]]);
+    return {ops::slice(x, ranges)};
+}
+
+Results lowerSplit(const OperatorCall& call) {
+    const Value x = call[0];
+    const Index axis = call.axis(0, x.rank());
+    const Index whole = x.shape()[axis];
+    const auto parts = static_cast<Index>(call.resultCount());
+    const std::optional<Shape> sizes = call.list("split", 1);
+    if ((sizes ? std::ssize(*sizes) : call.attribute("num_outputs", parts)) != parts)
+        throw Error(fmt::format("it does not split into as many parts as its {} outputs", parts));
+    Results results;
+    Index start = 0;
+    for (Index part = 0; part < parts; ++part) {
+        const Index count =
+            sizes ? (*sizes)[part] : std::min((whole + parts - 1) / parts, whole - start);
+        if (count < 0 || count > whole - start || (part + 1 == parts && count != whole - start))
+            throw Error(fmt::format("its parts do not add up to {}", whole));
+        results.push_back(call.wants(part) ? ops::sliceAxis(x, axis, {start, count}) : Value());
+        start += count;
+    }
+    return results;
+}
+
+Results lowerGather(const OperatorCall& call) {
+    const Value x = call[0];
+    const Index axis = call.axis(0, x.rank());
+    if (call.isConstant(1) && call.type(1).rank() == 0)
+        return {ops::sliceAxis(x, axis, ops::Range::fromIndex(call.integer(1), x.shape()[axis]))};
+    return {ops::take(x, call[1], axis)};
+}
+
+Error indicesMisfit(const Shape& indices, Value x) {
+    return Error(
+        fmt::format("indices of {} do not fit {}", toString(indices), toString(x.shape())));
+}
+
+Results lowerGatherElements(const OperatorCall& call) {
+    const Value x = call[0];
+    const Value indices = call[1];
+    const Index axis = call.axis(0, x.rank());
+    std::vector<ops::Range> reached;
+    for (Index i = 0; i < x.rank(); ++i) {
+        if (indices.rank() != x.rank() || (i != axis && indices.shape()[i] > x.shape()[i]))
+            throw indicesMisfit(indices.shape(), x);
+        reached.push_back({.count = (i == axis ? x : indices).shape()[i]});
+    }
+    const Index last = x.rank() - 1;
+    const Value rows = ops::moveAxis(ops::slice(x, reached), axis, last);
+    const Value taken = ops::take(rows, ops::moveAxis(indices, axis, last), last, last);
+    return {ops::moveAxis(taken, last, axis)};
+}
+
+/// `x`, with the axes that the last axis of `indices` addresses merged into one.
+Value mergeAddressedAxes(Value x, const Shape& indices, Index first) {
+    if (first < 0 || first >= std::ssize(indices) || indices.back() < 1 ||
+        indices.back() > x.rank() - first)
+        throw indicesMisfit(indices, x);
+    Shape shape = x.shape();
+    const auto begin = shape.begin() + first;
+    *begin = elementCount({begin, begin + indices.back()});
+    shape.erase(begin + 1, begin + indices.back());
+    return ops::reshape(x, shape);
+}
+
+Results lowerGatherND(const OperatorCall& call) {
+    const Value x = call[0];
+    const Value indices = call[1];
+    const auto first = call.attribute<Index>("batch_dims", 0);
+    const Value rows = mergeAddressedAxes(x, indices.shape(), first);
+    const Shape sizes(x.shape().begin() + first,
+                      x.shape().begin() + first + indices.shape().back());
+    const Value size = integerConstant(call.builder(), sizes);
+    const Value wrapped = ops::mod(indices, size);
+    const Value offsets = wrapped * integerConstant(call.builder(), denseStrides(sizes));
+    // An index that is out of range stays so, for take to refuse.
+    const Value inRange = ops::equal(ops::floorDiv(ops::floorDiv(indices, size) + 1.0, 2.0), 0.0);
+    const Value checked = ops::where(inRange, offsets, static_cast<double>(elementCount(sizes)));
+    return {ops::take(rows, ops::sum(checked, {Axes{-1}}), first, first)};
+}
+
+/// The indices of a scatter, which must be known while the model is read.
+std::vector<Index> scatterIndices(const OperatorCall& call) {
+    if (const auto reduction = call.attribute<std::string>("reduction", "none");
+        reduction != "none")
+        throw Unsupported{"reduction " + reduction};
+    if (!call.isConstant(1))
+        throw Unsupported{"indices that depend on an input"};
+    return call.integers(1);
+}
+
+/// `rows`, with the i-th row of `updates` in the place of the row targets[i].
+Value withRowsReplaced(Value rows, const std::vector<Index>& targets, Value updates) {
+    const Index count = rows.shape()[0];
+    checkTableSize(count);
+    std::vector<Index> sources(count);
+    std::iota(sources.begin(), sources.end(), 0);
+    for (Index update = 0; update < std::ssize(targets); ++update)
+        sources[targets[update]] = count + update;
+    Shape shape = rows.shape();
+    shape[0] = std::ssize(targets);
+    const Value both = ops::concat(std::vector{rows, ops::reshape(updates, shape)});
+    return ops::take(both, integerConstant(rows.builder(), sources));
+}
+
+/// The row-major position of `coordinates`, which may be negative, among the leading axes.
+Index positionOf(std::span<const Index> coordinates, const Shape& shape) {
+    Index position = 0;
+    for (std::size_t axis = 0; axis < coordinates.size(); ++axis)
+        position =
+            position * shape[axis] + ops::Range::fromIndex(coordinates[axis], shape[axis]).start;
+    return position;
+}
+
+Results lowerScatterND(const OperatorCall& call) {
+    const std::vector<Index> indices = scatterIndices(call);
+    const Value x = call[0];
+    const Value rows = mergeAddressedAxes(x, call.type(1).shape, 0);
+    const Index depth = call.type(1).shape.back();
+    std::vector<Index> targets;
+    for (Index first = 0; first < std::ssize(indices); first += depth)
+        targets.push_back(positionOf(std::span(indices).subspan(first, depth), x.shape()));
+    return {ops::reshape(withRowsReplaced(rows, targets, call[2]), x.shape())};
+}
+
+Results lowerScatterElements(const OperatorCall& call) {
+    std::vector<Index> targets = scatterIndices(call);
+    const Value x = call[0];
+    const Index axis = call.axis(0, x.rank());
+    if (call.type(1).rank() != x.rank())
+        throw indicesMisfit(call.type(1).shape, x);
+    for (Index update = 0; update < std::ssize(targets); ++update) {
+        std::vector<Index> coordinates = coordinatesOf(update, call.type(1).shape);
+        coordinates[axis] = targets[update];
+        targets[update] = positionOf(coordinates, x.shape());
+    }
+    const Value elements = ops::flatten(x);
+    return {ops::reshape(withRowsReplaced(elements, targets, call[2]), x.shape())};
+}
+
+using PadWidths = std::vector<std::pair<Index, Index>>;
+
+Value padWithConstant(const OperatorCall& call, Value x, const PadWidths& widths) {
+    const Value padded = ops::pad(x, widths);
+    const bool given = call.has(2) && !(call.isConstant(2) && call.number(2) == 0);
+    if (!given && call.attribute("value", 0.0) == 0)
+        return padded;
+    const Operand fill =
+        given ? Operand(ops::reshape(call[2], {})) : call.attribute<double>("value");
+    const Value inside = ops::pad(ops::full(call.builder(), {DType::Bool, x.shape()}, 1), widths);
+    return ops::where(inside, padded, fill);
+}
+
+/// Where in an axis of `size` the element at `position`, which may lie outside it, comes from.
+Index padSource(const std::string& mode, Index position, Index size) {
+    if (mode == "edge" || size == 1)
+        return std::clamp<Index>(position, 0, size - 1);
+    const Index period = mode == "wrap" ? size : 2 * (size - 1);
+    const Index phase = (position % period + period) % period;
+    return phase < size ? phase : period - phase;
+}
+
+Value padFromWithin(Value x, const PadWidths& widths, const std::string& mode) {
+    if (mode != "edge" && mode != "reflect" && mode != "wrap")
+        throw Unsupported{"mode " + mode};
+    for (Index axis = 0; axis < x.rank(); ++axis) {
+        const auto [before, after] = widths[axis];
+        const Index size = x.shape()[axis];
+        if (before + after == 0)
+            continue;
+        if (size == 0)
+            throw Error("an empty axis has no elements to pad with");
+        checkTableSize(before + size + after);
+        std::vector<Index> sources;
+        for (Index position = -before; position < size + after; ++position)
+            sources.push_back(padSource(mode, position, size));
+        x = ops::take(x, integerConstant(x.builder(), sources), axis);
+    }
+    return x;
+}
+
+Results lowerPad(const OperatorCall& call) {
+    Value x = call[0];
+    const Shape pads = call.list("pads", 1).value_or(Shape());
+    const Axes axes = call.has(3) ? distinctAxes(call.integers(3), x.rank()) : allAxes(x.rank());
+    if (pads.size() != 2 * axes.size())
+        throw Error(fmt::format("it has {} pads for {} axes", pads.size(), axes.size()));
+    PadWidths widths(x.rank());
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+        // A negative pad cuts elements off.
+        const Index size = x.shape()[axes[i]];
+        const Index before = checkedSize("a pad", pads[i], -size);
+        const Index start = std::max<Index>(-before, 0);
+        const Index after = checkedSize("a pad", pads[axes.size() + i], start - size);
+        x = ops::sliceAxis(x, axes[i], {start, size - start + std::min<Index>(after, 0)});
+        widths[axes[i]] = {std::max<Index>(before, 0), std::max<Index>(after, 0)};
+    }
+    const auto mode = call.attribute<std::string>("mode", "constant");
+    return {mode == "constant" ? padWithConstant(call, x, widths) : padFromWithin(x, widths, mode)};
+}
+
+Results lowerTrilu(const OperatorCall& call) {
+    const Value x = call.withAxes(0, 2);
+    const Index reach = x.shape()[x.rank() - 2] + x.shape().back();
+    const Index diagonal = call.has(1) ? std::clamp(call.integer(1), -reach, reach) : 0;
+    if (!call.flag("upper", true))
+        return {ops::tril(x, diagonal)};
+    return {ops::swapAxes(ops::tril(ops::swapAxes(x, -1, -2), -diagonal), -1, -2)};
+}
+
+} // namespace
+
+std::span<const Operator> indexingOperators() {
+    static constexpr Operator table[] = {
+        {"Gather", lowerGather, "axis"},
+        {"GatherElements", lowerGatherElements, "axis"},
+        {"GatherND", lowerGatherND, "batch_dims"},
+        {"Pad", lowerPad, "mode pads value", /*pads and axes*/ 0b1010},
+        {"ScatterElements", lowerScatterElements, "axis reduction", /*indices*/ 0b10},
+        {"ScatterND", lowerScatterND, "reduction", /*indices*/ 0b10},
+        {"Slice", lowerSlice, "starts ends axes", operandsFrom(1)},
+        {"Split", lowerSplit, "axis split num_outputs", operandsFrom(1)},
+        {"Trilu", lowerTrilu, "upper", operandsFrom(1)},
+    };
+    return table;
+}
+
+} // namespace tapewalk::onnx

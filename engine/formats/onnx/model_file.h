@@ -1,0 +1,82 @@
+#pragma once
+
+// What an ONNX file holds, as plain structs, so that nothing else needs protobuf.
+
+#include "engine/formats/onnx.h"
+#include "engine/formats/stored_elements.h"
+
+#include <unordered_map>
+#include <variant>
+
+namespace tapewalk::onnx {
+
+/// How elements of a TensorProto.DataType are stored, or nothing for a type that no tensor holds.
+std::optional<StoredType> storedTypeOf(Index dataType);
+/// "STRING", "FLOAT8E5M2", …
+std::string dataTypeName(Index dataType);
+
+/// An initializer, or the value of a Constant node.
+struct StoredTensor {
+    std::string name;
+    TensorType type;
+    /// Whether it is a float initializer that does more than decide a shape.
+    bool isWeight = false;
+    /// The elements, unless they are in another file.
+    Tensor value;
+    std::filesystem::path file;
+    Index offset = 0;
+    StoredType stored;
+    /// Why the elements cannot be had. Usually empty.
+    std::string problem;
+
+    Tensor read() const;
+};
+
+struct Node {
+    /// Nothing stands for a kind that no supported operator takes, such as a subgraph.
+    using Attribute = std::variant<std::monostate, Index, double, std::string, std::vector<Index>,
+                                   std::vector<std::string>, Tensor>;
+
+    std::string name;
+    /// "Conv", or "com.example.Warp" outside the default domain.
+    std::string type;
+    /// An empty name stands for an optional one that is left out.
+    std::vector<std::string> inputs;
+    std::vector<std::string> outputs;
+    std::map<std::string, Attribute, std::less<>> attributes;
+    /// The `pkg.torch.onnx.name_scopes` entry of its metadata.
+    std::string nameScopes;
+    /// The modules that it lies in, outermost first.
+    std::vector<std::string> modules;
+};
+
+struct ModelFile {
+    struct Uses {
+        Index all = 0;
+        /// Those as axes, pads, scales and the like.
+        Index shaping = 0;
+        /// If it indexes stored tables, the fewest rows that any has.
+        std::optional<Index> rows;
+        bool isOutput = false;
+    };
+
+    Index opset = 0;
+    std::vector<ModelPort> inputs;
+    std::vector<ModelPort> outputs;
+    /// Types that the file declares for values in between, and for the outputs.
+    std::unordered_map<std::string, ModelPort> declared;
+    std::vector<StoredTensor> tensors;
+    std::vector<Node> nodes;
+    /// By value name. One that nothing reads has no entry.
+    std::unordered_map<std::string, Uses> uses;
+    /// Whether any input or initializer has halves, or integers of under 32 bits.
+    bool hasNarrowTypes = false;
+
+    /// Whether a value is read, and only ever to decide a shape.
+    bool onlyShapes(const std::string& name) const;
+};
+
+/// Fills all but `uses` and the nodes' `modules`. Throws Error.
+ModelFile parseModelFile(std::string_view bytes, const std::filesystem::path& folder);
+
+} // namespace tapewalk::onnx
