@@ -1,7 +1,7 @@
 #include "engine/language/annotations.h"
 
 #include "engine/graph/node_names.h"
-#include "engine/language/source_text.h"
+#include "engine/language/syntax/source_text.h"
 #include "engine/tensor/number_text.h"
 
 #include <fmt/format.h>
@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <set>
 
 namespace tapewalk {
@@ -205,6 +206,8 @@ void readAnnotation(const AnnotationLines& source, Annotations& into) {
         into.notes.push_back(readNote(words, line));
     else if (keyword == "ask")
         into.questions.push_back(readQuestion(words, line));
+    else if (keyword == "input")
+        into.inputs.push_back({words.word("an input"), words.text(), line});
     else if (keyword == "switch")
         into.switches.push_back({words.choice<Annotations::Switch>(switchWords), line});
     else
@@ -235,6 +238,13 @@ std::string markedLine(std::string_view annotation) {
     return line;
 }
 
+std::string withAllAdded(const std::string& text, const std::vector<std::string>& annotations) {
+    std::string lines;
+    for (const std::string& annotation : annotations)
+        (lines += lines.empty() ? "" : language::lineEnding(text)) += markedLine(annotation);
+    return lines.empty() ? text : language::withLineAppended(text, lines);
+}
+
 } // namespace
 
 Annotations readAnnotations(std::string_view text) {
@@ -263,6 +273,7 @@ std::vector<Error> missingNodes(const Annotations& annotations, const NodeNames&
                     fmt::format("there is no node '{}' for this {}", item.path, what),
                     SourceSpan{item.line, 1, item.line, 3});
     };
+    check(annotations.inputs, "value");
     check(annotations.pins, "pin");
     check(annotations.breakpoints, "breakpoint");
     check(annotations.notes, "note");
@@ -291,6 +302,10 @@ std::string toString(const Annotations::Note& note) {
 std::string toString(const Annotations::Question& question) {
     return storyLine("ask", askWords[static_cast<int>(question.subject)], question.path,
                      question.text);
+}
+
+std::string toString(const Annotations::Input& input) {
+    return fmt::format("input {}: {}", pathWord(input.path), input.value);
 }
 
 std::string addAnnotation(std::string_view text, std::string_view annotation) {
@@ -337,12 +352,28 @@ std::string withPins(std::string_view text, const std::vector<Annotations::Pin>&
         if ((source.keyword() == "keep" || source.keyword() == "drop") &&
             !wanted.erase(source.words))
             removals.push_back({source.wholeLines, ""});
-    std::string added;
+    std::vector<std::string> added;
     for (const Annotations::Pin& pin : pins)
         if (wanted.erase(toString(pin)))
-            (added += added.empty() ? "" : language::lineEnding(text)) += markedLine(toString(pin));
-    const std::string kept = language::replaced(text, std::move(removals));
-    return added.empty() ? kept : language::withLineAppended(kept, added);
+            added.push_back(toString(pin));
+    return withAllAdded(language::replaced(text, std::move(removals)), added);
+}
+
+std::string withInputs(std::string_view text, const std::vector<Annotations::Input>& inputs) {
+    std::map<std::string, Extent> lines;
+    for (const AnnotationLines& source : annotationLines(text))
+        if (source.keyword() == "input")
+            for (const Annotations::Input& old : readAnnotations(source.content.of(text)).inputs)
+                lines[old.path] = source.content;
+    std::vector<Replacement> changes;
+    std::vector<std::string> added;
+    for (const Annotations::Input& input : inputs) {
+        if (const auto line = lines.find(input.path); line != lines.end())
+            changes.push_back({line->second, markedLine(toString(input))});
+        else
+            added.push_back(toString(input));
+    }
+    return withAllAdded(language::replaced(text, std::move(changes)), added);
 }
 
 std::string withPathsRenamed(std::string_view text,
@@ -369,6 +400,7 @@ std::string withPathsRenamed(std::string_view text,
         };
         for (const auto& setting : {one.output, one.direction})
             follow(setting ? setting->value : "", 1);
+        follow(one.inputs.empty() ? "" : one.inputs[0].path, 1);
         follow(one.pins.empty() ? "" : one.pins[0].path, 1);
         follow(one.breakpoints.empty() ? "" : one.breakpoints[0].path, 2);
         follow(one.notes.empty() ? "" : one.notes[0].path, 2);

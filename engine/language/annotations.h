@@ -11,7 +11,7 @@
 //     #: output NAME                    #: note forward|recompute|backward PATH: TEXT
 //     #: direction NAME                 #: ask value|adjoint PATH: TEXT
 //     #: panels NAME ...                #: ask stored|recomputed: TEXT
-//     #: switch shared-pass|redrawn-mask
+//     #: input PATH: VALUE              #: switch shared-pass|redrawn-mask
 //
 // A PATH is one of NodeNames, in double quotes if it holds a space. The TEXT of a note or a
 // question may go on in the lines below, where `#:` is followed by three spaces or more.
@@ -76,6 +76,13 @@ struct Annotations {
         std::string text;
         std::uint32_t line = 0;
     };
+    /// A value in the place of the text's, for an input that a formula or a loop makes.
+    struct Input {
+        std::string path;
+        /// A number, or nested lists.
+        std::string value;
+        std::uint32_t line = 0;
+    };
     /// A deliberate fault that a lesson offers. The line never means that it is on.
     enum class Switch : std::uint8_t { SharedPass, RedrawnMask };
 
@@ -95,6 +102,7 @@ struct Annotations {
     std::vector<Breakpoint> breakpoints;
     std::vector<Note> notes;
     std::vector<Question> questions;
+    std::vector<Input> inputs;
     std::vector<Stated<Switch>> switches;
     /// Lines that could not be understood. They are left in the text, and should be reported.
     std::vector<Error> problems;
@@ -111,6 +119,7 @@ std::string toString(const Annotations::Pin& pin);
 std::string toString(const Annotations::Breakpoint& breakpoint);
 std::string toString(const Annotations::Note& note);
 std::string toString(const Annotations::Question& question);
+std::string toString(const Annotations::Input& input);
 
 // Each of these leaves every other byte alone. New lines go last, so that the code keeps its line
 // numbers, and end as the text's other lines do.
@@ -125,6 +134,8 @@ std::string removeAnnotation(std::string_view text, std::uint32_t line);
 std::string withSetting(std::string_view text, std::string_view keyword, std::string_view value);
 /// Makes these the only pins, and touches no line that is already right.
 std::string withPins(std::string_view text, const std::vector<Annotations::Pin>& pins);
+/// States these inputs' values, in the lines that they have or in new ones.
+std::string withInputs(std::string_view text, const std::vector<Annotations::Input>& inputs);
 /// Passes each path, and the names of the output and the direction, through `rename`.
 std::string withPathsRenamed(std::string_view text,
                              const std::function<std::string(const std::string&)>& rename);

@@ -63,7 +63,7 @@ struct InputValue {
 };
 /// Writes values into the text: for a typed number, a dragged element or a step of descent. Only
 /// the numbers that differ are rewritten. An input that a formula or a loop makes gets a line
-/// `set_input("ws.0", …)` at the top. The new text is not read, so this is quick enough for a drag.
+/// `#: input ws.0: …`. The new text is not read, so this is quick enough for a drag.
 Edit setInputValues(const EditSource& source, std::span<const InputValue> values);
 
 /// A whole document for `(x+y)*z` or `f = a*sin(b)`. Free names become inputs.

@@ -15,6 +15,8 @@ struct ReadOptions {
     /// Sizes for a model's named dimensions.
     std::map<std::string, Index> dimensions;
     std::stop_token stop;
+    /// Whether the deliberate faults that the text offers with `#: switch` are on.
+    bool faults = false;
 };
 
 /// The most text that is read.

@@ -1,4 +1,4 @@
-#include "engine/language/source_text.h"
+#include "engine/language/syntax/source_text.h"
 
 #include <algorithm>
 
@@ -71,11 +71,14 @@ std::string_view lineEnding(std::string_view text) {
 
 std::string replaced(std::string_view text, std::vector<Replacement> replacements) {
     std::ranges::stable_sort(replacements, {}, [](const Replacement& replacement) {
-        return std::pair(replacement.extent.begin, replacement.extent.end);
+        const auto [begin, end] = replacement.extent;
+        return std::pair(begin, begin == end ? 0 : UINT32_MAX - end);
     });
     std::string result;
     std::uint32_t done = 0;
     for (const Replacement& replacement : replacements) {
+        if (replacement.extent.begin < done)
+            continue;
         result += Extent{done, replacement.extent.begin}.of(text);
         result += replacement.text;
         done = replacement.extent.end;

@@ -49,7 +49,7 @@ struct Replacement {
     std::string text;
 };
 
-/// The replacements must not overlap. Insertions at one place keep their order.
+/// One that lies within another is dropped. Insertions at one place keep their order.
 std::string replaced(std::string_view text, std::vector<Replacement> replacements);
 /// `text`, and then `line` as a line of its own.
 std::string withLineAppended(std::string_view text, std::string_view line);

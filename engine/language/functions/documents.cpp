@@ -1,0 +1,209 @@
+#include "engine/language/functions/documents.h"
+
+#include "engine/formats/files.h"
+#include "engine/formats/npy.h"
+#include "engine/formats/onnx.h"
+#include "engine/language/functions/groups.h"
+#include "engine/language/runtime/interpreter.h"
+#include "engine/ops/ops.h"
+
+#include <algorithm>
+
+namespace tapewalk::language {
+namespace {
+
+void refuseInsideTransform(const Context& context, std::string_view function) {
+    if (context.recorder.insideTransform())
+        fail("{} cannot be called inside a transformed function or a rule; call it outside, and "
+             "pass values in and out",
+             function);
+}
+
+Value makeInput(Context& context, const Object& value) {
+    refuseInsideTransform(context, "input");
+    Initializer initializer{literalTensor(context, value)};
+    if (!initializer.value)
+        initializer = context.recorder.initializerFor(
+            ops::toFloat(toTensor(context, value, "an input's value")));
+    if (const auto other = context.replacements.find(context.inputs.size());
+        other != context.replacements.end())
+        initializer = {other->second};
+    GraphBuilder& builder = context.recorder.builder();
+    if (initializer.value)
+        initializer.value = initializer.value.cast(builder.floatType());
+    return context.inputs.emplace_back(builder.input(std::move(initializer)));
+}
+
+Object declareInput(Arguments& args) {
+    const Value input = makeInput(args.context, args["value"]);
+    if (args.has("name")) {
+        if (args.text("name").empty())
+            fail("an input's name cannot be empty");
+        args.context.recorder.nameAtTop(input, args.text("name"));
+    }
+    return input;
+}
+
+void addOutput(Context& context, std::string name, Value value) {
+    if (name.empty())
+        name = context.recorder.topName(value);
+    if (name.empty())
+        name = "output";
+    context.recorder.nameAtTop(value, name);
+    std::vector<NodeId>& namesakes = context.outputsByName[name];
+    if (!namesakes.empty() && namesakes.back() == value.id())
+        return;
+    namesakes.push_back(value.id());
+    context.steps.spend(8);
+    context.outputs.push_back(
+        {namesakes.size() == 1 ? name : fmt::format("{}#{}", name, namesakes.size()), value});
+}
+
+Object declareOutputs(Arguments& args) {
+    refuseInsideTransform(args.context, "output");
+    const Invocation& call = args.invocation;
+    if (call.positional.empty() && call.keywords.empty())
+        fail("output needs a value: output(y)");
+    for (std::size_t i = 0; i < call.positional.size(); ++i) {
+        const std::string name = args.interpreter.argumentName(call, i);
+        const Collection* named = name.empty() ? call.positional[i].dict() : nullptr;
+        for (std::size_t k = 0; named && k < named->items.size(); ++k)
+            addOutputs(args.context, named->labelOf(k), named->items[k]);
+        if (!named)
+            addOutputs(args.context, name, call.positional[i]);
+    }
+    for (const auto& [name, value] : call.keywords)
+        addOutputs(args.context, std::string(name), value);
+    return None{};
+}
+
+Object backward(Arguments& args) {
+    Context& context = args.context;
+    refuseInsideTransform(context, "backward");
+    if (std::exchange(context.calledBackward, true))
+        fail("backward is called a second time, which would add gradients up; a file has one "
+             "backward pass, so keep one call, or take gradients with grad(f)");
+    Value y = args.tensor("y");
+    std::string name = args.interpreter.argumentName(args.invocation, 0);
+    if (const Value seed = args.optionalTensor("gradient")) {
+        if (seed.shape() != y.shape())
+            fail("backward: the seed is {}, and must have the shape {}", describe(seed),
+                 toString(y.shape()));
+        addOutput(context, name, y);
+        y = ops::sum(y * (context.recorder.dependsOnInput(seed) ? ops::stopGradient(seed) : seed));
+        name = "seeded";
+    }
+    addOutput(context, name, y);
+    const auto isChosen = [&](const Program::Output& output) {
+        return output.value.id() == y.id();
+    };
+    std::ranges::stable_partition(context.outputs, isChosen);
+    return None{};
+}
+
+Object setPrecision(Arguments& args) {
+    const std::string& name = args.text("name");
+    if (name != "f32" && name != "f64")
+        fail(R"(the precision is "f32" or "f64", and not {})", quotedText(name));
+    if (args.builder().size() > 0)
+        fail("precision must come before the first tensor");
+    args.builder().setFloatType(name == "f32" ? DType::F32 : DType::F64);
+    return None{};
+}
+
+Object addClaim(Arguments& args) {
+    refuseInsideTransform(args.context, "claim");
+    const Value input = args.tensor("x"), gradient = ops::toFloat(args.tensor("gradient"));
+    if (!input.node().isInput())
+        fail("claim: the first argument must be an input, since only inputs have gradients to "
+             "check");
+    if (gradient.shape() != input.shape())
+        fail("claim: the gradient has the shape {}, and must have its input's, {}",
+             toString(gradient.shape()), toString(input.shape()));
+    args.context.steps.spend(8);
+    args.context.claims.push_back({input, gradient, args.context.recorder.place()});
+    return None{};
+}
+
+Object loadFile(Arguments& args) {
+    Context& context = args.context;
+    context.steps.spend(500);
+    const std::filesystem::path file = resolveWithin(context.options.folder, args.text("file"));
+    if (isModelFile(file)) {
+        const auto known = context.models.find(file);
+        return known != context.models.end() ? known->second
+                                             : context.models[file] = loadModel(context, file);
+    }
+    if (lowerCaseExtension(file) != ".npy")
+        fail("load reads .npy and .onnx files, and not {}", quotedText(args.text("file")));
+    Tensor& array = context.arrays[file];
+    if (!array) {
+        array = readNpy(file);
+        if (isFloat(array.dtype()))
+            array = array.cast(args.builder().floatType());
+    }
+    return args.builder().constant(array);
+}
+
+} // namespace
+
+Value withGradient(Context& context, Value value) {
+    context.uses(Library::Torch);
+    const bool flows =
+        value.node().op != &ops::stopGradient && context.recorder.dependsOnInput(value);
+    return flows ? value : makeInput(context, value);
+}
+
+Value withDType(Value value, const Object& dtype) {
+    std::string name = dtype.is<Module>() ? *dtype.as<Module>().path
+                       : dtype.callable() ? dtype.callable()->name
+                                          : textOf(dtype);
+    name.erase(0, name.rfind('.') + 1);
+    if (name == "float" || name == "double" || name == "float32" || name == "float64" ||
+        name == "f32" || name == "f64")
+        return ops::toFloat(value);
+    if (name == "int" || name == "long" || name == "int32" || name == "int64" || name == "i64")
+        return ops::cast(value, DType::I64);
+    if (name != "bool" && name != "bool_")
+        fail("there is no dtype '{}'; tensors hold float, int or bool", name);
+    return ops::cast(value, DType::Bool);
+}
+
+void addOutputs(Context& context, const std::string& name, const Object& tree) {
+    const Tree outputs = toTree(context, tree, "outputs", Leaves::Floats);
+    const std::vector<Value> leaves = outputs.leaves();
+    const std::vector<std::string> paths = outputs.paths(name.empty() ? "output" : name);
+    for (std::size_t i = 0; i < leaves.size(); ++i)
+        addOutput(context,
+                  name.empty() && !context.recorder.topName(leaves[i]).empty() ? "" : paths[i],
+                  leaves[i]);
+}
+
+std::span<const Declaration> documentFunctions() {
+    static constexpr Declaration declarations[] = {
+        {"input(value, *, name=None)", "A value that gets a gradient.", declareInput},
+        {"output(*values, **named)", "Names the results, of which the first is differentiated.",
+         declareOutputs},
+        {"precision(name)",
+         R"(With "f32", before any tensor, switches the file to single precision.)", setPrecision},
+        {"load(file)", "An .npy array, or an .onnx model as a function, from the file's folder.",
+         loadFile},
+        {"claim(x, gradient)", "States a gradient that was worked out by hand, for Check to test.",
+         addClaim},
+        {"Value(data, *, label=None)",
+         {},
+         [](Arguments& args) -> Object { return makeInput(args.context, args["data"]); }},
+        {"backward(y, gradient=None, *, retain_graph=None)", {}, backward},
+        {".requires_grad_(x, flag=True)",
+         {},
+         [](Arguments& args) -> Object {
+             if (!args.flag("flag"))
+                 fail("an input cannot lose its gradient; write x = stop_gradient(x)");
+             return withGradient(args.context, args.tensor("x"));
+         }},
+        {".retain_grad(x)", {}, skipped},
+    };
+    return declarations;
+}
+
+} // namespace tapewalk::language

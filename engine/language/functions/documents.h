@@ -1,0 +1,18 @@
+#pragma once
+
+// Inputs and outputs, for those parts of the interpreter that make them too.
+
+#include "engine/language/runtime/context.h"
+
+namespace tapewalk::language {
+
+/// PyTorch's requires_grad: a new input, unless a gradient already flows through `value`.
+Value withGradient(Context& context, Value value);
+/// `dtype` is `float`, `np.int64`, "bool" and the like. All floats are the file's.
+Value withDType(Value value, const Object& dtype);
+/// Makes an output of each tensor of a tree. Without a name, a tensor goes by its variable.
+void addOutputs(Context& context, const std::string& name, const Object& tree);
+/// The function that `load` gives for a model.
+Object loadModel(Context& context, const std::filesystem::path& file);
+
+} // namespace tapewalk::language

@@ -1,0 +1,275 @@
+#include "engine/language/functions/spellings.h"
+
+#include "engine/language/functions/groups.h"
+#include "engine/language/runtime/operators.h"
+#include "engine/language/syntax/scanner.h"
+#include "engine/ops/catalog.h"
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+namespace tapewalk::language {
+namespace {
+
+using Spelling = std::pair<std::string_view, std::string_view>;
+
+// clang-format off
+/// Names that mean another of the library's.
+constexpr Spelling functionSpellings[] = {
+    {"ln", "log"}, {"arctan", "atan"}, {"absolute", "abs"}, {"fabs", "abs"}, {"power", "pow"},
+    {"subtract", "sub"}, {"multiply", "mul"}, {"divide", "div"}, {"true_divide", "div"},
+    {"negative", "neg"}, {"mod", "remainder"}, {"clamp", "clip"}, {"expit", "sigmoid"},
+    {"logistic", "sigmoid"}, {"swish", "silu"}, {"detach", "stop_gradient"},
+    {"asarray", "array"}, {"as_tensor", "array"}, {"from_numpy", "array"}, {"LongTensor", "array"},
+    {"FloatTensor", "Tensor"}, {"DoubleTensor", "Tensor"}, {"Parameter", "Value"},
+    {"identity", "eye"}, {"cat", "concat"}, {"concatenate", "concat"}, {"mm", "matmul"},
+    {"bmm", "matmul"}, {"mv", "matmul"}, {"ravel", "flatten"}, {"unsqueeze", "expand_dims"},
+    {"vector_norm", "norm"}, {"mse_loss", "mse"}, {"remat", "checkpoint"}, {"jacobian", "jacrev"},
+    {"tree.map", "tree_map"}, {"tree.leaves", "tree_leaves"},
+    {"random.rand", "rand"}, {"random.random", "rand"}, {"random.randn", "randn"},
+    {"random.standard_normal", "randn"}, {"random.gauss", "random.normal"},
+    {"random.PRNGKey", "random.key"},
+    {".view", "reshape"}, {".t", "@T"}, {".dim", "@ndim"}, {".numel", "@size"}, {".to", "astype"},
+    {".double", ".float"}, {".int", ".long"}, {".numpy", ".clone"}, {".cpu", ".clone"},
+    {".contiguous", ".clone"}, {".block_until_ready", ".clone"},
+    // What only prints, draws or seeds is skipped.
+    {"random.seed", "print"}, {"manual_seed", "print"}, {"set_printoptions", "print"},
+    {"set_default_dtype", "print"}, {"config.update", "print"}, {"debug.print", "print"},
+    {"draw_dot", "print"}, {"display", "print"}};
+
+constexpr Spelling parameterSpellings[] = {
+    {"dim", "axis"}, {"keepdim", "keepdims"}, {"dims", "axes"}, {"size", "shape"},
+    {"newshape", "shape"}, {"input", "x"}, {"weight", "w"}, {"bias", "b"}, {"target", "labels"},
+    {"kernel_size", "size"}, {"normalized_shape", "shape"}, {"negative_slope", "slope"},
+    {"min", "lo"}, {"max", "hi"}, {"a_min", "lo"}, {"a_max", "hi"}, {"minval", "low"},
+    {"maxval", "high"}, {"correction", "ddof"}, {"p", "ord"}, {"steps", "num"}, {"end", "stop"},
+    {"start_dim", "start"}, {"end_dim", "end"}, {"diagonal", "k"}, {"num_classes", "n"},
+    {"fill_value", "value"}, {"in_dims", "in_axes"}, {"out_dims", "out_axes"}};
+
+/// Prefixes that work without an import.
+constexpr Spelling modulePrefixes[] = {
+    {"np", "numpy"}, {"numpy", "numpy"}, {"jnp", "jax.numpy"}, {"jax", "jax"}, {"lax", "jax.lax"},
+    {"torch", "torch"}, {"nn", "torch.nn"}, {"F", "torch.nn.functional"}, {"math", "math"},
+    {"random", "random"}};
+
+constexpr std::pair<std::string_view, Library> moduleRoots[] = {
+    {"numpy", Library::NumPy}, {"autograd", Library::NumPy}, {"jax", Library::Jax},
+    {"torch", Library::Torch}, {"math", Library::Python}, {"random", Library::Python},
+    {"functools", Library::Python}, {"micrograd", Library::Python}};
+
+/// Modules whose functions mean what those of the same name do here.
+constexpr std::string_view plainModules[] = {
+    "numpy", "numpy.linalg", "autograd", "autograd.numpy", "jax", "jax.numpy", "jax.numpy.linalg",
+    "jax.nn", "jax.lax", "jax.scipy.special", "jax.tree_util", "torch", "torch.nn",
+    "torch.nn.functional", "torch.linalg", "torch.special", "torch.func", "torch.utils.checkpoint",
+    "math", "functools", "micrograd", "micrograd.engine"};
+
+/// For what cannot be read as meant. A name is matched against the parts of a dotted one.
+constexpr Spelling refusals[] = {
+    {"autograd", "write a function, and take grad(f)(x), jacrev(f)(x) or hessian(f)(x)"},
+    {"optim", "write the step out, as w = w - rate * grad(loss)(w), or use Descent in the window"},
+    {"grad", "gradients exist only once the file has been read: the window and 'run' show them, "
+             "and to compute with one, write grad(f)(x)"},
+    {"no_grad", "write stop_gradient(x)"},
+    {"custom_vjp", "write custom_function(f).with_vjp(rule)"},
+    {"custom_jvp", "write custom_function(f).with_jvp(rule)"},
+    {"scan", "write a for loop"}, {"fori_loop", "write a for loop"},
+    {"while_loop", "write a while loop"}, {"cond", "write where(condition, a, b)"},
+    {"einsum", "write it with @, transpose and sum"},
+    {"at", "write where(mask, new, x)"},
+    {"e", "write exp(x) for a power of e"},
+    {"default_rng", "write randn(shape, seed=1)"}};
+// clang-format on
+
+Object fromCatalog(Arguments& args) {
+    return applyOp(args.context, *args.builtin.op, args.all());
+}
+
+class Registry {
+public:
+    Registry() {
+        using enum FunctionHelp::Group;
+        add(documentFunctions(), Document);
+        add(constantFunctions(), Constants);
+        add(elementwiseFunctions(), Elementwise);
+        add(reductionFunctions(), Reductions);
+        add(shapeFunctions(), Shapes);
+        add(networkFunctions(), Networks);
+        add(transformFunctions(), Transforms);
+        add(pythonFunctions(), Python);
+        for (const Op* op : ops::catalog())
+            if (op->arity > 0 && !op->help.empty())
+                add(*op);
+        for (const auto& [spelling, meaning] : functionSpellings)
+            for (const Library library : {Library::Own, Library::Jax})
+                if (const Builtin* builtin = findExactly(meaning, library))
+                    m_byName[static_cast<int>(library)].emplace(spelling, builtin);
+        for (const Builtin& builtin : m_builtins)
+            if (!builtin.help.help.empty())
+                m_listed.push_back(builtin.help);
+        std::ranges::stable_sort(m_listed, {}, &FunctionHelp::group);
+    }
+
+    const Builtin* find(std::string_view name, Library library = Library::Own) const {
+        const Builtin* special = findExactly(name, library);
+        return special ? special : findExactly(name, Library::Own);
+    }
+    const std::vector<FunctionHelp>& listed() const { return m_listed; }
+
+private:
+    const Builtin* findExactly(std::string_view name, Library library) const {
+        const auto& names = m_byName[static_cast<int>(library)];
+        const auto found = names.find(name);
+        return found == names.end() ? nullptr : found->second;
+    }
+
+    void add(std::span<const Declaration> declarations, FunctionHelp::Group group) {
+        for (const Declaration& declaration : declarations) {
+            const Builtin& builtin = m_builtins.emplace_back(declaration, group);
+            m_byName[static_cast<int>(declaration.library)].emplace(builtin.help.name, &builtin);
+        }
+    }
+
+    /// A function of the op's name that is already declared only takes the op's help.
+    void add(const Op& op) {
+        if (!find(op.name)) {
+            constexpr std::string_view operands[] = {"x", "a, b", "a, b, c"};
+            const std::string signature = fmt::format("{}({})", op.name, operands[op.arity - 1]);
+            const Declaration declaration{signature, {}, fromCatalog};
+            add({&declaration, 1}, FunctionHelp::Group::Elementwise);
+        }
+        Builtin& builtin = *std::ranges::find_if(
+            m_builtins, [&](const Builtin& known) { return &known == find(op.name); });
+        builtin.op = &op;
+        builtin.help.help = op.help;
+    }
+
+    std::deque<Builtin> m_builtins;
+    std::unordered_map<std::string_view, const Builtin*> m_byName[5];
+    std::vector<FunctionHelp> m_listed;
+};
+
+const Registry& registry() {
+    static const Registry instance;
+    return instance;
+}
+
+Object namedNumber(std::string_view name) {
+    if (name == "pi" || name == "π")
+        return std::numbers::pi;
+    if (name == "inf" || name == "nan")
+        return name == "inf" ? std::numeric_limits<double>::infinity()
+                             : std::numeric_limits<double>::quiet_NaN();
+    return Unbound{};
+}
+
+Object functionObject(Context& context, const Builtin& builtin, Library library) {
+    return context.heap.callable(
+        {.name = builtin.help.name, .builtin = &builtin, .library = library});
+}
+
+} // namespace
+
+Library libraryOf(std::string_view path) {
+    for (const auto& [root, library] : moduleRoots)
+        if (path.substr(0, path.find('.')) == root)
+            return library;
+    return Library::Own;
+}
+
+Object findMember(Context& context, const std::string& path) {
+    const Library library = libraryOf(path);
+    context.uses(library);
+    const std::size_t dot = path.rfind('.');
+    const std::string_view module = std::string_view(path).substr(0, dot),
+                           name = std::string_view(path).substr(dot + 1);
+    if (path.starts_with("matplotlib.pyplot."))
+        return functionObject(context, *registry().find("print"), library);
+    if (library == Library::Own || dot == std::string::npos || path == "torch.utils.checkpoint")
+        return Module{context.heap.text(path)};
+    const Builtin* builtin =
+        registry().find(std::string_view(path).substr(module.rfind('.') + 1), library);
+    if (std::ranges::count(plainModules, module) > 0) {
+        if (name == "e" || name == "newaxis")
+            return name == "e" ? Object(std::numbers::e) : None{};
+        if (const Object number = namedNumber(name); !number.is<Unbound>())
+            return number;
+        builtin = registry().find(name, library);
+    }
+    return builtin ? functionObject(context, *builtin, library) : Module{context.heap.text(path)};
+}
+
+Object findPredefined(Context& context, const std::string& name,
+                      std::span<const std::string> openModules) {
+    for (auto module = openModules.rbegin(); module != openModules.rend(); ++module)
+        if (const Object member = findMember(context, *module + '.' + name);
+            member.isNumber() || (member.callable() && libraryOf(*module) != Library::Python &&
+                                  name != "max" && name != "min"))
+            return member;
+    if (const Builtin* builtin = registry().find(name))
+        return functionObject(context, *builtin, Library::Own);
+    for (const auto& [prefix, path] : modulePrefixes)
+        if (name == prefix)
+            return Module{context.heap.text(std::string(path))};
+    return name == "__name__" ? context.heap.text("__main__") : namedNumber(name);
+}
+
+const Builtin* findMethod(const std::string& name) {
+    const Builtin* method = registry().find('.' + name);
+    return method ? method : registry().find(name);
+}
+
+const Builtin* findProperty(const std::string& name) {
+    return registry().find('@' + name);
+}
+
+bool isSkipped(const Builtin* builtin) {
+    return builtin && builtin->function == skipped;
+}
+
+std::span<const Spelling> keywordSpellings() {
+    return parameterSpellings;
+}
+
+std::string adviceOn(std::string_view name, std::vector<std::string_view> alsoKnown) {
+    const std::string parts = fmt::format(".{}.", name);
+    for (const auto& [part, advice] : refusals)
+        if (parts.find(fmt::format(".{}.", part)) != std::string::npos)
+            return fmt::format("; {}", advice);
+    const std::string_view last = name.substr(name.rfind('.') + 1);
+    if (name.find(".nn.") != std::string_view::npos && last[0] >= 'A' && last[0] <= 'Z')
+        return "; write the layer out, with input(…) for its weights, or export the model to ONNX";
+    if (last.ends_with('_') && last != name)
+        return "; nothing changes in place, so bind the variable again";
+    for (const FunctionHelp& function : registry().listed())
+        alsoKnown.emplace_back(function.name);
+    alsoKnown.insert(alsoKnown.end(), {"pi", "inf", "nan", "True", "False", "None"});
+    return didYouMean(last, alsoKnown);
+}
+
+} // namespace tapewalk::language
+
+namespace tapewalk {
+
+const std::vector<FunctionHelp>& libraryFunctions() {
+    return language::registry().listed();
+}
+
+const FunctionHelp* findFunction(std::string_view name) {
+    const language::Builtin* builtin = language::registry().find(name);
+    return builtin ? &builtin->help : nullptr;
+}
+
+std::string_view toString(FunctionHelp::Group group) {
+    constexpr std::string_view titles[] = {"Inputs and outputs", "Constants",  "Elementwise",
+                                           "Reductions",         "Shapes",     "Networks",
+                                           "Transforms",         "From Python"};
+    return titles[static_cast<int>(group)];
+}
+
+std::span<const std::string_view> languageKeywords() {
+    return language::keywords();
+}
+
+} // namespace tapewalk

@@ -1,0 +1,173 @@
+#include "engine/language/reader.h"
+
+#include "engine/formats/files.h"
+#include "engine/formats/model_text.h"
+#include "engine/graph/node_names.h"
+#include "engine/language/annotations.h"
+#include "engine/language/functions/documents.h"
+#include "engine/language/runtime/interpreter.h"
+#include "engine/language/syntax/lexer.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace tapewalk {
+namespace {
+
+constexpr std::size_t maxNodes = 2'000'000;
+
+/// Values by the position of the `input` call that they replace.
+using Replacements = std::map<std::size_t, Tensor>;
+
+/// One run of the text. If it fails, what it made until then is still there.
+class Reading {
+public:
+    Reading(std::string_view text, const ReadOptions& options, const Annotations& annotations,
+            Replacements replacements)
+        : m_interpreter(std::make_shared<language::Interpreter>(std::string(text),
+                                                                *m_program.builder, options)),
+          m_context(m_interpreter->context()) {
+        m_program.builder->setNodeLimit(maxNodes);
+        m_program.builder->setStopToken(options.stop);
+        m_context.replacements = std::move(replacements);
+        for (const auto& offered : annotations.switches)
+            (offered.value == Annotations::Switch::SharedPass ? m_context.sharesPassIds
+                                                              : m_context.redrawsMasks) =
+                options.faults;
+    }
+
+    void run() {
+        m_interpreter->run();
+        if (const auto [name, value] = m_interpreter->lastComputed();
+            m_context.outputs.empty() && !value.is<language::None>())
+            language::addOutputs(m_context, name, value);
+    }
+
+    /// Returns whether it ran to its end.
+    bool runAsFarAsItGoes() {
+        try {
+            run();
+            return true;
+        } catch (const Error&) {
+            return false;
+        }
+    }
+
+    Program take() {
+        m_program.builder->setNodeLimit(SIZE_MAX);
+        m_program.outputs = m_context.outputs;
+        m_program.shown = m_context.recorder.shown();
+        m_program.claims = m_context.claims;
+        m_program.notices = m_context.notices;
+        m_program.cannotRun = m_context.cannotRun;
+        m_program.context = m_interpreter;
+        return std::move(m_program);
+    }
+
+    struct NamedInput {
+        /// None for a model's weight.
+        std::optional<std::size_t> call;
+        Shape shape;
+    };
+    /// Names depend on the whole graph, which this uses up.
+    std::map<std::string, NamedInput> takeInputs() {
+        std::vector<NodeId> roots;
+        for (const Value value : m_context.recorder.shown())
+            roots.push_back(value.id());
+        const GraphBuilder::Finished finished = m_program.builder->finish(roots);
+        const NodeNames names(finished.graph);
+        std::map<std::string, NamedInput> inputs;
+        for (const Input& input : finished.graph.inputs)
+            inputs[names.label(input.node)].shape = finished.graph[input.node].type.shape;
+        for (std::size_t call = 0; call < m_context.inputs.size(); ++call)
+            inputs[names.label(finished(m_context.inputs[call].id()))].call = call;
+        return inputs;
+    }
+
+private:
+    Program m_program;
+    std::shared_ptr<language::Interpreter> m_interpreter;
+    language::Context& m_context;
+};
+
+Tensor statedValue(const Annotations::Input& stated) {
+    try {
+        const Program program = readTape("input(" + stated.value + ")");
+        return materialize(program.builder->inputs().at(0).initializer);
+    } catch (const Error& error) {
+        language::failAt({stated.line, 1, stated.line, 3}, "in the value of '{}': {}", stated.path,
+                         error.what());
+    }
+}
+
+/// An input has its name only once the text has run. So the text runs, the names say which calls of
+/// `input` to replace, and it runs again; and once more if the new values led to further inputs.
+Program readWithValues(std::string_view text, const ReadOptions& given,
+                       const Annotations& annotations) {
+    ReadOptions options = given;
+    for (auto stated = annotations.inputs.rbegin(); stated != annotations.inputs.rend(); ++stated)
+        options.inputs.emplace(stated->path, statedValue(*stated));
+    Replacements replacements;
+    std::map<std::string, Reading::NamedInput> inputs;
+    const auto isKnown = [&](const auto& entry) { return inputs.contains(entry.first); };
+    for (bool first = true, learned = true;
+         learned && !std::ranges::all_of(options.inputs, isKnown); first = false) {
+        Reading trial(text, options, annotations, replacements);
+        trial.runAsFarAsItGoes();
+        const std::size_t before = replacements.size();
+        inputs = trial.takeInputs();
+        for (const auto& [name, value] : options.inputs)
+            if (const auto input = inputs.find(name); input != inputs.end() && input->second.call)
+                replacements[*input->second.call] = value;
+        learned = replacements.size() > before;
+        for (const Annotations::Input& stated : annotations.inputs)
+            if (first && inputs.contains(stated.path) && !given.inputs.contains(stated.path) &&
+                inputs[stated.path].shape != options.inputs[stated.path].shape())
+                language::failAt(
+                    {stated.line, 1, stated.line, 3},
+                    "'{}' now has the shape {}, which this value does not; delete this line",
+                    stated.path, toString(inputs[stated.path].shape));
+    }
+    Reading reading(text, options, annotations, std::move(replacements));
+    reading.run();
+    if (const auto unknown = std::ranges::find_if_not(given.inputs, isKnown);
+        unknown != given.inputs.end()) {
+        std::vector<std::string_view> names;
+        names.reserve(inputs.size());
+        for (const auto& [name, input] : inputs)
+            names.emplace_back(name);
+        const std::string suggestion = language::didYouMean(unknown->first, names);
+        names.resize(std::min<std::size_t>(names.size(), 12));
+        language::fail("there is no input '{}'{}", unknown->first,
+                       !suggestion.empty() || names.empty()
+                           ? suggestion
+                           : fmt::format("; expected one such as {}", fmt::join(names, ", ")));
+    }
+    return reading.take();
+}
+
+} // namespace
+
+Program readTape(std::string_view text, const ReadOptions& options) {
+    language::checkText(text);
+    return readWithValues(text, options, readAnnotations(text));
+}
+
+ProgramFile readProgramFile(const std::filesystem::path& file, ReadOptions options) {
+    if (isModelFile(file))
+        return {
+            OnnxModel::read(file).toProgram({options.inputs, options.dimensions, options.stop})};
+    options.folder = folderOf(file);
+    std::string text = readFile(file, maxTapeBytes);
+    Program program = readTape(text, options);
+    return {std::move(program), std::move(text)};
+}
+
+std::string tapeForModel(const std::filesystem::path& model,
+                         const std::map<std::string, Index>& dimensions) {
+    return tapeCalling(OnnxModel::read(model), toUtf8(model.filename()),
+                       {.dimensions = dimensions});
+}
+
+} // namespace tapewalk

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "engine/language/reader.h"
+#include "engine/language/runtime/recorder.h"
+
+#include <bitset>
+
+namespace tapewalk::language {
+
+/// All the state of one reading, apart from variables.
+struct Context {
+    Context(GraphBuilder& builder, ReadOptions readOptions)
+        : options(std::move(readOptions)), steps(options.stop), heap(steps),
+          recorder(builder, steps) {}
+
+    void uses(Library library) { libraries.set(static_cast<int>(library)); }
+    bool isUsing(Library library) const { return libraries.test(static_cast<int>(library)); }
+    /// Says it once.
+    void notify(const std::string& notice);
+    /// The seed for a call that names none.
+    Index nextSeed() { return (Index{1} << 31) + unseededCalls++; }
+
+    ReadOptions options;
+    Steps steps;
+    Heap heap;
+    Recorder recorder;
+    /// Those that the file imports, or whose prefixes it has used.
+    std::bitset<8> libraries;
+    Index unseededCalls = 0;
+
+    /// What `input` has made, in order, and the values that are to replace the text's.
+    std::vector<Value> inputs;
+    std::map<std::size_t, Tensor> replacements;
+    std::vector<Program::Output> outputs;
+    std::unordered_map<std::string, std::vector<NodeId>> outputsByName;
+    bool calledBackward = false;
+    std::vector<Program::Claim> claims;
+    std::vector<std::string> notices;
+    std::string cannotRun;
+
+    /// The state of the lessons' deliberate faults, which is idle in any other document.
+    struct Perturbed {
+        NodeId node;
+        Value seenAs;
+        Value tangent;
+    };
+    bool sharesPassIds = false;
+    std::vector<Perturbed> perturbed;
+    bool redrawsMasks = false;
+    Index seedOffset = 0;
+
+    /// What `load` has read: arrays, and models as functions.
+    std::map<std::filesystem::path, Tensor> arrays;
+    std::map<std::filesystem::path, Object> models;
+    /// Kernels for functions of plain numbers, with their results' dtypes.
+    std::unordered_map<const Op*, std::pair<Kernel, DType>> numberKernels;
+};
+
+} // namespace tapewalk::language

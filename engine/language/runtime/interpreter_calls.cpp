@@ -1,0 +1,185 @@
+#include "engine/language/functions/documents.h"
+#include "engine/language/functions/spellings.h"
+#include "engine/language/runtime/interpreter.h"
+#include "engine/language/syntax/lexer.h"
+
+#include <algorithm>
+
+namespace tapewalk::language {
+namespace {
+
+/// Takes a keyword out of a call. None if it was not there.
+Object takeKeyword(Invocation& invocation, std::string_view keyword) {
+    const auto found = std::ranges::find_if(
+        invocation.keywords, [&](const auto& entry) { return entry.first == keyword; });
+    if (found == invocation.keywords.end())
+        return None{};
+    const Object value = found->second;
+    invocation.keywords.erase(found);
+    return value;
+}
+
+[[noreturn]] void failNotCallable(const Object& callee, std::string_view written) {
+    if (callee.is<Module>()) {
+        const std::string& path = *callee.as<Module>().path;
+        fail("Tapewalk has no {}{}", path, adviceOn(path, {}));
+    }
+    if (findFunction(written))
+        fail("cannot call '{}', which this file has made {}; give that variable another name",
+             written, describe(callee));
+    fail("cannot call {}{}", describe(callee),
+         callee.isNumber() || callee.is<Value>() ? "; a product needs its sign: a * (b + c)" : "");
+}
+
+} // namespace
+
+Object Interpreter::evaluateCall(const Expression& expression) {
+    const Expression& head = expression[0];
+    const bool dotted = head.kind == Expression::Kind::Attribute;
+    Object callee = evaluate(dotted ? head[0] : head);
+    const bool isMethod = dotted && !callee.is<Module>();
+    at(head);
+    if (dotted && !isMethod)
+        callee = attribute(callee, m_syntax->spelling(head));
+    if (!isMethod && !callee.callable())
+        failNotCallable(callee, head.extent.of(m_text));
+    if (!isMethod && isSkipped(callee.callable()->builtin))
+        return None{};
+
+    const auto arguments = expression.operands.subspan(1);
+    const auto keywords =
+        std::ranges::find(arguments, Expression::Kind::Keyword, &Expression::kind);
+    Invocation invocation{evaluateAll({arguments.begin(), keywords}), {}, &expression};
+    for (const Expression* keyword : std::span(keywords, arguments.end()))
+        invocation.keywords.emplace_back(m_syntax->spelling(*keyword), evaluate((*keyword)[0]));
+    at(expression);
+    return isMethod ? callMethod(callee, m_syntax->spelling(head), invocation)
+                    : call(*callee.callable(), invocation);
+}
+
+Object Interpreter::callMethod(const Object& receiver, const std::string& name,
+                               Invocation& invocation) {
+    const Builtin* method = findMethod(name);
+    if (!method)
+        fail("{} has no method '{}'{}", describe(receiver), name, adviceOn('.' + name, {}));
+    invocation.positional.insert(invocation.positional.begin(), receiver);
+    return callBuiltin(*method, Library::Own, Arguments::Style::Method, invocation);
+}
+
+Object Interpreter::callBuiltin(const Builtin& builtin, Library library, Arguments::Style style,
+                                Invocation& invocation) {
+    m_context.steps.spend(2);
+    Object dtype, needsGradient;
+    if (builtin.help.group == FunctionHelp::Group::Constants) {
+        dtype = takeKeyword(invocation, "dtype");
+        needsGradient = takeKeyword(invocation, "requires_grad");
+        takeKeyword(invocation, "device");
+    }
+    Arguments arguments(*this, builtin, library, style, invocation);
+    Object result = builtin.function(arguments);
+    if (!dtype.is<None>())
+        result = withDType(toTensor(m_context, result, builtin.help.name), dtype);
+    if (isTrue(m_context, needsGradient))
+        result = withGradient(m_context, toTensor(m_context, result, builtin.help.name));
+    return result;
+}
+
+Object Interpreter::call(const Callable& function, Invocation& invocation) {
+    if (!function.definition)
+        return callInScope(function, invocation);
+    const Recorder::Entered scope(m_context.recorder, Scope::Kind::Call, function.name,
+                                  m_context.recorder.place());
+    return callInScope(function, invocation);
+}
+
+Object Interpreter::callInScope(const Callable& function, Invocation& invocation) {
+    if (function.builtin)
+        return callBuiltin(*function.builtin, function.library,
+                           function.library == Library::Own ? Arguments::Style::Bare
+                                                            : Arguments::Style::Prefixed,
+                           invocation);
+    const Deeper deeper(m_calls, maxNesting, "calls");
+    const SourceSpan caller = m_context.recorder.place();
+    Object result;
+    if (const Definition* definition = function.definition) {
+        const InFrame frame(*this, *definition, function.closure);
+        bindParameters(function, invocation);
+        if (definition->result)
+            result = evaluate(*definition->result);
+        else if (execute(definition->body) == Flow::Return)
+            result = m_returned;
+    } else {
+        result = function.made(invocation);
+    }
+    m_context.recorder.setPlace(caller);
+    return result;
+}
+
+void Interpreter::bindParameters(const Callable& function, const Invocation& invocation) {
+    const auto& parameters = function.definition->parameters;
+    std::vector<Object>& variables = m_frame->variables;
+    auto next = invocation.positional.begin();
+    const auto end = invocation.positional.end();
+    for (std::size_t i = 0; i < parameters.size() && !parameters[i].keywordOnly; ++i) {
+        if (parameters[i].gathers)
+            variables[i] = m_context.heap.tuple({std::exchange(next, end), end});
+        else if (next != end)
+            variables[i] = *next++;
+    }
+    if (next != end) {
+        refuseDecimalComma(invocation);
+        fail("{} takes {}, and is given {}", function.name,
+             counted(next - invocation.positional.begin(), "argument"),
+             invocation.positional.size());
+    }
+    for (const auto& [keyword, value] : invocation.keywords) {
+        const auto slot = function.definition->variables.find(m_syntax->symbols.at(keyword));
+        if (slot == function.definition->variables.end() || slot->second >= parameters.size()) {
+            std::vector<std::string_view> names;
+            names.reserve(parameters.size());
+            for (const Definition::Parameter& parameter : parameters)
+                names.emplace_back(m_syntax->spellings[parameter.name]);
+            fail("{} has no parameter '{}'{}", function.name, keyword, didYouMean(keyword, names));
+        }
+        if (!variables[slot->second].is<Unbound>())
+            fail("'{}' is given twice in this call of {}", keyword, function.name);
+        variables[slot->second] = value;
+    }
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        if (variables[i].is<Unbound>())
+            variables[i] = function.fallbacks[i];
+        if (variables[i].is<Unbound>())
+            fail("'{}' is missing in this call of {}", m_syntax->spellings[parameters[i].name],
+                 function.name);
+    }
+}
+
+std::string Interpreter::parameterName(const Callable& function, std::size_t position) const {
+    const Callable& root = function.source ? *function.source : function;
+    if (root.definition && position < root.definition->parameters.size())
+        return m_syntax->spellings[root.definition->parameters[position].name];
+    return position == 0 ? "x" : fmt::format("x{}", position + 1);
+}
+
+std::string Interpreter::argumentName(const Invocation& invocation, std::size_t position) const {
+    if (!invocation.site)
+        return {};
+    const Expression& site = *invocation.site;
+    const bool isMethod =
+        site.operands.size() == invocation.positional.size() + invocation.keywords.size() &&
+        site[0].kind == Expression::Kind::Attribute;
+    if (!isMethod &&
+        (site.operands.size() != invocation.positional.size() + invocation.keywords.size() + 1))
+        return {};
+    const Expression& argument = !isMethod       ? site[position + 1]
+                                 : position == 0 ? site[0][0]
+                                                 : site[position];
+    return argument.kind == Expression::Kind::Name ? m_syntax->spelling(argument) : "";
+}
+
+void Interpreter::refuseDecimalComma(const Invocation& invocation) const {
+    if (invocation.site)
+        language::refuseDecimalComma(invocation.site->operands.subspan(1), m_text);
+}
+
+} // namespace tapewalk::language
