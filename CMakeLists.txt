@@ -3,6 +3,7 @@ project(Tapewalk VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A time-travel debugger for automatic differentiation")
 
 option(TAPEWALK_NATIVE "Use every instruction of the building machine" OFF)
+option(TAPEWALK_FUZZ "Build libFuzzer targets, under ASan and UBSan; needs Clang" OFF)
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -27,6 +28,11 @@ else()
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
     # It also takes the sources of a unity build for headers, and warns of their private types.
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
+
+if(TAPEWALK_FUZZ)
+    add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
 endif()
 
 find_package(Threads REQUIRED)

@@ -25,5 +25,12 @@ endfunction()
 tapewalk_tests(engine Tapewalk::Engine fmt::fmt)
 set_source_files_properties(engine/test_data.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
     COMPILE_DEFINITIONS TAPEWALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# It writes its models in ONNX's text syntax, and has CMake unpack an archive.
+target_link_libraries(engine_onnx_test PRIVATE $<TARGET_NAME_IF_EXISTS:onnx>
+                                               $<TARGET_NAME_IF_EXISTS:ONNX::onnx>)
+target_compile_definitions(engine_onnx_test PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}")
 tapewalk_tests(ui Tapewalk::Ui engine_support)
 add_subdirectory(benchmarks)
+if(TAPEWALK_FUZZ)
+    add_subdirectory(fuzz)
+endif()

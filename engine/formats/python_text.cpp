@@ -9,6 +9,8 @@ std::string pythonString(std::string_view text) {
     for (const char c : text) {
         if (c == '"' || c == '\\')
             literal += {'\\', c};
+        else if (c == '\n')
+            literal += "\\n";
         else if (static_cast<unsigned char>(c) < ' ')
             literal += fmt::format("\\x{:02x}", static_cast<int>(c));
         else

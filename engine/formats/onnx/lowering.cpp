@@ -7,6 +7,7 @@
 #include "engine/formats/onnx/lowering.h"
 
 #include "engine/execution/evaluate.h"
+#include "engine/formats/onnx/file_notices.h"
 #include "engine/formats/onnx/module_paths.h"
 #include "engine/formats/onnx/obstacles.h"
 #include "engine/formats/onnx/opaque.h"
@@ -76,8 +77,7 @@ public:
             m_obstacles.add(
                 fmt::format("the model is of opset {}, and the newest that is known is {}",
                             m_file.opset, newestOpset));
-        if (m_file.hasNarrowTypes)
-            notice("The model's 16-bit floats are computed in 32 bits, and its integers in 64.");
+        m_result.notices = noticesAbout(m_file);
         for (const Node& node : m_file.nodes) {
             try {
                 lowerNode(node);

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
+#include <sstream>
 
 namespace tapewalk::onnx {
 
@@ -117,12 +117,11 @@ Results lowerEinsum(const OperatorCall& call) {
     std::erase(equation, ' ');
     const Error mismatch(fmt::format("'{}' does not fit its inputs", equation));
     const std::size_t arrow = equation.find("->");
-    const std::string left = equation.substr(0, arrow);
+    std::istringstream left(equation.substr(0, arrow) + ',');
     std::vector<Lettered> operands;
     std::string all;
     Index broadcast = 0;
-    for (const auto piece : std::views::split(left, ',')) {
-        const std::string term(piece.begin(), piece.end());
+    for (std::string term; std::getline(left, term, ',');) {
         const Value value = call[operands.size()];
         const Index dotted = hasLetter(term, '.') ? value.rank() + 3 - std::ssize(term) : 0;
         broadcast = std::max(broadcast, dotted);
