@@ -1,7 +1,8 @@
 // The least recomputation within a budget is NP-hard to find, and this must follow a slider.
 //
 // 1. Pricing bytes gives a lower bound, and keep-sets on either side of the budget.
-// 2. Eviction with look-ahead turns each keep-set into a plan that fits at every moment.
+// 2. Splicing the two gives a third, which meets the budget. Eviction with look-ahead turns each
+//    into a plan that fits at every moment.
 // 3. The other strategies add their plans, so that Auto never loses to one.
 // 4. Pruning deletes, from each plan, the replays that the budget does not call for.
 // 5. A tiny graph is searched exactly, and a small one is annealed.
@@ -14,6 +15,8 @@
 #include "engine/checkpointing/eviction.h"
 #include "engine/checkpointing/exact_search.h"
 #include "engine/checkpointing/pruning.h"
+#include "engine/checkpointing/replay.h"
+#include "engine/checkpointing/splicing.h"
 
 #include <algorithm>
 #include <random>
@@ -48,16 +51,31 @@ public:
         }
     }
 
+    void spliceAround(const Pricing& pricing) {
+        m_result.lowerBound = std::max(m_result.lowerBound, pricing.lowerBound);
+        const std::span<const TaskId> sets[] = {pricing.over.values, pricing.under.values, {}};
+        for (std::size_t rich = 0; rich < 2 && !settled(); ++rich) {
+            const auto keep = spliceKeepSets(m_usage, m_budget, sets[rich + 1], sets[rich]);
+            if (!keep)
+                continue;
+            ReplayRule rule{std::vector(m_workload.forwardCount, ReplayRule::alone)};
+            for (const TaskId id : *keep)
+                rule.sources[id.index()] = ReplayRule::stored;
+            consider({m_workload, replayOnDemand(m_workload, rule)});
+            evict(weightsFor({*keep}, 1e6F), 0);
+        }
+    }
+
     void evictAround(const std::vector<Pricing>& pricings) {
         std::vector<std::vector<float>> weightings;
-        for (const Pricing& pricing : pricings) {
-            m_result.lowerBound = std::max(m_result.lowerBound, pricing.lowerBound);
-            weightings.push_back(weightsFor({&pricing.under, &pricing.over}));
-            weightings.push_back(weightsFor({&pricing.under}));
-            weightings.push_back(weightsFor({&pricing.over}));
+        for (const auto& [bound, under, over] : pricings) {
+            weightings.push_back(weightsFor({under.values, over.values}, 1000));
+            weightings.push_back(weightsFor({over.values}, EvictionRule::keepWeight));
+            if (!under.values.empty())
+                weightings.push_back(weightsFor({under.values}, 1000));
         }
         weightings.emplace_back();
-        for (const double power : {0.5, 1.0, 0.0}) {
+        for (const double power : {0.5, 1.0, 0.0, 2.0}) {
             for (const std::vector<float>& weights : weightings)
                 evict(weights, power);
         }
@@ -94,8 +112,8 @@ public:
         std::vector<float> weights(m_workload.forwardCount);
         for (Index round = 0; round < 2000 / m_size; ++round) {
             for (float& weight : weights) {
-                weight = 1 + static_cast<float>(random() % 64) / 16;
-                weight *= random() % 4 == 0 ? EvictionRule::keepWeight : 1;
+                weight = 1 + static_cast<float>(random() % 48) / 16;
+                weight *= random() % 4 == 0 ? 1000 : 1;
             }
             evict(weights, static_cast<double>(round % 3) / 2);
         }
@@ -116,11 +134,12 @@ private:
             m_result.plan = plan;
     }
 
-    std::vector<float> weightsFor(std::initializer_list<const KeepSet*> sets) const {
+    std::vector<float> weightsFor(std::initializer_list<std::span<const TaskId>> sets,
+                                  float weight) const {
         std::vector<float> weights(m_workload.forwardCount, 1);
-        for (const KeepSet* set : sets) {
-            for (const TaskId id : set->values)
-                weights[id.index()] *= EvictionRule::keepWeight;
+        for (const std::span<const TaskId> set : sets) {
+            for (const TaskId id : set)
+                weights[id.index()] *= weight;
         }
         return weights;
     }
@@ -181,7 +200,10 @@ AutoPlanner::Result AutoPlanner::plan(Index budget, const MeasuredRuns* carried)
         return {.impossible = true};
 
     Search search(m_portfolio, budget);
-    search.evictAround(price(budget));
+    const std::vector<Pricing> pricings = price(budget);
+    for (const Pricing& pricing : pricings)
+        search.spliceAround(pricing);
+    search.evictAround(pricings);
     if (carried)
         search.consider(*carried);
     search.askOtherStrategies();

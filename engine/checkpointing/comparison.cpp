@@ -8,10 +8,11 @@
 namespace tapewalk {
 
 std::vector<Outcome> compareStrategies(const Workload& workload, const PlanRequest& request,
-                                       std::stop_token stop) {
+                                       std::stop_token stop,
+                                       std::span<const CheckpointingStrategy> strategies) {
     Planner planner(workload, request, std::move(stop));
     std::vector<Outcome> outcomes;
-    for (const CheckpointingStrategy strategy : allStrategies()) {
+    for (const CheckpointingStrategy strategy : strategies) {
         try {
             outcomes.push_back({strategy, planner.plan(strategy)});
         } catch (const Error& error) {

@@ -11,9 +11,10 @@ struct Outcome {
     std::string error;
 };
 
-/// What makePlan gives for each of allStrategies(), with the request's budget, slots and pins.
-std::vector<Outcome> compareStrategies(const Workload& workload, const PlanRequest& request,
-                                       std::stop_token stop = {});
+/// What makePlan gives for each strategy, with the request's budget, slots and pins.
+std::vector<Outcome>
+compareStrategies(const Workload& workload, const PlanRequest& request, std::stop_token stop = {},
+                  std::span<const CheckpointingStrategy> strategies = allStrategies());
 
 /// Auto's best at one budget.
 struct FrontierPoint {

@@ -8,7 +8,7 @@ namespace tapewalk {
 /// cost is that of the value and of the evicted values around it that it would take or hold up.
 struct EvictionRule {
     /// From this weight up, a value is worth keeping even while nothing is waiting for it.
-    static constexpr float keepWeight = 1000;
+    static constexpr float keepWeight = 4;
 
     /// Without look-ahead, time is staleness, and a value goes as soon as the program is done with
     /// it. With look-ahead, time is the distance to the next use, to the power `distancePower`.

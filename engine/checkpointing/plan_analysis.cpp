@@ -2,6 +2,8 @@
 
 #include "engine/checkpointing/runs.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace tapewalk {
@@ -100,17 +102,21 @@ std::vector<Index> memoryByTask(const Workload& workload, const Plan& plan) {
 
 Contents contentsOf(const JointGraph& joint, const Workload& workload, TaskId id) {
     const Task& task = workload[id];
+    const auto about = [&](NodeId node, const std::string& prefix) {
+        return Contents{node, prefix + joint.names.path(node)};
+    };
     if (joint.primal[task.node.index()])
-        return {Contents::Kind::Value, task.node};
+        return about(task.node, "");
     if (task.step < 0)
-        return {Contents::Kind::Temporary, task.node};
+        return {{}, "temporary"};
     const Step& step = joint.steps[task.step];
     for (const Flow& flow : step.flows) {
-        if (flow.sum && workload.bufferOf(flow.sum) == id)
-            return {Contents::Kind::Derivative,
-                    joint.mode == Mode::Reverse ? flow.operand : step.source};
+        if (flow.sum && workload.bufferOf(flow.sum) == id) {
+            return joint.mode == Mode::Reverse ? about(flow.operand, "adjoint of ")
+                                               : about(step.source, "tangent of ");
+        }
     }
-    return {Contents::Kind::Temporary, step.source};
+    return about(step.source, "temporary for ");
 }
 
 Fate fateOf(const Workload& workload, const Plan& plan, const PlanRequest& request, TaskId id) {
@@ -139,6 +145,14 @@ PlanRequest asPins(const Plan& plan) {
     PlanRequest request{.strategy = CheckpointingStrategy::Manual, .keep = plan.stored};
     std::ranges::set_difference(plan.recomputed, plan.stored, std::back_inserter(request.drop));
     return request;
+}
+
+std::string formatShare(Index part, Index whole) {
+    const double share =
+        100 * static_cast<double>(part) / static_cast<double>(std::max<Index>(whole, 1));
+    if (share > 0 && share < 0.1)
+        return "<0.1%";
+    return fmt::format("{:.{}f}%", share, share > 0 && share < 99.95 ? 1 : 0);
 }
 
 } // namespace tapewalk

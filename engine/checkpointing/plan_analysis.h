@@ -14,14 +14,9 @@ std::vector<Index> memoryByTask(const Workload& workload, const Plan& plan);
 
 /// What a buffer holds, in terms of the program's own nodes.
 struct Contents {
-    enum class Kind : std::uint8_t {
-        Value,      ///< The node's value.
-        Derivative, ///< Its adjoint or tangent, so far.
-        Temporary,  ///< Something that its rule needs on the way.
-    };
-
-    Kind kind = Kind::Value;
     NodeId node;
+    /// "h#3", "adjoint of h#3", "temporary for h#3".
+    std::string name;
 };
 
 Contents contentsOf(const JointGraph& joint, const Workload& workload, TaskId id);
@@ -43,5 +38,8 @@ Fate fateOf(const Workload& workload, const Plan& plan, const PlanRequest& reque
 
 /// A request under which Manual stores what the plan stores, and recomputes the rest, once.
 PlanRequest asPins(const Plan& plan);
+
+/// "140%", "37.5%", "<0.1%".
+std::string formatShare(Index part, Index whole);
 
 } // namespace tapewalk

@@ -5,6 +5,7 @@
 #include "engine/checkpointing/planner.h"
 #include "engine/checkpointing/pruning.h"
 #include "engine/checkpointing/validator.h"
+#include "tests/engine/error_message.h"
 #include "tests/engine/synthetic_workloads.h"
 
 #include <QRegularExpression>
@@ -20,16 +21,6 @@ namespace {
 
 PlanRequest within(CheckpointingStrategy strategy, Index bytes) {
     return {.strategy = strategy, .budget = Budget{static_cast<double>(bytes)}};
-}
-
-template <typename Call>
-QString errorOf(Call call) {
-    try {
-        call();
-    } catch (const Error& error) {
-        return error.what();
-    }
-    return {};
 }
 
 Index binomial(Index n, Index k) {

@@ -122,11 +122,7 @@ QPen strategyPen(CheckpointingStrategy strategy, double width) {
 }
 
 QString shareText(Index part, Index whole) {
-    const double share =
-        100 * static_cast<double>(part) / static_cast<double>(std::max<Index>(whole, 1));
-    if (share > 0 && share < 0.1)
-        return QStringLiteral("<0.1%");
-    return QString::number(share, 'f', share > 0 && share < 10 ? 1 : 0) + '%';
+    return qs(formatShare(part, whole));
 }
 
 QString labPlaceholder(const Debugger& debugger) {

@@ -76,7 +76,6 @@ private:
 
 /// The same in every chart. Its dashes tell strategies apart without colour.
 QPen strategyPen(CheckpointingStrategy strategy, double width = 1.5);
-/// "37%", "0.4%", "<0.1%".
 QString shareText(Index part, Index whole);
 /// Why a checkpointing panel has nothing to show. Empty if it has.
 QString labPlaceholder(const Debugger& debugger);

@@ -4,7 +4,6 @@
 #include "ui/panels/checkpointing/lab.h"
 #include "ui/panels/checkpointing/memory_chart.h"
 #include "ui/panels/controls.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -53,12 +52,7 @@ int PeakModel::columnCount(const QModelIndex& parent) const {
 QString PeakModel::nameOf(const Row& row) const {
     if (!row.buffer)
         return row.pinned ? tr("inputs, constants and seed") : tr("workspace");
-    const auto [kind, node] = contentsOf(m_walk->joint(), m_walk->workload(), row.buffer);
-    const QString name = m_walk->joint().primal[node.index()] ? qs(m_walk->names().path(node))
-                                                              : Wording::label(*m_walk, node);
-    if (kind == Contents::Kind::Derivative)
-        return tr("%1 of %2").arg(Wording::derivative(m_walk->joint().mode).toLower(), name);
-    return kind == Contents::Kind::Value ? name : tr("temporary for %1").arg(name);
+    return qs(contentsOf(m_walk->joint(), m_walk->workload(), row.buffer).name);
 }
 
 QColor PeakModel::colourOf(const Row& row) const {
