@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/debugger/formula.h"
 #include "engine/debugger/value_cache.h"
 
 namespace tapewalk {
@@ -13,9 +14,9 @@ struct Equation {
     std::string symbols;
     /// The same for TeX's math mode, with names escaped.
     std::string tex;
-    /// "0 + 1 × 5"; empty while the values are not at hand.
+    /// "0 + 1 × 5"; empty while the values are not at hand, or if they are too many to list.
     std::string numbers;
-    /// "5"; likewise.
+    /// "5"; empty while the value is not at hand.
     std::string result;
     /// For a tensor: "[3×4] @ [4×2] → [3×2]", and the element that the numbers are for: "[0, 1]".
     std::string shapes;
@@ -35,6 +36,8 @@ struct Explanation {
 /// Spells out a moment from the nodes that its rule built. It never waits for a value, and
 /// `values` may be null. `element` is a row-major position, wrapped to each target's size.
 Explanation explain(const Walk& walk, Cursor cursor, const ValueCache* values, Index element = 0);
+/// The same, after fetching whatever is missing. It may replay, so it belongs on a worker.
+Explanation explainInFull(ValueCache& values, Cursor cursor, Index element = 0);
 
 /// "v2 = x1 · x2", with the op's details.
 std::string definitionOf(const JointGraph& joint, NodeId node);

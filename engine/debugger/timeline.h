@@ -107,6 +107,8 @@ public:
     NodeState state(NodeId node, Cursor cursor) const;
     /// The step at which any node first has its value: 0 for a leaf, nothing if it never runs.
     std::optional<std::size_t> firstStep(NodeId node) const;
+    /// The action that first runs a node. Nothing for a leaf, or if it never runs.
+    std::optional<std::size_t> firstAction(NodeId node) const;
     /// The steps that are about a primal node, in order.
     std::span<const std::uint32_t> stepsOf(NodeId node) const;
     /// The steps that read a node's buffer, in order.
@@ -130,6 +132,12 @@ public:
 
 private:
     struct Tables;
+
+    void tableBuffers(Tables& tables);
+    void tableSteps(Tables& tables) const;
+    NodeId baseOf(NodeId node) const;
+    bool isFreed(NodeId node, Lifetime life, Cursor cursor, std::size_t actions) const;
+    bool isReadBackward(NodeId node, Lifetime life) const;
 
     const JointGraph& m_joint;
     const Workload& m_workload;

@@ -23,6 +23,10 @@ std::vector<Tensor> evaluate(const Graph& graph, std::span<const NodeId> nodes,
     return values;
 }
 
+Tensor valueOf(Value value) {
+    return materialize({.recipe = std::make_shared<const Graph>(value.builder().extract(value))});
+}
+
 Tensor EagerEvaluator::operator()(Value value) {
     const GraphBuilder& builder = value.builder();
     const NodeId root = builder.resolve(value.id());

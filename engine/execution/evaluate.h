@@ -13,6 +13,9 @@ namespace tapewalk {
 std::vector<Tensor> evaluate(const Graph& graph, std::span<const NodeId> nodes,
                              const Bindings& bindings, std::stop_token stop = {});
 
+/// One value of a graph that is still being built.
+Tensor valueOf(Value value);
+
 /// Gives today's values of nodes while their graph is still being built, for branches on values.
 /// It remembers what it has computed, so a call costs only the nodes that are new to it.
 class EagerEvaluator {

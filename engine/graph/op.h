@@ -7,7 +7,7 @@
 
 namespace tapewalk {
 
-/// How an op is written, with $0, $1, … for its operands and $* for all of them.
+/// How an op is written, with $0, $1, … for its operands $* for all of them and $d for its details.
 struct Notation {
     /// How tightly an infix form binds. A call form is an Atom, and never brackets its operands.
     enum Level : std::uint8_t { Logic, Comparison, Sum, Product, Prefix, Power, Atom };

@@ -110,6 +110,7 @@ constinit const Op unslicing = embedding("unslice");
 
 constinit const Op slicing{
     .name = "slice",
+    .notation = {"$0$d", "$0$d"},
     .shape =
         [](const Signature& s) { return TensorType{s[0].dtype, Part::of(s.attributes).shape()}; },
     .view = [](const KernelRequest& request) -> std::optional<Layout> {

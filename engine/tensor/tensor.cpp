@@ -37,6 +37,12 @@ Tensor Tensor::full(TensorType type, double value) {
     return tensor;
 }
 
+Tensor Tensor::unit(TensorType type, Index position) {
+    Tensor tensor = full(std::move(type), 0);
+    tensor.set(position, 1);
+    return tensor;
+}
+
 Tensor Tensor::scalar(double value, DType dtype) {
     return full({dtype, {}}, value);
 }

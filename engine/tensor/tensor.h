@@ -22,6 +22,8 @@ public:
     /// `values`, converted to the type's dtype.
     Tensor(TensorType type, std::span<const double> values);
     static Tensor full(TensorType type, double value);
+    /// Zeros, with a one at a row-major position.
+    static Tensor unit(TensorType type, Index position);
     static Tensor scalar(double value, DType dtype = DType::F64);
 
     explicit operator bool() const { return m_data != nullptr; }

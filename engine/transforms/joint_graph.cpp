@@ -295,6 +295,11 @@ private:
 
 } // namespace
 
+void JointGraph::requireOutputs() const {
+    if (outputs.empty())
+        throw Error("nothing is computed; expected lines such as x = input(2.0) and y = x * x");
+}
+
 std::vector<NodeId> JointGraph::results() const {
     std::vector<NodeId> nodes;
     for (const Output& output : outputs) {

@@ -68,6 +68,8 @@ struct JointGraph {
     std::vector<std::string> notices;
     std::string cannotRun;
 
+    /// Throws if the program computes nothing.
+    void requireOutputs() const;
     /// The nodes that a run must end with: outputs, claims, and gradients or output tangents.
     std::vector<NodeId> results() const;
     /// "y", or "sum of p, 3 elements", or "p, with a given seed".
