@@ -16,7 +16,7 @@
 // A PATH is one of NodeNames, in double quotes if it holds a space. The TEXT of a note or a
 // question may go on in the lines below, where `#:` is followed by three spaces or more.
 
-#include "engine/checkpointing/plan.h"
+#include "engine/debugger/breakpoints.h"
 
 #include <functional>
 
@@ -38,18 +38,7 @@ struct Annotations {
         std::uint32_t line = 0;
     };
     struct Breakpoint {
-        /// The first five watch a node; Write is any write to its adjoint or tangent.
-        enum class Kind : std::uint8_t {
-            Forward,
-            Recompute,
-            Backward,
-            Free,
-            Write,
-            Nan,
-            Infinity,
-            Above,
-            Below,
-        };
+        using Kind = tapewalk::Breakpoint::Kind;
 
         Kind kind = Kind::Forward;
         std::string path;

@@ -51,3 +51,6 @@ void answerNextBox(int button, QString* said = nullptr);
 constexpr auto sharedNameVariable = "TAPEWALK_TEST_NAME";
 
 } // namespace tapewalk::testing
+
+/// Shows the text if it lacks the words.
+#define VERIFY_SAYS(text, words) QVERIFY2(QString(text).contains(words), qPrintable(QString(text)))

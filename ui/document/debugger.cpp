@@ -62,7 +62,7 @@ Debugger::Debugger(Document& document, Pipeline& pipeline, QObject* parent)
         m_awaitingDocument = true;
     });
     connect(&document, &Document::textChanged, this, [this] {
-        findBreakpointNodes();
+        findBreakpoints();
         notify(Change::Text);
     });
     connect(&pipeline, &Pipeline::walkChanged, this, &Debugger::adoptWalk);
@@ -177,7 +177,7 @@ void Debugger::adoptWalk() {
         carryOver(*previous);
     }
     findHiddenHolders();
-    findBreakpointNodes();
+    findBreakpoints();
     notify(changes);
     discard(std::move(previous));
 }
@@ -213,12 +213,17 @@ void Debugger::findHiddenHolders() {
             m_hiddenHolders.insert(write.sum);
 }
 
-void Debugger::findBreakpointNodes() {
+void Debugger::findBreakpoints() {
+    m_breakpoints.clear();
     m_breakpointNodes.clear();
-    for (const Annotations::Breakpoint& breakpoint : m_document.annotations().breakpoints)
-        if (m_walk && !breakpoint.path.empty())
-            m_breakpointNodes.insert(m_walk->names().find(breakpoint.path));
-    m_breakpointNodes.erase(NodeId());
+    for (const Annotations::Breakpoint& stated : m_document.annotations().breakpoints) {
+        const NodeId node =
+            m_walk && !stated.path.empty() ? m_walk->names().find(stated.path) : NodeId();
+        if (node)
+            m_breakpointNodes.insert(node);
+        if (node || stated.path.empty())
+            m_breakpoints.push_back({stated.kind, node, stated.bound});
+    }
 }
 
 } // namespace tapewalk::ui

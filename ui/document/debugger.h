@@ -53,6 +53,8 @@ public:
     Cursor cursor() const { return m_cursor; }
     /// Clamps it to the walk.
     void setCursor(Cursor cursor);
+    /// The same, opening the folded box that the step lies in.
+    void reveal(Cursor cursor);
     /// The step at the cursor. There must be a walk.
     const Event& currentEvent() const { return m_walk->timeline().events()[m_cursor.step]; }
     /// The primal node that the cursor's step is about. May be none.
@@ -100,6 +102,8 @@ public:
     void goToEnd();
     /// To the nearest step of `node` in that direction. False if it has none.
     bool runTo(NodeId node, Direction direction);
+    /// To the nearest breakpoint in that direction, or else as far as the walk goes.
+    void resume(Direction direction);
     /// Whether a step has ops of its own to step through.
     bool hasInside(std::size_t step) const;
 
@@ -116,6 +120,7 @@ public:
 
 Q_SIGNALS:
     void changed(tapewalk::ui::Changes changes);
+    void stoppedAt(const tapewalk::BreakpointHit& hit);
     void playingChanged(bool playing);
     /// Stepping has gone into a folded box, which the canvas should open.
     void unfoldRequested(tapewalk::ScopeId scope);
@@ -126,9 +131,10 @@ private:
     void carryOver(const Walk& from);
     void notify(Changes changes);
     void findHiddenHolders();
-    void findBreakpointNodes();
-    void stepTo(Cursor cursor);
+    void findBreakpoints();
     void playStep();
+    /// Stops at the first breakpoint between two steps. False if there is none.
+    bool stopBetween(std::size_t from, std::size_t to);
     ScopeId foldedBoxAt(std::size_t step) const;
 
     Document& m_document;
@@ -143,6 +149,7 @@ private:
     std::vector<NodeId> m_highlighted;
     Hidden m_hidden;
     std::set<NodeId> m_hiddenHolders;
+    std::vector<Breakpoint> m_breakpoints;
     std::set<NodeId> m_breakpointNodes;
     FoldedBox m_foldedBox;
     QTimer m_playTimer;

@@ -56,13 +56,13 @@ void Debugger::stepInto(Direction direction) {
     const std::size_t next = neighbour(timeline, step, direction);
     if (direction == Direction::Forwards) {
         if (op >= 0)
-            stepTo({step, op < lastOp ? op + 1 : -1});
+            reveal({step, op < lastOp ? op + 1 : -1});
         else if (next != step)
-            stepTo({next, hasInside(next) ? 0 : -1});
+            reveal({next, hasInside(next) ? 0 : -1});
     } else if (op > 0) {
-        stepTo({step, op - 1});
+        reveal({step, op - 1});
     } else {
-        stepTo(op < 0 && hasInside(step) ? Cursor{step, lastOp} : Cursor{next});
+        reveal(op < 0 && hasInside(step) ? Cursor{step, lastOp} : Cursor{next});
     }
 }
 
@@ -109,6 +109,17 @@ bool Debugger::runTo(NodeId node, Direction direction) {
     return true;
 }
 
+void Debugger::resume(Direction direction) {
+    if (!m_walk)
+        return;
+    setPlaying(false);
+    const bool forwards = direction == Direction::Forwards;
+    const std::size_t end = forwards ? m_walk->timeline().lastStep() : 0;
+    // Inside a step, its end is still ahead.
+    if (!stopBetween(m_cursor.step - (forwards && m_cursor.op >= 0), end))
+        setCursor({end});
+}
+
 bool Debugger::hasInside(std::size_t step) const {
     const std::vector<NodeId> ops = m_walk->timeline().opsOf(step);
     const NodeId node = m_walk->timeline().events()[step].node;
@@ -128,16 +139,28 @@ void Debugger::setPlaying(bool playing) {
     emit playingChanged(playing);
 }
 
-void Debugger::stepTo(Cursor cursor) {
+void Debugger::reveal(Cursor cursor) {
     if (const ScopeId box = foldedBoxAt(cursor.step))
         emit unfoldRequested(box);
     setCursor(cursor);
 }
 
 void Debugger::playStep() {
+    const std::size_t from = m_cursor.step;
     stepOver();
-    if (m_cursor == Cursor{m_walk->timeline().lastStep()} || hasBreakpoint(currentNode()))
+    if (stopBetween(from, m_cursor.step) || m_cursor == Cursor{m_walk->timeline().lastStep()})
         setPlaying(false);
+}
+
+bool Debugger::stopBetween(std::size_t from, std::size_t to) {
+    const auto hit = nextHit(*m_walk, m_pipeline.values().get(), m_breakpoints, from, to);
+    if (!hit)
+        return false;
+    reveal({hit->step});
+    if (hit->node != currentNode())
+        select(hit->node, m_element);
+    emit stoppedAt(*hit);
+    return true;
 }
 
 ScopeId Debugger::foldedBoxAt(std::size_t step) const {

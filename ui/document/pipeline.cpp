@@ -2,7 +2,7 @@
 
 #include "engine/language/plan_request.h"
 #include "engine/language/reader.h"
-#include "engine/language/source_text.h"
+#include "engine/language/syntax/source_text.h"
 #include "ui/theme/text.h"
 
 #include <utility>
@@ -15,12 +15,14 @@ constexpr int progressIntervalMs = 100;
 /// How long a new walk waits for its values before it is shown without them.
 constexpr int publishDelayMs = 60;
 
-/// The text with its `#:` lines left blank, so that the code keeps its places.
+/// The text with its `#:` lines left blank, so that the code keeps its places. Any that may
+/// give an input its value counts as code.
 std::string codeOf(std::string_view text) {
     std::string code;
     for (std::uint32_t offset = 0; offset < text.size();) {
         const language::Line line = language::lineAt(text, offset);
-        if (!language::withoutLeadingBlanks(line.content.of(text)).starts_with("#:"))
+        const std::string_view content = language::withoutLeadingBlanks(line.content.of(text));
+        if (!content.starts_with("#:") || content.find("input") != std::string_view::npos)
             code += line.content.of(text);
         code += '\n';
         offset = line.next;
@@ -52,7 +54,9 @@ std::shared_ptr<const Problem> problemOf(Pipeline::Source& source, const std::st
 } // namespace
 
 Program Pipeline::Source::read(const std::stop_token& stop) const {
-    return readTape(text, {.folder = folder, .inputs = inputs, .stop = stop});
+    return readTape(
+        text,
+        {.folder = folder, .inputs = inputs, .stop = stop, .faults = !options.switches.empty()});
 }
 
 DerivativeRequest Pipeline::Source::request() const {
@@ -105,13 +109,34 @@ void Pipeline::setOptions(Options options) {
     rebuild();
 }
 
+void Pipeline::chooseMode(Mode mode) {
+    m_options.seed = {};
+    if (m_options.mode)
+        m_options.mode = mode;
+    else
+        m_document.setSetting("mode", mode == Mode::Forward ? "forward" : "");
+    rebuild();
+}
+
+void Pipeline::chooseSubject(const std::string& name, const Tensor& seed) {
+    const JointGraph& joint = m_walk->joint();
+    const bool reverse = joint.mode == Mode::Reverse;
+    const std::string& first =
+        reverse ? joint.outputs.front().name : joint.names.label(joint.graph.inputs.front().node);
+    if (m_options.mode)
+        (reverse ? m_options.output : m_options.direction) = name;
+    else
+        m_document.setSetting(reverse ? "output" : "direction", name == first ? "" : name);
+    m_options.seed = seed;
+    rebuild();
+}
+
 void Pipeline::previewPlan(const PlanRequest& request) {
     if (isCurrent())
         build(request);
 }
 
 void Pipeline::rebuild() {
-    publish();
     m_mustRead = true;
     build();
 }
@@ -156,7 +181,12 @@ Pipeline::Built Pipeline::make(Built last, Source source, std::optional<PlanRequ
 }
 
 void Pipeline::build(const std::optional<PlanRequest>& preview) {
+    // What is waiting was made before the change, so it may be shown but settles nothing.
+    const bool mustRead = m_mustRead;
+    const Tensor seed = m_options.seed;
     publish();
+    m_mustRead = mustRead;
+    m_options.seed = seed;
     Built last;
     if (!m_mustRead)
         last = {

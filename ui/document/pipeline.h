@@ -63,6 +63,10 @@ public:
 
     const Options& options() const { return m_options; }
     void setOptions(Options options);
+    /// These set the text's `#:` lines, or under inner passes the options.
+    void chooseMode(Mode mode);
+    /// The output to differentiate, or in forward mode the input to nudge.
+    void chooseSubject(const std::string& name, const Tensor& seed = {});
     /// Plans by `request` and not by the text, until the text next changes: for a moving slider.
     void previewPlan(const PlanRequest& request);
     /// Reads again, as when a file that the text loads has changed.

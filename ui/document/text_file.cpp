@@ -2,7 +2,7 @@
 
 #include "engine/formats/files.h"
 #include "engine/language/reader.h"
-#include "engine/language/source_text.h"
+#include "engine/language/syntax/source_text.h"
 #include "ui/theme/text.h"
 
 #include <QCoreApplication>

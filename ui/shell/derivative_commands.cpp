@@ -72,10 +72,13 @@ void addPass(Workbench& workbench, std::optional<Mode> outer) {
     if (!workbench.pipeline.walk())
         return;
     Pipeline::Options options = workbench.pipeline.options();
-    const Mode walked = options.mode.value_or(workbench.pipeline.walk()->joint().mode);
+    const DerivativeRequest request =
+        Pipeline::Source{workbench.pipeline.source().text, {}, options}.request();
+    const Mode walked = request.mode;
     options.innerPasses.push_back(walked);
     options.mode = outer.value_or(walked);
-    options.output = options.direction = {};
+    options.output = request.output;
+    options.direction = request.direction;
     options.seed = {};
     workbench.pipeline.setOptions(options);
     if (outer)

@@ -8,12 +8,15 @@
 #include "ui/panels/checkpointing/schedule_chart.h"
 #include "ui/panels/descent_panel.h"
 #include "ui/panels/flow_panel.h"
+#include "ui/panels/jacobian_panel.h"
 #include "ui/panels/keys_panel.h"
 #include "ui/panels/node_panel.h"
+#include "ui/panels/non_finite_banner.h"
 #include "ui/panels/slope_panel.h"
 #include "ui/panels/source/source_panel.h"
 #include "ui/panels/tape_panel.h"
 #include "ui/panels/tensor/tensor_panel.h"
+#include "ui/panels/why_panel.h"
 
 #include <QCoreApplication>
 
@@ -45,6 +48,10 @@ public:
              right, tr("Ctrl+4"), true, make<TensorPanel>},
             {"keys", tr("Keys"), tr("Which pass of differentiation nudges which input."),
              right, tr("Ctrl+5"), true, make<KeysPanel>},
+            {"why", tr("Why"), tr("Why this number? The contributions that add up to a derivative."),
+             right, tr("Ctrl+6"), false, make<WhyPanel>},
+            {"jacobian", tr("Jacobian"), tr("Every output's derivative by every input."),
+             right, tr("Ctrl+J"), false, make<JacobianPanel>},
             {"flow", tr("Gradient Flow"), tr("Whether gradients vanish or explode with depth."),
              right, tr("Ctrl+Shift+G"), false, make<FlowPanel>},
             {"descent", tr("Descent"), tr("Moves the inputs downhill, and plots the loss."),
@@ -76,6 +83,7 @@ QWidget* makeCanvas(Workbench& workbench) {
 
 void installFeatures(Frame& frame) {
     installCanvas(frame);
+    frame.addStrip(new NonFiniteBanner(frame.workbench()), Frame::Strip::Above);
     installPinActions(frame);
 }
 

@@ -49,9 +49,11 @@ Pickers::Pickers(Workbench& workbench)
     row->addWidget(m_position, 1);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
 
-    connect(m_mode, &QComboBox::activated, this,
-            [this](int index) { chooseMode(index == 0 ? Mode::Reverse : Mode::Forward); });
-    connect(m_subject, &QComboBox::textActivated, this, &Pickers::chooseSubject);
+    connect(m_mode, &QComboBox::activated, this, [this](int index) {
+        pipeline().chooseMode(index == 0 ? Mode::Reverse : Mode::Forward);
+    });
+    connect(m_subject, &QComboBox::textActivated, this,
+            [this](const QString& name) { pipeline().chooseSubject(name.toStdString()); });
     connect(m_strategy, &QComboBox::activated, this, [this] {
         document().setSetting("strategy", m_strategy->currentData().toString().toStdString());
     });
@@ -71,32 +73,6 @@ QComboBox* Pickers::addPicker(const QString& id, const QString& name, const QStr
         layout()->addWidget(part);
     }
     return picker;
-}
-
-void Pickers::chooseMode(Mode mode) {
-    Pipeline::Options options = pipeline().options();
-    if (options.mode || options.seed) {
-        options.seed = {};
-        if (options.mode)
-            options.mode = mode;
-        pipeline().setOptions(options);
-    }
-    if (!options.mode)
-        document().setSetting("mode", mode == Mode::Forward ? "forward" : "");
-}
-
-void Pickers::chooseSubject(const QString& name) {
-    const bool reverse = walk()->joint().mode == Mode::Reverse;
-    Pipeline::Options options = pipeline().options();
-    if (options.mode || options.seed) {
-        options.seed = {};
-        if (options.mode)
-            (reverse ? options.output : options.direction) = name.toStdString();
-        pipeline().setOptions(options);
-    }
-    if (!options.mode)
-        document().setSetting(reverse ? "output" : "direction",
-                              m_subject->currentIndex() == 0 ? "" : name.toStdString());
 }
 
 void Pickers::refresh(Changes changes) {

@@ -19,8 +19,6 @@ protected:
 
 private:
     QComboBox* addPicker(const QString& id, const QString& name, const QString& tip);
-    void chooseMode(Mode mode);
-    void chooseSubject(const QString& name);
     void showChoices();
     QString position() const;
 

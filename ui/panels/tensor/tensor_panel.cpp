@@ -1,6 +1,7 @@
 #include "ui/panels/tensor/tensor_panel.h"
 
 #include "engine/debugger/explanation.h"
+#include "engine/debugger/local_rule.h"
 #include "engine/tensor/number_text.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/number_grid.h"
@@ -46,7 +47,8 @@ TensorPanel::TensorPanel(Workbench& workbench)
     column->addWidget(m_caption);
     setFocusProxy(m_facet);
 
-    connect(m_facet, &QComboBox::currentIndexChanged, this, [this] { invalidate(Change::Values); });
+    connect(m_facet, &QComboBox::currentIndexChanged, this,
+            [this] { invalidate(Change::Selection); });
     connect(m_style, &QComboBox::currentIndexChanged, m_views, &QStackedWidget::setCurrentIndex);
     connect(copier, &QToolButton::clicked, this, &TensorPanel::copy);
     connect(m_grid, &NumberGrid::picked, this,
@@ -57,7 +59,7 @@ TensorPanel::TensorPanel(Workbench& workbench)
     });
 }
 
-void TensorPanel::refresh(Changes) {
+void TensorPanel::refresh(Changes changes) {
     const NodeId node = debugger().subject();
     const Facet facet = m_facet->currentIndex() == 0 ? Facet::Value : Facet::Derivative;
     const Reading reading = node ? debugger().read(node, facet, true) : Reading();
@@ -65,6 +67,8 @@ void TensorPanel::refresh(Changes) {
                                qs(typeLabel(walk()->graph()[node]))
                          : QString());
     m_name->setToolTip(plainTip(m_name->text()));
+    if (node != m_kinksOf || changes & Change::Values)
+        findKinks(node);
     if (walk())
         m_facet->setItemText(1, Wording::derivative(walk()->joint().mode));
     if (reading.kind != Reading::Kind::Known || !reading.tensor || reading.tensor.size() == 0) {
@@ -82,12 +86,31 @@ void TensorPanel::refresh(Changes) {
     const Index within = element - m_slice.offset;
     m_grid->setCurrent(NumberGrid::Cell{within / m_slice.columns, within % m_slice.columns});
     m_heat->setCurrent(within);
-    m_caption->setText(tr("%1%2 = %3\n%4")
-                           .arg(facet == Facet::Value ? Wording::label(*walk(), node)
-                                                      : qs(derivativeLabel(walk()->joint(), node)),
-                                qs(formatElement(element, tensor.shape())),
-                                qs(formatExact(tensor.at(element), tensor.dtype())),
-                                Wording::spread(reading.statistics)));
+    m_caption->setText(
+        tr("%1%2 = %3\n%4")
+            .arg(facet == Facet::Value ? Wording::label(*walk(), node)
+                                       : qs(derivativeLabel(walk()->joint(), node)),
+                 qs(formatElement(element, tensor.shape())),
+                 qs(formatExact(tensor.at(element), tensor.dtype())),
+                 Wording::spread(reading.statistics) +
+                     (m_kinks && m_kinks.at(element) != 0
+                          ? tr("\nThis element is on a kink: its slope is a convention.")
+                          : QString())));
+}
+
+void TensorPanel::findKinks(NodeId node) {
+    m_kinksOf = node;
+    m_kinks = {};
+    m_kinkFinder.cancel();
+    if (!node || !walk()->graph()[node].op->kinks || !pipeline().values() || pipeline().busy())
+        return;
+    m_kinkFinder.start([values = pipeline().values(), node](
+                           const std::stop_token& stop) { return kinkMask(*values, node, stop); },
+                       [this, shape = walk()->graph()[node].type.shape](const Tensor& mask) {
+                           m_kinks = mask && mask.shape() == shape ? mask : Tensor();
+                           m_grid->viewport()->update();
+                           invalidate(Change::Selection);
+                       });
 }
 
 void TensorPanel::showSlice(TensorSlice slice, const Statistics& statistics) {
@@ -96,11 +119,17 @@ void TensorPanel::showSlice(TensorSlice slice, const Statistics& statistics) {
         return;
     m_slice = std::move(slice);
     const double limit = std::max(std::abs(statistics.min), std::abs(statistics.max));
-    m_grid->setContent({m_slice.rows, m_slice.columns,
+    m_grid->setContent({m_slice.rows,
+                        m_slice.columns,
                         [this](Index row, Index column) {
                             return m_slice.tensor.at(m_slice.position(row, column));
                         },
-                        limit});
+                        limit,
+                        {},
+                        {},
+                        [this](Index row, Index column) {
+                            return m_kinks && m_kinks.at(m_slice.position(row, column)) != 0;
+                        }});
     const auto present = [=, this](TensorDigest digest) {
         m_histogram->setDigest(digest, statistics);
         m_heat->setDigest(std::move(digest), limit);

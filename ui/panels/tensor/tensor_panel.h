@@ -28,6 +28,7 @@ protected:
 
 private:
     void showSlice(TensorSlice slice, const Statistics& statistics);
+    void findKinks(NodeId node);
     void fitSliders(const Shape& shape, Index element);
     void moveAlong(std::size_t axis, Index coordinate);
     void copy();
@@ -43,7 +44,11 @@ private:
     TensorHistogram* m_histogram;
     QLabel* m_caption;
     TensorSlice m_slice;
+    /// Which elements of the node sit on a kink. No tensor if none is known to.
+    Tensor m_kinks;
+    NodeId m_kinksOf;
     Worker m_worker;
+    Worker m_kinkFinder;
 };
 
 } // namespace tapewalk::ui
