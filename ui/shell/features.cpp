@@ -1,6 +1,8 @@
 #include "ui/shell/features.h"
 
 #include "ui/canvas/canvas.h"
+#include "ui/export/export_menu.h"
+#include "ui/export/model_setup.h"
 #include "ui/panels/checkpointing/checkpointing_panel.h"
 #include "ui/panels/checkpointing/comparison_charts.h"
 #include "ui/panels/checkpointing/memory_panel.h"
@@ -84,6 +86,8 @@ QWidget* makeCanvas(Workbench& workbench) {
 void installFeatures(Frame& frame) {
     installCanvas(frame);
     frame.addStrip(new NonFiniteBanner(frame.workbench()), Frame::Strip::Above);
+    installExports(frame);
+    installModelSetup(frame);
     installPinActions(frame);
 }
 

@@ -1,0 +1,100 @@
+"""Definitions that a script for JAX takes when it needs them."""
+
+import itertools
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+
+def tensor(data: Any, dtype: str) -> jax.Array:
+    return jnp.asarray(np.array(data, dtype))
+
+
+def pullback(f: Callable[..., jax.Array], x: jax.Array, d: jax.Array) -> Any:
+    """d times the Jacobian of f at x."""
+    x, d = jnp.broadcast_arrays(x, d)
+    return jax.vjp(f, x)[1](d)[0]
+
+
+def transposed(f: Callable[..., jax.Array], shape: list[int], d: jax.Array) -> Any:
+    """The transpose of the linear function f, whose argument has that shape, applied to d."""
+    return jax.vjp(f, jnp.zeros(shape, d.dtype))[1](d)[0]
+
+
+def clip(x: jax.Array, low: Any, high: Any) -> jax.Array:
+    """With slope 1 at a bound, where jnp.clip has 1/2."""
+    x = jnp.where(x < low, low, x)
+    return jnp.where(x > high, high, x)
+
+
+def norm(x: jax.Array, axis: tuple[int, ...], keepdims: bool = False) -> jax.Array:
+    """With gradient 0 at 0, where JAX's own has NaN."""
+    total = jnp.sum(x * x, axis, keepdims=keepdims)
+    return jnp.where(total == 0, 0, jnp.sqrt(jnp.where(total == 0, 1, total)))
+
+
+def argmax(x: jax.Array, axis: tuple[int, ...], keepdims: bool = False) -> jax.Array:
+    first = jax.lax.collapse(jnp.moveaxis(x, axis, range(len(axis))), 0, len(axis)).argmax(0)
+    return jnp.expand_dims(first, axis) if keepdims else first
+
+
+def normalize(x: jax.Array, axis: tuple[int, ...], eps: float) -> jax.Array:
+    return (x - x.mean(axis, keepdims=True)) * jax.lax.rsqrt(x.var(axis, keepdims=True) + eps)
+
+
+def take(x: jax.Array, indices: jax.Array, axis: int, batch: int) -> jax.Array:
+    """NumPy's take, where the first `batch` axes of x and of the indices are walked together."""
+    if batch == 0:
+        return jnp.take(x, indices, axis)
+    return jax.vmap(partial(take, axis=axis - 1, batch=batch - 1))(x, indices)
+
+
+def conv(x: jax.Array, w: jax.Array, b: jax.Array | None = None, **window: Any) -> jax.Array:
+    rank = len(window["size"])
+    if x.ndim > rank + 2:
+        return jax.vmap(partial(conv, **window))(x, w, b)
+    y = jax.lax.conv_general_dilated(
+        x,
+        w,
+        window["stride"],
+        window["padding"],
+        rhs_dilation=window["dilation"],
+        feature_group_count=window["groups"],
+    )
+    return y if b is None else y + b.reshape(-1, *[1] * rank)
+
+
+def windows(x: jax.Array, fill: float, **window: Any) -> jax.Array:
+    """What each position of a sliding window sees, along a new first axis."""
+    rank = len(window["size"])
+    x = jnp.pad(x, [[0, 0]] * (x.ndim - rank) + window["padding"], constant_values=fill)
+    axes = zip(x.shape[-rank:], window["size"], window["stride"], window["dilation"], strict=True)
+    taps = [[slice(i * d, n - (k - 1 - i) * d, s) for i in range(k)] for n, k, s, d in axes]
+    return jnp.stack([x[(..., *tap)] for tap in itertools.product(*taps)])
+
+
+def max_pool(x: jax.Array, d: jax.Array, **window: Any) -> jax.Array:
+    """The elements of d that lie where each window of x has its first greatest."""
+    winners = windows(x, -math.inf, **window).argmax(0, keepdims=True)
+    return jnp.take_along_axis(windows(d, 0, **window), winners, 0)[0]
+
+
+def differentiate(
+    f: Callable[..., dict[str, jax.Array]],
+    inputs: dict[str, jax.Array],
+    output: str,
+    seed: jax.Array | None = None,
+) -> tuple[dict[str, jax.Array], dict[str, jax.Array]]:
+    """The outputs of f, and the gradients of one of them, seeded with ones by default."""
+
+    def objective(inputs: dict[str, jax.Array]) -> tuple[jax.Array, dict[str, jax.Array]]:
+        outputs = f(inputs)
+        return jnp.sum(outputs[output] * (1.0 if seed is None else seed)), outputs
+
+    gradients, outputs = jax.grad(objective, has_aux=True)(inputs)
+    return outputs, gradients

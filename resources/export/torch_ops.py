@@ -1,0 +1,110 @@
+"""Definitions that a script for PyTorch takes when it needs them."""
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+
+def tensor(data: Any, dtype: str) -> torch.Tensor:
+    return torch.from_numpy(np.array(data, dtype))
+
+
+def pullback(f: Callable[..., torch.Tensor], x: torch.Tensor, d: torch.Tensor) -> Any:
+    """d times the Jacobian of f at x."""
+    x, d = torch.broadcast_tensors(x, d)
+    return torch.func.vjp(f, x)[1](d)[0]
+
+
+def transposed(f: Callable[..., torch.Tensor], shape: list[int], d: torch.Tensor) -> Any:
+    """The transpose of the linear function f, whose argument has that shape, applied to d."""
+    return torch.func.vjp(f, torch.zeros(shape, dtype=d.dtype))[1](d)[0]
+
+
+def prod(x: torch.Tensor, axis: tuple[int, ...], keepdims: bool = False) -> torch.Tensor:
+    for each in axis:
+        x = x.prod(each, keepdims)
+    return x
+
+
+def argmax(x: torch.Tensor, axis: tuple[int, ...], keepdims: bool = False) -> torch.Tensor:
+    first = x.movedim(axis, tuple(range(len(axis)))).flatten(0, len(axis) - 1).argmax(0)
+    return first.reshape(x.sum(axis, keepdim=keepdims).shape)
+
+
+def logsumexp(x: torch.Tensor, axis: tuple[int, ...], keepdims: bool = False) -> torch.Tensor:
+    """Shifted by hand, since torch.logsumexp loses its gradient for very large x."""
+    top = x.detach().amax(axis, keepdim=True).nan_to_num(posinf=0, neginf=0)
+    total = (x - top).exp().sum(axis, keepdim=True).log() + top
+    return total if keepdims else total.squeeze(axis)
+
+
+def along(f: Callable[..., torch.Tensor], x: torch.Tensor, axis: tuple[int, ...]) -> torch.Tensor:
+    """f, which takes one axis, along several at once."""
+    last = tuple(range(-len(axis), 0))
+    moved = x.movedim(axis, last)
+    return f(moved.flatten(-len(axis)), -1).reshape(moved.shape).movedim(last, axis)
+
+
+def normalize(x: torch.Tensor, axis: tuple[int, ...], eps: float) -> torch.Tensor:
+    centred = x - x.mean(axis, keepdim=True)
+    return centred * torch.rsqrt(centred.square().mean(axis, keepdim=True) + eps)
+
+
+def take(x: torch.Tensor, indices: torch.Tensor, axis: int, batch: int) -> torch.Tensor:
+    """NumPy's take, where the first `batch` axes of x and of the indices are walked together."""
+    sizes = x.shape
+    count, picks = math.prod(sizes[:batch]), indices.shape[batch:]
+    rows = x.reshape(count, math.prod(sizes[batch:axis]), sizes[axis], math.prod(sizes[axis + 1 :]))
+    taken = rows[torch.arange(count)[:, None], :, indices.reshape(count, math.prod(picks))]
+    return taken.transpose(1, 2).reshape((*sizes[:axis], *picks, *sizes[axis + 1 :]))
+
+
+def padded(x: torch.Tensor, padding: list[list[int]], value: float = 0) -> torch.Tensor:
+    return F.pad(x, [width for pair in reversed(padding) for width in pair], value=value)
+
+
+def conv(x: torch.Tensor, w: torch.Tensor, b: torch.Tensor | None = None, **window: Any) -> Any:
+    rank = len(window["size"])
+    if x.ndim > rank + 2:
+        batch = [conv(x[i], w[i], b if b is None else b[i], **window) for i in range(len(x))]
+        return torch.stack(batch)
+    x = padded(x, window["padding"])
+    convolve = (torch.conv1d, torch.conv2d, torch.conv3d)[rank - 1]
+    return convolve(x, w, b, window["stride"], 0, window["dilation"], window["groups"])
+
+
+def windows(x: torch.Tensor, fill: float, **window: Any) -> torch.Tensor:
+    """What each position of a sliding window sees, along a new first axis."""
+    x = padded(x, window["padding"], fill)
+    rank = len(window["size"])
+    axes = zip(x.shape[-rank:], window["size"], window["stride"], window["dilation"], strict=True)
+    taps = [[slice(i * d, n - (k - 1 - i) * d, s) for i in range(k)] for n, k, s, d in axes]
+    return torch.stack([x[(..., *tap)] for tap in itertools.product(*taps)])
+
+
+def max_pool(x: torch.Tensor, d: torch.Tensor, **window: Any) -> torch.Tensor:
+    """The elements of d that lie where each window of x has its first greatest."""
+    winners = windows(x, -math.inf, **window).argmax(0, keepdim=True)
+    return windows(d, 0, **window).gather(0, winners)[0]
+
+
+def differentiate(
+    f: Callable[..., dict[str, torch.Tensor]],
+    inputs: dict[str, torch.Tensor],
+    output: str,
+    seed: torch.Tensor | None = None,
+) -> tuple[dict[str, torch.Tensor], dict[str, torch.Tensor]]:
+    """The outputs of f, and the gradients of one of them, seeded with ones by default."""
+    outputs = f({name: x.requires_grad_() for name, x in inputs.items()})
+    y = outputs[output]
+    if y.requires_grad:
+        y.backward(torch.ones_like(y) if seed is None else seed)
+    gradients = {
+        name: torch.zeros_like(x) if x.grad is None else x.grad for name, x in inputs.items()
+    }
+    return {name: y.detach() for name, y in outputs.items()}, gradients

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/debugger/explanation.h"
+#include "engine/language/annotations.h"
+#include "ui/canvas/drawing.h"
+
+#include <QString>
+
+namespace tapewalk::ui {
+
+/// All that an export is made from. It may be copied to a worker, where its functions may block.
+struct ExportSource {
+    std::shared_ptr<const Walk> walk;
+    /// Null if the graph cannot be run; exports then show shapes.
+    std::shared_ptr<ValueCache> values;
+    Annotations annotations;
+    QString title;
+    /// The moment that a picture shows.
+    Cursor cursor;
+    Arrangement arrangement;
+    std::stop_token stop;
+
+    std::shared_ptr<const Drawing> drawing() const;
+    /// A step's arithmetic, with all of its numbers.
+    Explanation explain(std::size_t step) const;
+    /// A number, a few of them, or else the shape.
+    QString valueText(NodeId node) const;
+    /// Throws an Error that names `what` if the walk has more steps than `limit`.
+    void limitSteps(const QString& what, std::size_t limit) const;
+};
+
+/// The document's own title, or else its file's name without the ending.
+QString titleOf(const Annotations& annotations, const QString& fileName);
+
+} // namespace tapewalk::ui

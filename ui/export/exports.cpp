@@ -1,0 +1,80 @@
+#include "ui/export/exports.h"
+
+#include "ui/document/text_file.h"
+#include "ui/export/dot_export.h"
+#include "ui/export/picture.h"
+#include "ui/export/python_script.h"
+#include "ui/export/slides.h"
+#include "ui/export/web_page.h"
+
+#include <QFileInfo>
+
+namespace tapewalk::ui {
+
+namespace {
+
+struct ExportWords {
+    Q_DECLARE_TR_FUNCTIONS(ExportWords)
+};
+
+QString endingOf(const ExportRequest& request) {
+    return QFileInfo(request.path).suffix().toLower();
+}
+
+bool isPicture(const ExportRequest& request) {
+    return !request.allSteps && QStringList{"svg", "png", "pdf"}.contains(endingOf(request));
+}
+
+QByteArray documentFor(const ExportSource& source, const ExportRequest& request) {
+    const QString ending = endingOf(request);
+    const Sheet sheet = request.sheet.value_or(Sheet::Trace);
+    if (ending == "tex" || ending == "csv")
+        return ending == "tex" ? traceAsTex(source, sheet) : traceAsCsv(source, sheet);
+    if (ending == "py")
+        return QByteArray::fromStdString(pythonScript(source.walk->joint(),
+                                                      request.framework.value_or(Framework::Torch),
+                                                      source.title.toStdString()));
+    if (ending == "dot")
+        return dotDocument(source);
+    return ending == "pdf" ? slidesDocument(source) : webPage(source);
+}
+
+} // namespace
+
+void ExportRequest::check() const {
+    const QStringList endings{"svg", "png", "pdf", "dot", "tex", "csv", "py", "html"};
+    const QString ending = endingOf(*this);
+    QString fault;
+    if (!endings.contains(ending))
+        fault = ExportWords::tr("its name must end in one of .%1").arg(endings.join(" ."));
+    else if (allSteps && ending != "pdf")
+        fault = ExportWords::tr("slides of all steps are a .pdf");
+    else if (sheet && ending != "tex" && ending != "csv")
+        fault = ExportWords::tr("a worksheet or an answer key is a .tex or a .csv");
+    else if (framework && ending != "py")
+        fault = ExportWords::tr("a script for a framework is a .py");
+    if (!fault.isEmpty())
+        throw Error(ExportWords::tr("cannot export '%1': %2")
+                        .arg(QFileInfo(path).fileName(), fault)
+                        .toStdString());
+}
+
+bool ExportRequest::isScript() const {
+    return endingOf(*this) == "py";
+}
+
+bool ExportRequest::showsOneStep() const {
+    return isPicture(*this) || endingOf(*this) == "dot";
+}
+
+void writeExport(const ExportSource& source, const ExportRequest& request) {
+    request.check();
+    if (!isPicture(request))
+        return writeBytes(request.path, documentFor(source, request));
+    const auto drawing = source.drawing();
+    Moment moment = momentAt(*drawing, source.values, source.cursor);
+    moment.markAnnotations(*drawing, source.annotations);
+    savePicture(graphPicture(drawing, std::move(moment)), request.path);
+}
+
+} // namespace tapewalk::ui

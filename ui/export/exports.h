@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ui/export/export_source.h"
+#include "ui/export/python_ops.h"
+#include "ui/export/trace_table.h"
+
+namespace tapewalk::ui {
+
+/// What is to be written. The path's ending gives the format.
+struct ExportRequest {
+    QString path;
+    /// For `.pdf`: slides, and not one picture.
+    bool allSteps = false;
+    /// For `.tex` and `.csv`.
+    std::optional<Sheet> sheet;
+    /// For `.py`; PyTorch by default.
+    std::optional<Framework> framework;
+
+    /// Throws an Error if the ending is unknown, or an option does not go with it.
+    void check() const;
+    /// A script is written from reverse mode, and needs no values.
+    bool isScript() const;
+    /// Whether it shows the source's cursor.
+    bool showsOneStep() const;
+};
+
+/// Writes all or nothing. It blocks, needs a QGuiApplication but no display, and throws Error.
+void writeExport(const ExportSource& source, const ExportRequest& request);
+
+} // namespace tapewalk::ui
