@@ -1,0 +1,102 @@
+#include "app/opened_file.h"
+#include "engine/tensor/parallel.h"
+#include "ui/shell/application.h"
+
+#include <CLI/CLI.hpp>
+
+#include <cstdio>
+
+namespace tapewalk::app {
+namespace {
+
+class CommandLine {
+public:
+    CommandLine() {
+        m_app.set_version_flag("--version", "tapewalk " TAPEWALK_VERSION);
+        m_app.add_option("FILE", m_options.file, "A .tape or .onnx file to open in the window");
+        m_app.require_subcommand(0, 1);
+
+        CLI::App& run = addCommand("run", "Print the outputs and gradients", runCommand);
+        run.add_option("--save", m_options.save, "Write the results to this folder as .npy files")
+            ->type_name("DIR");
+        run.add_option("--repeat", m_options.repeat, "Evaluate N times in full, for timing")
+            ->check(CLI::PositiveNumber)
+            ->type_name("N");
+        addCommand("trace", "Print the steps, with their arithmetic and the tape's size",
+                   traceCommand);
+    }
+
+    int run(int argc, char** argv) {
+        try {
+            m_app.parse(argc, argv);
+        } catch (const CLI::ParseError& error) {
+            return m_app.exit(error) == 0 ? Done : BadInput;
+        }
+        if (!m_command) {
+            int windowArguments = 1;
+            return ui::runWindow(windowArguments, argv, m_options.file);
+        }
+        try {
+            setThreadCount(m_options.threads);
+            const ExitStatus status = m_command(m_options);
+            if (std::fflush(stdout) != 0)
+                throw Error("cannot write the answer");
+            return status;
+        } catch (const Error& error) {
+            printDiagnostic(m_options.file, "error", error);
+        } catch (const std::bad_alloc&) {
+            printDiagnostic(m_options.file, "error",
+                            Error("this is past the limit of the machine's memory"));
+        } catch (const std::system_error& error) {
+            printDiagnostic(m_options.file, "error", Error(error.what()));
+        }
+        return BadInput;
+    }
+
+private:
+    using Command = ExitStatus (*)(const Options&);
+
+    CLI::App& addCommand(const std::string& name, const std::string& help, Command command) {
+        CLI::App& app = *m_app.add_subcommand(name, help);
+        app.callback([this, command] { m_command = command; });
+        app.add_option("FILE", m_options.file, "A .tape or .onnx file")->required();
+        app.add_flag("--json", m_options.json, "Print JSON");
+        const auto option = [&](const char* flag, auto& target, const char* value,
+                                const char* text) {
+            return app.add_option(flag, target, text)->type_name(value)->allow_extra_args(false);
+        };
+        option("--mode", m_options.mode, "MODE", "Which way to differentiate")
+            ->check(CLI::IsMember({"reverse", "forward"}));
+        option("--direction", m_options.direction, "NAME",
+               "The input that a forward walk perturbs");
+        option("--output", m_options.output, "NAME", "The output to differentiate");
+        option("--cotangent", m_options.cotangent, "FILE.npy", "Its seed, in place of ones");
+        // CLI11 would split a bracketed value of a list option at its commas.
+        app.add_option_function<std::string>(
+               "--input", [this](const std::string& typed) { m_options.inputs.push_back(typed); },
+               "Replace an input's value")
+            ->type_name("NAME=VALUE|FILE.npy")
+            ->trigger_on_parse();
+        option("--dim", m_options.dimensions, "NAME=SIZE", "Set a model's named dimension");
+        option("--strategy", m_options.strategy, "NAME",
+               "none, balanced, manual, sqrt, revolve, dtr or auto");
+        option("--budget", m_options.budget, "SIZE", "The greatest peak: 4096, 64MiB or 40%");
+        option("--slots", m_options.slotCount, "N", "How many states revolve may keep")
+            ->check(CLI::PositiveNumber);
+        option("--threads", m_options.threads, "N",
+               "Threads for large kernels; by default, one a core")
+            ->check(CLI::Range(1, 256));
+        return app;
+    }
+
+    CLI::App m_app{"Tapewalk: a time-travel debugger for automatic differentiation.", "tapewalk"};
+    Options m_options;
+    Command m_command = nullptr;
+};
+
+} // namespace
+} // namespace tapewalk::app
+
+int main(int argc, char** argv) {
+    return tapewalk::app::CommandLine().run(argc, argv);
+}

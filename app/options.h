@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tapewalk::app {
+
+/// The command line, as typed. What is left empty comes from the file's `#:` lines.
+struct Options {
+    std::string file;
+    bool json = false;
+    std::string mode;
+    std::string direction;
+    std::string output;
+    std::string cotangent;
+    /// NAME=VALUE, NAME=FILE.npy and NAME=SIZE.
+    std::vector<std::string> inputs;
+    std::vector<std::string> dimensions;
+    std::string strategy;
+    std::string budget;
+    std::optional<std::int64_t> slotCount;
+    std::string save;
+    int threads = 0;
+    std::int64_t repeat = 1;
+};
+
+enum ExitStatus : std::uint8_t { Done = 0, CheckFailed = 1, BadInput = 2 };
+
+// Each prints its answer, and throws Error for bad input.
+ExitStatus runCommand(const Options& options);
+ExitStatus traceCommand(const Options& options);
+
+} // namespace tapewalk::app

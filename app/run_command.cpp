@@ -1,0 +1,182 @@
+#include "app/json_report.h"
+#include "app/opened_file.h"
+#include "engine/debugger/non_finite.h"
+#include "engine/execution/gradients.h"
+#include "engine/execution/machine.h"
+#include "engine/formats/files.h"
+#include "engine/formats/npy.h"
+#include "engine/tensor/number_text.h"
+
+#include <fmt/ranges.h>
+
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <set>
+
+namespace tapewalk::app {
+namespace {
+
+struct RunReport {
+    Results results;
+    /// Each key once, as JSON.
+    std::vector<std::string> keys;
+    std::set<std::string> knownKeys;
+    double secondsPerRun = 0;
+
+    void addKeys(const JointGraph& joint) {
+        for (const KeyTable::Entry& entry : joint.graph.keys.entries)
+            if (std::string key = toText(keyJson(joint, entry.key)); knownKeys.insert(key).second)
+                keys.push_back(std::move(key));
+    }
+};
+
+/// The mean time of `work`, which is done `repeat` times; the first is left out if there are more.
+template <typename Work>
+double timed(std::int64_t repeat, const Work& work) {
+    using Clock = std::chrono::steady_clock;
+    if (repeat > 1)
+        work();
+    const std::int64_t counted = std::max<std::int64_t>(repeat - 1, 1);
+    const auto start = Clock::now();
+    for (std::int64_t i = 0; i < counted; ++i)
+        work();
+    return std::chrono::duration<double>(Clock::now() - start).count() /
+           static_cast<double>(counted);
+}
+
+/// Each input gets a pass of its own, in which all other tangents are symbolic zeros.
+void addForwardGradients(OpenedFile& file, const JointGraph& first, const Options& options,
+                         RunReport& report) {
+    DerivativeRequest request = file.derivativeRequest();
+    for (const Input& input : first.graph.inputs) {
+        if (!isFloat(first.graph[input.node].type.dtype))
+            continue;
+        request.direction = first.names.label(input.node);
+        const auto problem = file.problem(request);
+        Evaluation evaluation(problem->joint, problem->workload, plainSchedule(problem->workload));
+        Tensor gradient;
+        report.secondsPerRun +=
+            timed(options.repeat, [&] { gradient = evaluation.sweepGradient(file.cotangent()); });
+        if (!statisticsOf(gradient).finite() && report.results.finite())
+            reportNonFinite(problem, makePlan(problem->workload), options);
+        report.results.gradients.push_back({request.direction, gradient});
+        report.addKeys(problem->joint);
+    }
+}
+
+/// Written as it goes, since the data may run to millions of numbers.
+void printTensorsAsJson(const std::vector<Results::Named>& tensors) {
+    fmt::memory_buffer text;
+    for (const auto& [name, value] : tensors) {
+        fmt::format_to(fmt::appender(text), R"({}{}:{{"shape":[{}],"data":[)",
+                       &name == &tensors[0].name ? "" : ",", toText(name),
+                       fmt::join(value.shape(), ","));
+        for (Index i = 0, size = value.size(); i < size; ++i) {
+            const double x = value.at(i);
+            const char* comma = i == 0 ? "" : ",";
+            if (value.dtype() == DType::I64)
+                fmt::format_to(fmt::appender(text), "{}{}", comma, value.data<Index>()[i]);
+            else if (std::isfinite(x))
+                fmt::format_to(fmt::appender(text), "{}{}", comma, x == 0 ? 0.0 : x);
+            else
+                fmt::format_to(fmt::appender(text), "{}\"{}\"", comma, formatExact(x));
+        }
+        fmt::print("{}]}}", std::string_view(text.data(), text.size()));
+        text.clear();
+    }
+}
+
+void printRunAsJson(const Problem& problem, const Plan& plan, const RunReport& report) {
+    fmt::print("{{\"outputs\":{{");
+    printTensorsAsJson(report.results.outputs);
+    fmt::print("}},\n\"gradients\":{{");
+    printTensorsAsJson(report.results.gradients);
+    fmt::print(
+        "}},\n\"differentiated\":{},\n\"keys\":[{}],\n\"plan\":{},\n\"seconds_per_run\":{}}}\n",
+        toText(problem.joint.objective), fmt::join(report.keys, ","),
+        toText(planJson(problem, plan)), report.secondsPerRun);
+}
+
+void printRun(const JointGraph& joint, const Plan& plan, const RunReport& report,
+              const Options& options) {
+    const auto print = [](const std::vector<Results::Named>& tensors) {
+        for (const auto& [name, value] : tensors)
+            fmt::print("  {} = {}\n", name,
+                       formatTensor(value, 24, value.dtype() == DType::F32 ? 7 : 10));
+    };
+    fmt::print("Outputs\n");
+    print(report.results.outputs);
+    if (!report.results.gradients.empty())
+        fmt::print("Gradients of {}{}\n", joint.objective,
+                   joint.mode == Mode::Forward ? ", by forward mode" : "");
+    print(report.results.gradients);
+    fmt::print("Strategy {}: held {}, peak {}, {} recomputed\n", toString(plan.strategy),
+               formatBytes(plan.heldBytes), formatBytes(plan.peakBytes), plan.recomputeCount);
+    if (options.repeat > 1)
+        fmt::print("{} runs, {} µs each when warm\n", options.repeat,
+                   formatNumber(report.secondsPerRun * 1e6, 4));
+}
+
+/// Outputs go to NAME.npy and gradients to NAME.grad.npy, where a name is made safe and distinct.
+void saveResults(const Results& results, const std::filesystem::path& folder) {
+    std::filesystem::create_directories(folder);
+    std::set<std::string> taken;
+    const auto save = [&](const Results::Named& named, std::string_view ending) {
+        std::string stem = named.name;
+        std::ranges::replace_if(
+            stem, [](unsigned char c) { return c < ' ' || std::strchr("/\\:*?\"<>|", c); }, '_');
+        const auto folded = [&] {
+            std::string name = stem + std::string(ending);
+            std::ranges::transform(name, name.begin(),
+                                   [](unsigned char c) { return std::tolower(c); });
+            return name;
+        };
+        // Windows and macOS would take W.npy and w.npy for one file.
+        while (!taken.insert(folded()).second)
+            stem += '_';
+        writeNpy(folder / pathFromUtf8(stem + std::string(ending)), named.value);
+    };
+    for (const Results::Named& output : results.outputs)
+        save(output, ".npy");
+    for (const Results::Named& gradient : results.gradients)
+        save(gradient, ".grad.npy");
+}
+
+/// Replays the run with its values kept, to say on stderr where each NaN or infinity began.
+void reportNonFinite(const std::shared_ptr<const Problem>& problem, Plan plan,
+                     const Options& options) {
+    ValueCache values(std::make_shared<const Walk>(problem, std::move(plan)));
+    values.fill();
+    for (const auto& origin : findNonFiniteOrigins(values))
+        printDiagnostic(options.file, "warning", Error(origin.text(), origin.place));
+}
+
+} // namespace
+
+ExitStatus runCommand(const Options& options) {
+    OpenedFile file(options);
+    const auto problem = file.problem();
+    const JointGraph& joint = problem->joint;
+    requireMemory(problem->workload.pinnedBytes);
+    const Plan plan = makePlan(problem->workload, file.planRequest(*problem));
+    const bool forward = joint.mode == Mode::Forward;
+    RunReport report;
+    {
+        Evaluation evaluation(joint, problem->workload, plan.schedule);
+        report.secondsPerRun = timed(forward ? 1 : options.repeat, [&] { evaluation.run(); });
+        report.results = evaluation.results();
+    }
+    if (!report.results.finite())
+        reportNonFinite(problem, plan, options);
+    if (options.json)
+        report.addKeys(joint);
+    if (forward)
+        addForwardGradients(file, joint, options, report);
+    if (!options.save.empty())
+        saveResults(report.results, pathFromUtf8(options.save));
+    options.json ? printRunAsJson(*problem, plan, report) : printRun(joint, plan, report, options);
+    return Done;
+}
+
+} // namespace tapewalk::app

@@ -1,0 +1,76 @@
+#include "app/json_report.h"
+#include "app/opened_file.h"
+#include "engine/debugger/explanation.h"
+#include "engine/tensor/number_text.h"
+
+#include <fmt/format.h>
+
+namespace tapewalk::app {
+namespace {
+
+std::string_view kindOf(const Event& event) {
+    constexpr std::string_view names[] = {"start", "forward", "seed", "recompute", "backward"};
+    return names[static_cast<int>(event.kind)];
+}
+
+void printStep(const Walk& walk, std::size_t step, const Explanation& explanation) {
+    fmt::print("{:>5}  {:<9}  {:>9}  {}\n", step, kindOf(walk.timeline().events()[step]),
+               formatBytes(walk.timeline().memory()[step].total()), explanation.headline);
+    for (const Equation& equation : explanation.equations) {
+        std::string line = equation.symbols;
+        if (!equation.shapes.empty())
+            line += fmt::format("    {}{}", equation.shapes,
+                                equation.element.empty() ? "" : ", at " + equation.element);
+        fmt::print("{:31}{}  {}=  {}\n", "", line,
+                   equation.numbers.empty() ? "" : "=  " + equation.numbers + "  ",
+                   equation.result);
+    }
+    if (!explanation.remark.empty())
+        fmt::print("{:31}{}\n", "", explanation.remark);
+}
+
+Json stepJson(const Walk& walk, std::size_t step, const Explanation& explanation) {
+    const Event& event = walk.timeline().events()[step];
+    Json equations = Json::array(), freed = Json::array();
+    for (const Equation& e : explanation.equations)
+        equations.push_back({{"symbols", e.symbols},
+                             {"numbers", e.numbers},
+                             {"result", e.result},
+                             {"shapes", e.shapes},
+                             {"element", e.element}});
+    for (const NodeId node : walk.timeline().freedBy(step))
+        freed.push_back(walk.names().path(node));
+    return {{"step", step},
+            {"kind", kindOf(event)},
+            {"node", event.node ? Json(walk.names().path(event.node)) : Json()},
+            {"headline", explanation.headline},
+            {"equations", std::move(equations)},
+            {"remark", explanation.remark},
+            {"freed", std::move(freed)},
+            {"tape_bytes", walk.timeline().memory()[step].total()}};
+}
+
+} // namespace
+
+ExitStatus traceCommand(const Options& options) {
+    OpenedFile file(options);
+    const auto walk = file.walk();
+    ValueCache values(walk);
+    values.fill();
+    if (options.json)
+        fmt::print("{{\"plan\":{},\n\"steps\":[", toText(planJson(*walk->problem(), walk->plan())));
+    else
+        fmt::print("{:>5}  {:<9}  {:>9}\n", "Step", "Kind", "Tape");
+    for (std::size_t step = 0; step <= walk->timeline().lastStep(); ++step) {
+        const Explanation explanation = explainInFull(values, {step});
+        if (options.json)
+            fmt::print("{}\n{}", step == 0 ? "" : ",", toText(stepJson(*walk, step, explanation)));
+        else
+            printStep(*walk, step, explanation);
+    }
+    if (options.json)
+        fmt::print("]}}\n");
+    return Done;
+}
+
+} // namespace tapewalk::app
