@@ -45,6 +45,15 @@ double timed(std::int64_t repeat, const Work& work) {
            static_cast<double>(counted);
 }
 
+/// Replays the run with its values kept, to say on stderr where each NaN or infinity began.
+void reportNonFinite(const std::shared_ptr<const Problem>& problem, Plan plan,
+                     const Options& options) {
+    ValueCache values(std::make_shared<const Walk>(problem, std::move(plan)));
+    values.fill();
+    for (const auto& origin : findNonFiniteOrigins(values))
+        printDiagnostic(options.file, "warning", Error(origin.text(), origin.place));
+}
+
 /// Each input gets a pass of its own, in which all other tangents are symbolic zeros.
 void addForwardGradients(OpenedFile& file, const JointGraph& first, const Options& options,
                          RunReport& report) {
@@ -141,15 +150,6 @@ void saveResults(const Results& results, const std::filesystem::path& folder) {
         save(output, ".npy");
     for (const Results::Named& gradient : results.gradients)
         save(gradient, ".grad.npy");
-}
-
-/// Replays the run with its values kept, to say on stderr where each NaN or infinity began.
-void reportNonFinite(const std::shared_ptr<const Problem>& problem, Plan plan,
-                     const Options& options) {
-    ValueCache values(std::make_shared<const Walk>(problem, std::move(plan)));
-    values.fill();
-    for (const auto& origin : findNonFiniteOrigins(values))
-        printDiagnostic(options.file, "warning", Error(origin.text(), origin.place));
 }
 
 } // namespace
