@@ -1,7 +1,5 @@
 #pragma once
 
-#include "engine/graph/graph_builder.h" // Before Qt, whose `emit` is a macro.
-
 #include <QRectF>
 #include <QTransform>
 #include <QVariantAnimation>

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "engine/graph/graph_builder.h" // Before Qt, whose `emit` is a macro.
-
 #include "engine/tensor/tensor.h"
 #include "ui/theme/theme.h"
 
