@@ -1,6 +1,7 @@
 #include "ui/canvas/caption.h"
 
 #include "engine/debugger/explanation.h"
+#include "engine/debugger/formula.h"
 #include "ui/theme/text.h"
 
 #include <QLocale>
@@ -12,10 +13,6 @@ namespace tapewalk::ui {
 namespace {
 
 constexpr qsizetype longestFormula = 18;
-
-QString symbolOf(const Op& op) {
-    return qs(op.notation.symbol.empty() ? op.name : op.notation.symbol);
-}
 
 /// In full if that is short. Otherwise the op, with its literals if it has any.
 QString formulaOf(const JointGraph& joint, const ComputeNode& node) {
@@ -72,18 +69,14 @@ QSize Caption::tagSize(const Lettering& lettering) const {
 }
 
 QString spelledWith(const ComputeNode& node, const std::function<QString(NodeId)>& nameOf) {
-    constexpr std::size_t mostSpelled = 4;
-    QStringList operands;
-    for (const NodeId input :
-         std::span(node.inputs).first(std::min(node.inputs.size(), mostSpelled)))
-        operands << nameOf(input);
+    constexpr std::size_t mostSpelled = 6;
     if (node.inputs.size() > mostSpelled)
-        operands << QStringLiteral("…");
-    if (node.op->notation.level != Notation::Atom && operands.size() == 2)
-        return operands.join(' ' + symbolOf(*node.op) + ' ');
-    if (node.op->notation.level == Notation::Prefix)
-        return symbolOf(*node.op) + operands.value(0);
-    return qs(node.op->name) + '(' + operands.join(", ") + ')';
+        return qs(node.op->name) + "(…)";
+    std::vector<Formula> operands;
+    operands.reserve(node.inputs.size());
+    for (const NodeId input : node.inputs)
+        operands.push_back({nameOf(input).toStdString()});
+    return qs(Formula::of(node, operands).text);
 }
 
 QString shapeLabel(const ComputeNode& node) {

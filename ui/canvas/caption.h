@@ -34,7 +34,7 @@ public:
     bool folded = false;
 };
 
-/// "a × b", "log(a)": the op on its operands, without its attributes, short enough for a box.
+/// "a · b", "log(a)": the op on its operands, whose list is left out if it is long.
 QString spelledWith(const ComputeNode& node, const std::function<QString(NodeId)>& nameOf);
 /// "[8ᵇ×3]", with the dtype unless it is a float. Empty for a scalar.
 QString shapeLabel(const ComputeNode& node);
