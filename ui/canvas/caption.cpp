@@ -60,7 +60,11 @@ QSize Caption::boxSize(const Lettering& lettering) const {
                            lettering.width(Lettering::Formula, detail);
     const double body =
         shape.isEmpty() ? 0 : lettering.width(Lettering::Formula, shape) + heatMapWidth + 8;
-    return {steppedWidth(std::max(heading, body) + 2 * inset, folded ? 180 : 132, 24, 252),
+    return {steppedWidth(std::max(heading, body) + 2 * inset,
+                         folded            ? 180
+                         : shape.isEmpty() ? 132
+                                           : 156,
+                         24, 252),
             folded ? 90 : 70};
 }
 
@@ -93,8 +97,9 @@ QString kindOfGroup(const Group& group) {
         return Caption::tr("custom");
     if (group.kind == Scope::Kind::Derivative)
         return Caption::tr("derivative");
-    return group.kind == Scope::Kind::Iteration && group.repeats > 0 ? Caption::tr("loop")
-                                                                     : QString();
+    if (group.kind != Scope::Kind::Iteration)
+        return {};
+    return group.repeats > 0 ? Caption::tr("loop") : Caption::tr("iteration");
 }
 
 } // namespace tapewalk::ui

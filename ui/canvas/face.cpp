@@ -182,7 +182,7 @@ void Faces::fillRows(Face& face, BoxId box) {
     const QColor ink = m_moment.norms ? m_colours.text : m_colours.backward;
     face.derivative = rowOf(derivative, ink, roomBeside(word));
     if (!shape.isEmpty() && derivative.kind == Reading::Kind::Known) {
-        word = partial ? tr("‖so far‖") : reverse ? tr("‖adj‖") : tr("‖tan‖");
+        word = partial ? word : reverse ? tr("adj norm") : tr("tan norm");
         const Statistics& found = derivative.statistics;
         const double norm = found.nanCount > 0 ? NAN : found.finite() ? found.norm : INFINITY;
         face.derivative.number =

@@ -160,7 +160,8 @@ void GraphPainter::paintWires(const Ink& ink, const Tile& tile, const QRectF& ar
         const Wire& wire = m_scene.wires[index];
         const std::span<const QPointF> corners = m_scene.cornersOf(wire);
         const bool sharesTag = index > 0 && m_scene.wires[index - 1].begin == wire.begin;
-        if (sharesTag || !boundsOf(corners).intersects(area))
+        if (sharesTag || !boundsOf(corners).intersects(area) ||
+            std::ranges::count(m_arrows, WireId(index), &StepArrow::wire) > 0)
             continue;
         const QColor colour = colourOfWire(wire);
         const double width = colour == m_colours.highlight ? 2.4 : 1.25;

@@ -51,6 +51,7 @@ void Legend::addStates() {
              }});
         return;
     }
+    addState(Status::Pinned, tr("input"), tr("Inputs and constants stay in memory throughout."));
     addState(Status::NotRun, tr("not run"), tr("The forward pass has not come to it yet."));
     addState(Status::Live, tr("live"), tr("Its value is in memory, for now."));
     if (moment.statesHidden)

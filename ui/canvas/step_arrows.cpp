@@ -38,7 +38,8 @@ std::optional<StepArrow> arrowBetween(const Drawing& drawing, NodeId operand, No
         return {};
     if (const WireId wire = scene.wireOf(reader, position); wire && scene[wire].from == from)
         return StepArrow{scene.fullCurve(scene[wire]),
-                         middleOfLastBend(scene.cornersOf(scene[wire]))};
+                         middleOfLastBend(scene.cornersOf(scene[wire])),
+                         scene[wire].stub ? WireId() : wire};
     const QPointF ends[] = {scene.exitOf(scene[from].rect), scene.entryOf(scene[to].rect)};
     const QPainterPath curve = scene.curveThrough(ends);
     return StepArrow{curve, curve.pointAtPercent(std::min(0.5, 30 / curve.length()))};

@@ -12,6 +12,8 @@ struct StepArrow {
     QPainterPath curve;
     /// The middle of its last bend, where it is apart from the other arrows of its step.
     QPointF labelAt;
+    /// The wire that it takes the place of, unless that is a stub.
+    WireId wire;
     QRectF operand;
     bool reversed = false;
     Event::Kind kind = Event::Kind::Forward;

@@ -105,7 +105,8 @@ std::vector<ScopeContents> contentsOfScopes(const Graph& graph, const std::vecto
 /// The groups, before they are put in preorder.
 class GroupTree {
 public:
-    GroupTree(const JointGraph& joint, const std::vector<ScopeContents>& contents) {
+    GroupTree(const JointGraph& joint, const std::vector<ScopeContents>& contents)
+        : m_small(contents[0].size <= classroomSize) {
         m_drafts.push_back({.group = {.scope = ScopeId(0)}, .contents = contents[0]});
         m_draftOf.resize(contents.size());
         std::vector<std::uint64_t> keys(contents.size());
@@ -166,6 +167,8 @@ private:
         Group& outer = m_drafts[around].group;
         const bool notable = scope.kind == Kind::Transform || scope.kind == Kind::Custom;
         const bool fillsOuter = around != 0 && m_drafts[around].contents.size == contents.size;
+        if (m_small && contents.firstOp == 0 && !notable)
+            return;
         if (fillsOuter && (outer.kind == Kind::Iteration || !notable)) {
             if (outer.kind == Kind::Iteration && scope.kind != Kind::Iteration) {
                 outer.scope = id;
@@ -222,6 +225,8 @@ private:
         }
     }
 
+    /// Then leaves that are made together are too few to need a frame.
+    const bool m_small;
     std::vector<Draft> m_drafts;
     std::vector<std::size_t> m_draftOf;
 };

@@ -65,7 +65,9 @@ double heightOfLine(const std::vector<QPointF>& line, double x) {
         if (a.x() <= x && x < b.x())
             return a.y() + (b.y() - a.y()) * (x - a.x()) / (b.x() - a.x());
     }
-    return line.empty() ? 0 : line.back().y();
+    if (line.empty())
+        return 0;
+    return x < line.front().x() ? line.front().y() : line.back().y();
 }
 
 class Router {
@@ -92,9 +94,27 @@ public:
     PlacedPiece take() && { return std::move(m_placed); }
 
 private:
+    /// Dot may let a port share a rank with boxes, so ports get ranks of their own at either end.
+    std::vector<QPointF> centresWithPortsOutside() const {
+        using Role = Piece::Vertex::Role;
+        std::vector<QPointF> centres = m_sketch.centres;
+        Interval inner{unbounded, -unbounded};
+        for (std::size_t vertex = 0; vertex < centres.size(); ++vertex) {
+            const double reach = m_piece.vertices[vertex].size.width() / 2.0 + m_piece.rankGap;
+            if (m_piece.vertices[vertex].role == Role::Inner)
+                inner = {std::min(inner.low, centres[vertex].x() - reach),
+                         std::max(inner.high, centres[vertex].x() + reach)};
+        }
+        for (std::size_t vertex = 0; vertex < centres.size(); ++vertex)
+            if (const Role role = m_piece.vertices[vertex].role; role != Role::Inner)
+                centres[vertex].setX(role == Role::EntryPort ? inner.low : inner.high);
+        return centres;
+    }
+
     void placeVertices() {
+        const std::vector<QPointF> centres = centresWithPortsOutside();
         std::map<double, int> columns;
-        for (const QPointF centre : m_sketch.centres)
+        for (const QPointF centre : centres)
             columns[centre.x()];
         for (auto& [centre, index] : columns) {
             index = m_columns.size();
@@ -102,9 +122,9 @@ private:
         }
         for (std::size_t vertex = 0; vertex < m_piece.vertices.size(); ++vertex) {
             QRectF rect(QPointF(), m_piece.vertices[vertex].size);
-            rect.moveCenter(m_sketch.centres[vertex].toPoint());
+            rect.moveCenter(centres[vertex].toPoint());
             m_placed.vertices.push_back(rect);
-            m_columnOf.push_back(columns[m_sketch.centres[vertex].x()]);
+            m_columnOf.push_back(columns[centres[vertex].x()]);
             Column& column = m_columns[m_columnOf.back()];
             column.along = {std::min(column.along.low, rect.left()),
                             std::max(column.along.high, rect.right())};
