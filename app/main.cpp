@@ -24,6 +24,8 @@ public:
             ->type_name("N");
         addCommand("trace", "Print the steps, with their arithmetic and the tape's size",
                    traceCommand);
+        addCommand("plan", "Compare the checkpointing strategies, or show one, from shapes alone",
+                   planCommand);
     }
 
     int run(int argc, char** argv) {

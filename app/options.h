@@ -31,5 +31,6 @@ enum ExitStatus : std::uint8_t { Done = 0, CheckFailed = 1, BadInput = 2 };
 // Each prints its answer, and throws Error for bad input.
 ExitStatus runCommand(const Options& options);
 ExitStatus traceCommand(const Options& options);
+ExitStatus planCommand(const Options& options);
 
 } // namespace tapewalk::app
