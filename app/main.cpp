@@ -26,6 +26,8 @@ public:
                    traceCommand);
         addCommand("plan", "Compare the checkpointing strategies, or show one, from shapes alone",
                    planCommand);
+        addExportOptions(addCommand(
+            "export", "Write a picture, slides, a web page, a table or a script", exportCommand));
     }
 
     int run(int argc, char** argv) {
@@ -89,6 +91,22 @@ private:
                "Threads for large kernels; by default, one a core")
             ->check(CLI::Range(1, 256));
         return app;
+    }
+
+    void addExportOptions(CLI::App& app) {
+        Options::Export& to = m_options.exported;
+        app.remove_option(app.get_option("--json"));
+        app.add_option("-o", to.path, "Ends in .svg, .png, .pdf, .dot, .html, .tex, .csv or .py")
+            ->required()
+            ->type_name("OUT");
+        app.add_option("--step", to.step, "The step to show; by default, the last")->type_name("N");
+        app.add_flag("--all-steps", to.allSteps, "Slides: a page of the .pdf for each step");
+        CLI::Option* blanks = app.add_flag("--worksheet", to.worksheet, "The table with blanks");
+        app.add_flag("--answer-key", to.answerKey, "The worksheet, filled in")->excludes(blanks);
+        app.add_option("--for", to.framework, "The script's framework; by default, torch")
+            ->check(CLI::IsMember({"torch", "jax"}));
+        app.add_flag("--unfold", to.unfold, "Open every box");
+        app.add_flag("--top-down", to.topDown, "Lay the graph out from top to bottom");
     }
 
     CLI::App m_app{"Tapewalk: a time-travel debugger for automatic differentiation.", "tapewalk"};

@@ -24,6 +24,17 @@ struct Options {
     std::string save;
     int threads = 0;
     std::int64_t repeat = 1;
+
+    struct Export {
+        std::string path;
+        std::optional<std::int64_t> step;
+        bool allSteps = false;
+        bool worksheet = false;
+        bool answerKey = false;
+        std::string framework;
+        bool unfold = false;
+        bool topDown = false;
+    } exported;
 };
 
 enum ExitStatus : std::uint8_t { Done = 0, CheckFailed = 1, BadInput = 2 };
@@ -32,5 +43,6 @@ enum ExitStatus : std::uint8_t { Done = 0, CheckFailed = 1, BadInput = 2 };
 ExitStatus runCommand(const Options& options);
 ExitStatus traceCommand(const Options& options);
 ExitStatus planCommand(const Options& options);
+ExitStatus exportCommand(const Options& options);
 
 } // namespace tapewalk::app

@@ -1,0 +1,75 @@
+#include "app/opened_file.h"
+#include "ui/export/exports.h"
+#include "ui/theme/text.h"
+
+#include <QGuiApplication>
+
+#include <fmt/format.h>
+
+namespace tapewalk::app {
+namespace {
+
+ui::ExportRequest exportRequestOf(const Options::Export& typed) {
+    ui::ExportRequest request{.path = ui::qs(typed.path), .allSteps = typed.allSteps};
+    if (typed.worksheet || typed.answerKey)
+        request.sheet = typed.worksheet ? ui::Sheet::Worksheet : ui::Sheet::AnswerKey;
+    if (!typed.framework.empty())
+        request.framework = typed.framework == "jax" ? ui::Framework::Jax : ui::Framework::Torch;
+    request.check();
+    if (typed.step && !request.showsOneStep())
+        throw Error("--step goes with a picture or a .dot file; this export holds every step");
+    return request;
+}
+
+Cursor cursorAt(const std::optional<std::int64_t>& step, const Timeline& timeline) {
+    const auto last = static_cast<std::int64_t>(timeline.lastStep());
+    if (step && (*step < 0 || *step > last))
+        throw Error(fmt::format("there is no step {}; expected 0 to {}", *step, last));
+    return {static_cast<std::size_t>(step.value_or(last))};
+}
+
+/// Null, with a warning, for a graph that cannot be run.
+std::shared_ptr<ValueCache> valuesIfAny(const std::shared_ptr<const Walk>& walk,
+                                        const std::string& file) try {
+    auto values = std::make_shared<ValueCache>(walk);
+    values->fill();
+    return values;
+} catch (const Error& error) {
+    printDiagnostic(
+        file, "warning",
+        Error(fmt::format("only shapes are exported: {}", error.what()), error.place()));
+    return nullptr;
+}
+
+} // namespace
+
+ExitStatus exportCommand(const Options& typed) {
+    const ui::ExportRequest request = exportRequestOf(typed.exported);
+    Options options = typed;
+    if (request.isScript())
+        options.mode = "reverse";
+    OpenedFile file(options);
+    ui::ExportSource source{.walk = file.walk(),
+                            .annotations = file.annotations(),
+                            .title = ui::titleOf(file.annotations(), ui::qs(options.file))};
+    source.cursor = cursorAt(options.exported.step, source.walk->timeline());
+    if (options.exported.unfold)
+        source.arrangement.folding = ui::Folding(ui::Folding::Rule::Open);
+    if (options.exported.topDown)
+        source.arrangement.orientation = ui::Orientation::TopDown;
+    if (!request.isScript())
+        source.values = valuesIfAny(source.walk, options.file);
+
+#ifdef Q_OS_LINUX
+    // Painting needs fonts, and so an application, but no display.
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+#endif
+    char name[] = "tapewalk";
+    char* arguments[] = {name, nullptr};
+    int argumentCount = 1;
+    const QGuiApplication application(argumentCount, arguments);
+    ui::writeExport(source, request);
+    return Done;
+}
+
+} // namespace tapewalk::app
