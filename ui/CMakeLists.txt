@@ -42,3 +42,5 @@ tapewalk_ui_part(shell)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*)
 qt_add_resources(tapewalk_ui resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${resources})
+qt_add_resources(tapewalk_ui manual PREFIX /help BASE ${PROJECT_SOURCE_DIR}/docs
+                 FILES ${PROJECT_SOURCE_DIR}/docs/language.md)

@@ -2,7 +2,7 @@
 # The logistic map is the example of Baydin, Pearlmutter, Radul and Siskind (2018).
 def logistic(x):
     for i in range(3):
-        x = 4 * x * (1 - x)
+        x = 4 * (x - x * x)
     return x
 
 x = input(0.2)

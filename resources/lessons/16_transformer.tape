@@ -1,6 +1,6 @@
 # Trade time for memory on a real architecture.
 precision("f32")
-B, T, D, H, L, V = 2, 16, 32, 4, 4, 64
+B, T, D, H, L, V = 8, 16, 32, 4, 4, 64
 
 def weight(rows, columns):
     return input(randn([rows, columns]) * 0.02)
@@ -35,7 +35,7 @@ output(loss)
 
 #: title Checkpointing a transformer
 #: strategy auto
-#: budget 80%
+#: budget 60%
 #: panels checkpointing memory
 #: switch redrawn-mask
 #: note start: A transformer of four blocks. The strategy auto looks for the least recomputation that fits

@@ -134,7 +134,10 @@ Reading Debugger::readHolder(NodeId holder, bool fetch) const {
 }
 
 Reading Debugger::vetted(Reading reading, bool fetch) const {
-    if (hides(reading.holder))
+    // A sum passes its own adjoint on, which stays in view while its operand's is asked for.
+    const bool seen = hides(reading.holder) && !m_hidden.values.contains(reading.holder) &&
+                      m_walk->timeline().firstStep(reading.holder) <= m_cursor.step;
+    if (hides(reading.holder) && !seen)
         return {.kind = Reading::Kind::Hidden, .text = QStringLiteral("?")};
     if (reading.holder && !reading.tensor && (fetch || reading.kind == Reading::Kind::Pending))
         m_pipeline.fetch(reading.holder);

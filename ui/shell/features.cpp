@@ -19,6 +19,7 @@
 #include "ui/panels/tape_panel.h"
 #include "ui/panels/tensor/tensor_panel.h"
 #include "ui/panels/why_panel.h"
+#include "ui/shell/lessons/lessons.h"
 
 #include <QCoreApplication>
 
@@ -88,6 +89,8 @@ void installFeatures(Frame& frame) {
     frame.addStrip(new NonFiniteBanner(frame.workbench()), Frame::Strip::Above);
     installExports(frame);
     installModelSetup(frame);
+    installLessons(frame);
+    installHelp(frame);
     installPinActions(frame);
 }
 

@@ -90,7 +90,7 @@ Edit withOp(const EditSource& source, std::string code, std::span<const NodeId> 
     rewrite.addLine(fmt::format("{} = {}", name, code));
     const Draft draft(rewrite.text(), source.options);
     const NodeId node = draft.names.find(name);
-    if (!node)
+    if (!node || draft.graph[node].isLeaf())
         language::fail("{} would change nothing here", code);
     // A variable that is bound again later no longer holds the node that was meant.
     for (std::size_t i = 0; i < references.size(); ++i) {

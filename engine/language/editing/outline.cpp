@@ -11,7 +11,7 @@ namespace {
 /// Fills a Part. It takes stack only for what the parser has bounded: blocks and functions.
 class PartWalker {
 public:
-    explicit PartWalker(Outline::Part& part) : m_part(part) {}
+    PartWalker(const Syntax& syntax, Outline::Part& part) : m_syntax(syntax), m_part(part) {}
 
     void walk(const Statement& statement) {
         for (const Expression* target : statement.targets) {
@@ -22,7 +22,8 @@ public:
         const Expression* value = statement.value;
         if (statement.kind == Statement::Kind::Expression &&
             value->kind == Expression::Kind::Call &&
-            (*value)[0].kind == Expression::Kind::Attribute)
+            (*value)[0].kind == Expression::Kind::Attribute &&
+            m_syntax.spelling((*value)[0]) != "backward")
             noteAssigned((*value)[0]);
         walk(value);
         for (const Statement& inner : statement.body)
@@ -85,6 +86,7 @@ private:
         m_scopes.pop_back();
     }
 
+    const Syntax& m_syntax;
     Outline::Part& m_part;
     std::vector<const Definition*> m_scopes;
 };
@@ -101,7 +103,7 @@ Outline::Outline(std::string_view text) : m_text(text) {
     m_parts.reserve(m_syntax->statements.size());
     for (const Statement& statement : m_syntax->statements) {
         Part& part = m_parts.emplace_back(Part{&statement});
-        PartWalker(part).walk(statement);
+        PartWalker(*m_syntax, part).walk(statement);
         for (const Expression* name : part.names)
             m_spellings.insert(m_syntax->spelling(*name));
         for (const Expression* name : part.assigned)
@@ -192,7 +194,7 @@ Replacement Outline::removal(const Part& part) const {
     if (&part != &m_parts.back() && (&part)[1].statement->extent.begin < lines.end)
         return {{own.begin, (&part)[1].statement->extent.begin}, ""};
     if (&part != &m_parts.front() && (&part)[-1].statement->extent.end > lines.begin)
-        return {{(&part)[-1].statement->extent.end, own.end}, ""};
+        return {own, ""};
     const std::size_t comment = Extent{own.end, lines.end}.of(m_text).find('#');
     return {comment == std::string_view::npos
                 ? lines

@@ -32,12 +32,14 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
 
 std::string didYouMean(std::string_view name, const std::vector<std::string_view>& candidates) {
     std::string_view nearest;
-    std::size_t bound = name.size() < 2 ? 1 : name.size() < 5 ? 2 : 3;
+    // In half edits, so that of two that are equally near, the one of the same length wins.
+    std::size_t bound = name.size() < 2 ? 2 : name.size() < 5 ? 4 : 6;
     for (const std::string_view candidate : candidates) {
         const auto [shorter, longer] = std::minmax({name.size(), candidate.size()});
-        if (longer > longestSuggestion || longer - shorter >= bound || candidate == name)
+        if (longer > longestSuggestion || 2 * (longer - shorter) >= bound || candidate == name)
             continue;
-        if (const std::size_t distance = editDistance(name, candidate); distance < bound) {
+        const std::size_t distance = 2 * editDistance(name, candidate) + (longer != shorter);
+        if (distance < bound) {
             bound = distance;
             nearest = candidate;
         }

@@ -45,11 +45,6 @@ Symbol Syntax::intern(std::string_view spelling) {
     return symbol;
 }
 
-bool Syntax::calls(const Expression& expression, std::string_view function) const {
-    return expression.kind == Expression::Kind::Call &&
-           expression[0].kind == Expression::Kind::Name && spelling(expression[0]) == function;
-}
-
 std::unique_ptr<Syntax> parse(std::string_view text, const std::stop_token& stop) {
     if (text.find('\t') == std::string_view::npos || !mixesTabsAndSpaces(text))
         return parseWithTabs(text, 4, stop).syntax;

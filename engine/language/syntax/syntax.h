@@ -160,8 +160,6 @@ struct Syntax {
 
     Symbol intern(std::string_view spelling);
     const std::string& spelling(const Expression& named) const { return spellings[named.symbol]; }
-    /// Whether `expression` is a call of the bare name `function`.
-    bool calls(const Expression& expression, std::string_view function) const;
 };
 
 /// Throws Error.

@@ -17,3 +17,5 @@ loss = picked + F.cross_entropy(maps, torch.ones(2, 3, 3, dtype=torch.long))
 
 if __name__ == "__main__":
     loss.backward()
+# output loss: 2.84947321851
+# gradient kernel: -0.492241138652 -0.448282851564 0.220864597022 0.0831855866746 0.108992445754 0.240386777845 -0.289927179926 -0.174209396953

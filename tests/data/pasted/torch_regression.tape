@@ -12,3 +12,6 @@ pred = F.linear(X, W, b)
 loss = F.mse_loss(pred, y, reduction='sum') / X.size(0) + 0.1 * W.norm()
 loss.backward()
 print(loss.item(), W.grad, b.grad, sep="\n")
+# output loss: 9.57071067812
+# gradient W: 20.7373773448 28.7373773448
+# gradient b: 5.33333333333

@@ -1,0 +1,248 @@
+#include "engine/language/annotations.h"
+#include "engine/language/edits.h"
+#include "engine/transforms/joint_graph.h"
+#include "tests/engine/tape_results.h"
+
+#include <QRegularExpression>
+#include <QTest>
+
+#include <cmath>
+#include <random>
+
+using namespace tapewalk;
+using namespace tapewalk::testing;
+
+namespace {
+
+struct Sheet {
+    explicit Sheet(std::string newText)
+        : text(std::move(newText)), joint(differentiate(readTape(text))) {}
+
+    EditSource source() const { return {text, joint.graph, joint.names, {}}; }
+    NodeId operator[](const QString& path) const {
+        const NodeId node = joint.names.find(path.toStdString());
+        if (!node)
+            throw Error("there is no node " + path.toStdString() + " in\n" + text);
+        return node;
+    }
+
+    /// "connect a b 0", "rename a b", "delete a", "output a", "input", "add + a b", "set a 1 2".
+    Edit apply(const QString& command) const {
+        const QStringList words = command.split(' ');
+        if (words[0] == "connect")
+            return connectOperand(source(), (*this)[words[1]], (*this)[words[2]], words[3].toInt());
+        if (words[0] == "rename")
+            return renameNode(source(), (*this)[words[1]], words[2].toStdString());
+        if (words[0] == "delete" || words[0] == "output")
+            return (words[0] == "delete" ? deleteNode : makeOutput)(source(), (*this)[words[1]]);
+        if (words[0] == "input")
+            return addInput(source());
+        std::vector<NodeId> operands;
+        Numbers numbers;
+        for (const QString& word : words.mid(2))
+            words[0] == "add" ? operands.push_back((*this)[word])
+                              : numbers.push_back(word.toDouble());
+        if (words[0] == "add")
+            return addOp(source(), words[1].toStdString(), operands);
+        const InputValue value{(*this)[words[1]],
+                               Tensor(joint.graph[(*this)[words[1]]].type, numbers)};
+        return setInputValues(source(), {&value, 1});
+    }
+
+    std::string text;
+    JointGraph joint;
+};
+
+} // namespace
+
+class EditsTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void readsAnnotations() {
+        const Annotations read = readAnnotations(
+            "x = 1  #: keep no\r\n#: strategy sqrt\r\n  #:drop \"a b:\"\r\n"
+            "#: note backward y:mul#2: One: two\r\n#:   three.\r\n"
+            "#: break above 1e6\r\n#: brake nan\r\n#: slots many\r\n#: ask stored: Which?");
+        QVERIFY(read.strategy->value == CheckpointingStrategy::Sqrt);
+        QCOMPARE(read.pins.size(), 1U);
+        QCOMPARE(toString(read.pins[0]), "drop \"a b:\"");
+        QCOMPARE(read.notes.at(0).path, "y:mul#2");
+        QCOMPARE(read.notes.at(0).text, "One: two three.");
+        QCOMPARE(read.breakpoints.at(0).bound, 1e6);
+        QCOMPARE(read.questions.at(0).line, 9U);
+        QCOMPARE(read.problems.size(), 2U);
+        QCOMPARE(read.problems[0].place().line, 7U);
+    }
+
+    void changesOnlyItsOwnLines() {
+        const std::string text =
+            "\xEF\xBB\xBF#: keep a\r\ny = 1 \r\n#: note end: a\r\n#:   b\r\n#: slots 2";
+        QCOMPARE(removeAnnotation(text, 3), "\xEF\xBB\xBF#: keep a\r\ny = 1 \r\n#: slots 2");
+        QCOMPARE(withSetting(text, "slots", "2"), text);
+        QCOMPARE(withSetting(text, "mode", "forward"), text + "\r\n#: mode forward\r\n");
+        QCOMPARE(withPins("#: keep a\n#: keep b\ny\n", {{true, "b"}, {false, "c"}}),
+                 "#: keep b\ny\n#: drop c\n");
+        QCOMPARE(replaceAnnotation("#: note end: a\ny", 1, "note end: b\noutput(z)"),
+                 "#: note end: b output(z)\ny");
+    }
+
+    void rewritesTheText_data() {
+        QTest::addColumn<QString>("before");
+        QTest::addColumn<QString>("commands");
+        QTest::addColumn<QString>("after");
+        const char* const rows[][3] = {
+            {"",
+             "input; input; add +; connect x v1 0; connect y v1 1; add *; input; connect v1 v2 0; "
+             "connect z v2 1; output v2",
+             "x = input(1.0)\ny = input(1.0)\nz = input(1.0)\nv1 = x + y\nv2 = v1 * "
+             "z\noutput(v2)\n"},
+            {"  a = input(1)  # one\n  y = sin(a*a)\n  output(y)", "add exp y:mul",
+             "  a = input(1)  # one\n  v1 = a*a\n  y = sin(v1)\n  v2 = exp(v1)\n  output(y)"},
+            {"a = input(1)\ny = (a + 1) * a # why\n", "connect a y 0",
+             "a = input(1)\nv1 = a + 1\ny = a * a # why\n"},
+            {"a = input(1)\ny = sin(exp(a*2))\n", "connect y:mul y 0",
+             "a = input(1)\nv1 = a*2\nv2 = exp(v1)\ny = sin(v1)\n"},
+            {"a = input(1)\nb = sin(a) # b\nc = b * 2\n# d\nd = cos(a)", "connect d b 0",
+             "a = input(1)\n# d\nd = cos(a)\nb = sin(d) # b\nc = b * 2\n"},
+            {"a = input(ones([3, 4]))\n", "add @; connect a v1 0",
+             "a = input(ones([3, 4]))\nv1 = a @ ones([4, 3])\n"},
+            {"p = {'w': [input(2)]}\na = input(1)\ny = torch.sin(a).mul(a)\n",
+             "connect p.w.0 y 1; connect p.w.0 y:sin 0",
+             "p = {'w': [input(2)]}\na = input(1)\ny = torch.sin(p[\"w\"][0]).mul(p[\"w\"][0])\n"},
+            {"h = input(1) # h\ndef f(h): return h\nh = f(h=sin(h)*2)\n#: keep h#2\n#: note "
+             "forward h#2:sin: h\n",
+             "rename h g",
+             "g = input(1) # h\ndef f(h): return h\ng = f(h=sin(g)*2)\n#: keep g#2\n#: note "
+             "forward g#2:sin: h\n"},
+            {"a = input(1)\ny = a*2 + a*3\n#: keep y:mul#2\n", "rename y:mul twice",
+             "a = input(1)\ntwice = a*2\ny = twice + a*3\n#: keep y:mul\n"},
+            {"a = input(1, name='n')\noutput(loss=a*a)", "rename n m; rename loss cost",
+             "a = input(1, name=\"m\")\noutput(cost=a*a)"},
+            {"a, b = input(1), input([1, 2])\ny = a * b\n", "delete b",
+             "a = input(1)\ny = a * ones([2])\n"},
+            {"a = input(1)\ny = sin(a * a)  # gone\noutput(y, a)\n", "delete y",
+             "a = input(1)\nv1 = a * a\n# gone\noutput(a)\n"},
+            {"a = input(1); b = -a; output(b)\n", "delete b", "a = input(1); \n"},
+            {"a = input(1)\nb = -a\nc = -b\noutput(c, b)\n#: output c\n", "output b",
+             "a = input(1)\nb = -a\nc = -b\noutput(b, c)\n"},
+            {"a = Value(1)\nb = -a\nb.backward()\nc = -b\n", "output c",
+             "a = Value(1)\nb = -a\nc = -b\nc.backward()\n"},
+            {"W = input([[1, .50], # row\n  [-3, 4]])\n", "set W 1 0.5 2 -0.25",
+             "W = input([[1, .50], # row\n  [2.0, -0.25]])\n"},
+            {"ws = [input(zeros([2])) for i in range(2)]\n", "set ws.1 1 2; set ws.1 3 4",
+             "ws = [input(zeros([2])) for i in range(2)]\n#: input ws.1: [3.0, 4.0]\n"}};
+        for (const auto& [before, commands, after] : rows)
+            QTest::newRow(commands) << before << commands << after;
+    }
+    void rewritesTheText() {
+        QFETCH(QString, before);
+        QFETCH(QString, commands);
+        QFETCH(QString, after);
+        std::string text = before.toStdString();
+        for (const QString& command : commands.split("; ")) {
+            const Edit edit = Sheet(text).apply(command);
+            QVERIFY2(edit, qPrintable(command + ": " + edit.refusal.c_str()));
+            text = edit.text;
+        }
+        QCOMPARE(QString::fromStdString(text), after);
+    }
+
+    void refusesWithTheReason_data() {
+        QTest::addColumn<QString>("reason");
+        QTest::addColumn<unsigned>("line");
+        QTest::newRow("connect c b 0") << "cycle" << 0U;
+        QTest::newRow("connect v b 0") << "[3]" << 0U;
+        QTest::newRow("connect a h#2 0") << "loop" << 8U;
+        QTest::newRow("delete f/t") << "function" << 2U;
+        QTest::newRow("add sin h#2") << "loop" << 8U;
+        QTest::newRow("rename a v") << "taken" << 0U;
+        QTest::newRow("rename a t") << "taken" << 0U;
+        QTest::newRow("rename a exp") << "function" << 0U;
+        QTest::newRow("rename a 2a") << "letter" << 0U;
+    }
+    void refusesWithTheReason() {
+        QFETCH(QString, reason);
+        QFETCH(unsigned, line);
+        const Sheet sheet(
+            "def f(u):\n  t = -u; return t * t\na, v = input([1, 2]), input([1, 2, 3])\n"
+            "b = a + a\nc = f(b)\nh = -c\nfor i in range(3):\n  h = sin(h)\n");
+        const Edit edit = sheet.apply(QTest::currentDataTag());
+        QVERIFY2(QString::fromStdString(edit.refusal).contains(reason), edit.refusal.c_str());
+        QCOMPARE(edit.goTo.line, line);
+    }
+
+    void addsEveryOpOfThePalette() {
+        const Sheet empty("");
+        for (const PaletteEntry& entry : palette()) {
+            const Edit edit = addOp(empty.source(), entry.op);
+            QVERIFY2(edit, (entry.op + ": " + edit.refusal).c_str());
+            const Sheet sheet(edit.text);
+            QVERIFY(!sheet.joint.graph[sheet[edit.node.c_str()]].isLeaf());
+        }
+    }
+
+    void makesADocumentOfAFormula() {
+        QCOMPARE(tapeFromFormula(" (x+y)*z ").text,
+                 "x = input(1.0)\ny = input(2.0)\nz = input(3.0)\nf = (x+y)*z\noutput(f)\n");
+        TapeResults results(tapeFromFormula("g(a, t) = a·e^t + ln(pi)").text);
+        VERIFY_NEAR(results.gradients["t"], {std::exp(2)});
+        QCOMPARE(results.firstOutput, "g");
+        QVERIFY(tapeFromFormula("sine(x)").refusal.find("'sin'") != std::string::npos);
+        QVERIFY(!tapeFromFormula(""));
+    }
+
+    void randomEditsKeepCommentsAndDoWhatTheySay() {
+        int made = 0;
+        for (unsigned seed = 0; seed < 20; ++seed) {
+            std::mt19937 random(seed);
+            std::string text = "# top\r\na, b = input(1.0), input([2.0, 3.0])  # inputs\r\nc = (a "
+                               "* b +\r\n  sin(a)); d = -c\r\n"
+                               "# middle\r\ny = sum(d * exp(b)) / 2  # last\r\noutput(y)";
+            for (int round = 0; round < 30; ++round) {
+                const Sheet sheet(text);
+                QStringList nodes;
+                for (const ComputeNode& node : sheet.joint.graph.nodes)
+                    if (sheet.joint.primal[node.id.index()] && !node.isLiteral())
+                        nodes << sheet.joint.names.path(node.id).c_str();
+                const auto any = [&] { return nodes[random() % nodes.size()]; };
+                const QString one = any(), other = any(), position = QString::number(random() % 2);
+                const QString commands[] = {"connect " + one + ' ' + other + ' ' + position,
+                                            "add * " + one,
+                                            "input",
+                                            "rename " + one + " n" + QString::number(round),
+                                            "delete " + one,
+                                            "output " + one};
+                const QString command = commands[random() % 8 % (nodes.size() > 3 ? 6 : 3)];
+                const Edit edit = sheet.apply(command);
+                const std::string story =
+                    command.toStdString() + " on\n" + text + "\ngave\n" + edit.text + edit.refusal;
+                if (!edit) {
+                    QVERIFY2(edit.goTo || QString(edit.refusal.c_str())
+                                              .contains(QRegularExpression(
+                                                  "cycle|no operand|holds an operand")),
+                             story.c_str());
+                    continue;
+                }
+                for (const char* comment :
+                     {"# top\r\n", "# inputs\r\n", "# middle\r\n", "# last\r\n"})
+                    QVERIFY2(edit.text.find(comment) != std::string::npos, story.c_str());
+                const Sheet next(edit.text);
+                QVERIFY2(edit.node.empty() || next.joint.names.find(edit.node), story.c_str());
+                if (command.startsWith("rename")) {
+                    TapeResults before(text), after(edit.text);
+                    QVERIFY2(difference(after.outputs[after.firstOutput],
+                                        before.outputs[before.firstOutput])
+                                 .isEmpty(),
+                             story.c_str());
+                }
+                text = edit.text;
+                ++made;
+            }
+        }
+        QVERIFY(made > 300);
+    }
+};
+
+QTEST_GUILESS_MAIN(EditsTest)
+#include "edits_test.moc"

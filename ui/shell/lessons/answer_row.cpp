@@ -1,0 +1,163 @@
+#include "ui/shell/lessons/answer_row.h"
+
+#include "engine/execution/evaluate.h"
+#include "engine/tensor/number_text.h"
+#include "ui/panels/wording.h"
+#include "ui/theme/text.h"
+
+#include <QHBoxLayout>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPushButton>
+#include <QScrollBar>
+#include <QToolTip>
+
+#include <algorithm>
+
+namespace tapewalk::ui {
+namespace {
+
+/// A number or a formula of the language, with a point or a comma.
+std::optional<double> typedNumber(QString text) {
+    if (!text.contains('('))
+        text = text.replace(',', '.').replace(QChar(u'∞'), "inf").toLower();
+    try {
+        const Program program = readTape("output(" + text.toStdString() + ")");
+        const Value value = program.outputs.at(0).value;
+        return value.size() == 1 ? std::optional(EagerEvaluator()(value).at(0)) : std::nullopt;
+    } catch (const std::exception&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace
+
+AnswerRow::AnswerRow(Workbench& workbench, Tutor& tutor)
+    : m_workbench(workbench), m_tutor(tutor), m_subject(plainLabel()), m_number(new QLineEdit),
+      m_choices(new QListWidget) {
+    m_number->setAccessibleName(tr("Your answer"));
+    m_number->setPlaceholderText(tr("Your answer"));
+    m_number->setToolTip(tr("A number or a formula, right to within 1%. Enter checks it."));
+    m_choices->setAccessibleName(tr("The values to choose among"));
+    m_choices->setToolTip(tr("Tick values here, or click them in the graph."));
+    m_choices->setFlow(QListView::LeftToRight);
+    m_choices->setSelectionMode(QAbstractItemView::NoSelection);
+    m_choices->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    m_choices->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_choices->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    auto* check = new QPushButton(tr("Check"));
+    auto* show = new QPushButton(tr("Show Me"));
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->addWidget(m_subject);
+    for (QWidget* field : std::initializer_list<QWidget*>{m_number, m_choices}) {
+        row->addWidget(field, 1);
+        field->installEventFilter(this);
+    }
+    row->addWidget(check);
+    row->addWidget(show);
+    connect(check, &QPushButton::clicked, this, &AnswerRow::submit);
+    connect(show, &QPushButton::clicked, this, [this] { settle({}); });
+    connect(&workbench.debugger, &Debugger::changed, this, [this](Changes changes) {
+        if (changes == Changes(Change::Selection))
+            tickSelection();
+    });
+}
+
+bool AnswerRow::follow() {
+    const Tutor::Asked* asked = m_tutor.open();
+    const std::shared_ptr<const Walk>& walk = m_workbench.debugger.walk();
+    const std::string question = asked ? toString(asked->question) : "";
+    const bool isNew = std::exchange(m_question, question) != question;
+    if (!asked || (!isNew && m_walk.lock() == walk))
+        return false;
+    m_walk = walk;
+    m_nodes.clear();
+    m_choices->clear();
+    m_choices->setVisible(asked->isAboutSet());
+    m_number->setVisible(!asked->isAboutSet());
+    m_subject->setVisible(!asked->isAboutSet());
+    setFocusProxy(asked->isAboutSet() ? static_cast<QWidget*>(m_choices) : m_number);
+    if (asked->isAboutSet()) {
+        offerNodes(*walk);
+        return isNew;
+    }
+    const NodeId node = asked->answer.subject;
+    const QString element =
+        qs(walk->names().label(node) + formatElement(0, walk->graph()[node].type.shape));
+    m_subject->setText(
+        asked->question.subject == Annotations::Question::Subject::Value
+            ? tr("%1 =").arg(element)
+            : tr("%1 of %2 =").arg(Wording::derivative(walk->joint().mode), element));
+    if (isNew)
+        m_number->clear();
+    return isNew;
+}
+
+void AnswerRow::offerNodes(const Walk& walk) {
+    m_nodes = storableNodes(walk);
+    for (const NodeId node : m_nodes)
+        (new QListWidgetItem(qs(walk.names().path(node)), m_choices))->setCheckState(Qt::Unchecked);
+    m_choices->setCurrentRow(0);
+}
+
+void AnswerRow::tickSelection() {
+    const auto found = std::ranges::find(m_nodes, m_workbench.debugger.selection());
+    if (m_question.empty() || found == m_nodes.end())
+        return;
+    QListWidgetItem* item = m_choices->item(static_cast<int>(found - m_nodes.begin()));
+    item->setCheckState(item->checkState() == Qt::Checked ? Qt::Unchecked : Qt::Checked);
+    m_choices->scrollToItem(item);
+}
+
+void AnswerRow::submit() {
+    if (!m_tutor.open())
+        return;
+    if (m_tutor.open()->isAboutSet()) {
+        Tutor::Guess guess;
+        for (int i = 0; i < m_choices->count(); ++i)
+            if (m_choices->item(i)->checkState() == Qt::Checked)
+                guess.nodes.push_back(m_nodes[i]);
+        std::ranges::sort(guess.nodes);
+        return settle(guess);
+    }
+    if (m_number->text().trimmed().isEmpty())
+        return settle({});
+    if (const std::optional<double> number = typedNumber(m_number->text()))
+        return settle(Tutor::Guess{*number});
+    m_number->selectAll();
+    QToolTip::showText(m_number->mapToGlobal(m_number->rect().bottomLeft()),
+                       tr("Type one number, such as -0.25, or a formula, such as 1/4."), m_number);
+}
+
+void AnswerRow::settle(std::optional<Tutor::Guess> guess) {
+    Q_EMIT finished();
+    m_tutor.answer(std::move(guess));
+}
+
+bool AnswerRow::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyPress)
+        return false;
+    const int key = static_cast<QKeyEvent*>(event)->key();
+    const bool enters = key == Qt::Key_Return || key == Qt::Key_Enter;
+    if (event->type() == QEvent::KeyPress) {
+        if (enters)
+            submit();
+        else if (key == Qt::Key_Escape)
+            Q_EMIT finished();
+        return enters || key == Qt::Key_Escape;
+    }
+    // A held → stops at a question. While nothing is typed, the other keys still work the walk.
+    const bool leaves = key == Qt::Key_Left || key == Qt::Key_Home || key == Qt::Key_End;
+    const bool idle =
+        watched == m_number ? m_number->text().isEmpty() : m_choices->currentRow() <= 0;
+    if (!leaves && key != Qt::Key_Right && key != Qt::Key_Space)
+        return false;
+    event->setAccepted(!leaves || !idle);
+    return true;
+}
+
+} // namespace tapewalk::ui

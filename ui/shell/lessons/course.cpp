@@ -1,0 +1,45 @@
+#include "ui/shell/lessons/course.h"
+
+#include "engine/language/annotations.h"
+#include "ui/theme/text.h"
+
+#include <QDir>
+#include <QFile>
+
+#include <algorithm>
+
+namespace tapewalk::ui {
+namespace {
+
+std::vector<CourseFile> courseFilesIn(const QString& folder, bool numbered) {
+    std::vector<CourseFile> files;
+    for (const QFileInfo& entry : QDir(folder).entryInfoList({"*.tape"}, QDir::Files, QDir::Name)) {
+        QFile file(entry.filePath());
+        const QByteArray text = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+        const QString title = qs(readAnnotations(text.toStdString()).title.value().value);
+        files.push_back({entry.filePath(),
+                         numbered ? QString("%1. %2").arg(files.size() + 1).arg(title) : title,
+                         QString::fromUtf8(text.left(text.indexOf('\n')).mid(1).trimmed()),
+                         text.toStdString()});
+    }
+    return files;
+}
+
+} // namespace
+
+const std::vector<CourseFile>& builtInLessons() {
+    static const std::vector<CourseFile> files = courseFilesIn(":/lessons", true);
+    return files;
+}
+
+const std::vector<CourseFile>& builtInExamples() {
+    static const std::vector<CourseFile> files = courseFilesIn(":/examples", false);
+    return files;
+}
+
+const CourseFile* lessonAt(const QString& path) {
+    const auto found = std::ranges::find(builtInLessons(), path, &CourseFile::path);
+    return found == builtInLessons().end() ? nullptr : &*found;
+}
+
+} // namespace tapewalk::ui

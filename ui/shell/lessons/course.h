@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QString>
+
+#include <vector>
+
+namespace tapewalk::ui {
+
+/// A built-in document.
+struct CourseFile {
+    /// Of the resource.
+    QString path;
+    /// For a lesson, with its number.
+    QString title;
+    /// Its first comment.
+    QString summary;
+    std::string text;
+};
+
+const std::vector<CourseFile>& builtInLessons();
+const std::vector<CourseFile>& builtInExamples();
+/// Null unless `path` is that of a built-in lesson.
+const CourseFile* lessonAt(const QString& path);
+
+} // namespace tapewalk::ui

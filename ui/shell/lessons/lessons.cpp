@@ -1,0 +1,123 @@
+#include "ui/shell/lessons/lessons.h"
+
+#include "ui/panels/banner.h"
+#include "ui/shell/lessons/story_strip.h"
+#include "ui/shell/lessons/welcome_page.h"
+
+#include <QMainWindow>
+#include <QMenu>
+#include <QPushButton>
+#include <QRandomGenerator>
+
+namespace tapewalk::ui {
+namespace {
+
+/// Offers a built-in lesson's deliberate fault, and warns while it is on.
+class FaultSwitch : public Banner {
+    Q_DECLARE_TR_FUNCTIONS(FaultSwitch)
+
+public:
+    explicit FaultSwitch(Workbench& workbench)
+        : Banner("fault"), m_workbench(workbench),
+          m_button(addButton({}, [this] { turn(!isOn()); })) {
+        connect(&workbench.document, &Document::textChanged, this, &FaultSwitch::refresh);
+        connect(&workbench.document, &Document::fileChanged, this, &FaultSwitch::refresh);
+    }
+
+private:
+    bool isOn() const { return !m_workbench.pipeline.options().switches.empty(); }
+
+    std::optional<Annotations::Switch> offered() const {
+        const auto& switches = m_workbench.document.annotations().switches;
+        if (switches.empty() || !lessonAt(m_workbench.document.origin()))
+            return std::nullopt;
+        return switches.front().value;
+    }
+
+    void turn(bool on) {
+        Pipeline::Options options = m_workbench.pipeline.options();
+        options.switches.clear();
+        if (on)
+            options.switches.insert(*offered());
+        m_workbench.pipeline.setOptions(std::move(options));
+        refresh();
+    }
+
+    void refresh() {
+        if (!offered())
+            return isOn() ? turn(false) : say(Tone::Information, {});
+        const QString fault = offered() == Annotations::Switch::SharedPass
+                                  ? tr("a shared pass id")
+                                  : tr("a redrawn dropout mask");
+        m_button->setText(isOn() ? tr("Switch Off") : tr("Switch On"));
+        say(isOn() ? Tone::Warning : Tone::Information,
+            (isOn() ? tr("Derivatives are now wrong on purpose: %1.") : tr("A fault to try: %1."))
+                .arg(fault));
+    }
+
+    Workbench& m_workbench;
+    QPushButton* m_button;
+};
+
+struct LessonsMenu {
+    Q_DECLARE_TR_FUNCTIONS(LessonsMenu)
+
+public:
+    static void addWelcome(Frame& frame) {
+        frame.addCommand(Frame::Menu::Lessons, tr("&Welcome Page"), {tr("Ctrl+L")}, [&frame] {
+            auto* page = frame.mainWindow().findChild<WelcomePage*>();
+            if (!page) {
+                page = new WelcomePage(frame.mainWindow(), frame.workbench());
+                QObject::connect(page, &WelcomePage::closed, page,
+                                 [&frame] { frame.showPage(nullptr); });
+            }
+            page->present();
+        });
+    }
+
+    static void addFiles(Frame& frame) {
+        for (const auto& [title, files] : {std::pair(tr("&Lessons"), &builtInLessons()),
+                                           {tr("&Examples"), &builtInExamples()}}) {
+            QMenu* menu = frame.menu(Frame::Menu::Lessons).addMenu(title);
+            for (const CourseFile& file : *files)
+                menu->addAction(
+                        file.title, menu,
+                        [&frame, &file] { Q_EMIT frame.workbench().openRequested(file.path); })
+                    ->setStatusTip(file.summary);
+        }
+    }
+
+    static void addQuiz(Frame& frame, Tutor& tutor) {
+        QAction* quiz = frame.addCommand(
+            Frame::Menu::Lessons, tr("&Quiz Me"), {tr("Ctrl+Shift+U")}, [&frame, &tutor] {
+                frame.showPage(nullptr);
+                if (tutor.inQuiz())
+                    tutor.stopQuiz();
+                else
+                    tutor.startQuiz(QRandomGenerator::global()->generate());
+                Q_EMIT tutor.changed();
+            });
+        quiz->setCheckable(true);
+        quiz->setStatusTip(tr("Asks you to predict a few numbers of this graph."));
+        QObject::connect(&tutor, &Tutor::changed, quiz,
+                         [quiz, &tutor] { quiz->setChecked(tutor.inQuiz()); });
+    }
+};
+
+} // namespace
+
+void installLessons(Frame& frame) {
+    auto* tutor = new Tutor(frame.workbench(), &frame.mainWindow());
+    frame.addStrip(new FaultSwitch(frame.workbench()), Frame::Strip::Above);
+    frame.addStrip(new StoryStrip(frame, *tutor), Frame::Strip::Below);
+    LessonsMenu::addWelcome(frame);
+    LessonsMenu::addFiles(frame);
+    frame.menu(Frame::Menu::Lessons).addSeparator();
+    LessonsMenu::addQuiz(frame, *tutor);
+    frame.menu(Frame::Menu::Lessons).addSeparator();
+    installAuthoring(frame);
+    frame.menu(Frame::Menu::Lessons).addSeparator();
+    installPresenting(frame);
+}
+
+} // namespace tapewalk::ui

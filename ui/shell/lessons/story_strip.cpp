@@ -1,0 +1,223 @@
+#include "ui/shell/lessons/story_strip.h"
+
+#include "ui/panels/wording.h"
+#include "ui/shell/lessons/answer_row.h"
+#include "ui/shell/lessons/course.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+#include <QApplication>
+#include <QLabel>
+#include <QPainter>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QTextDocument>
+#include <QVBoxLayout>
+
+#include <algorithm>
+
+namespace tapewalk::ui {
+namespace {
+
+constexpr double storyScale = 1.1;
+constexpr double presentedStoryScale = 1.7;
+
+QString inBold(const QString& text, const QColor& colour) {
+    return "<b>" + coloured(text, colour) + "</b>";
+}
+
+QString storyLines(const QStringList& lines) {
+    QString html;
+    for (const QString& line : lines)
+        if (!line.isEmpty())
+            html += "<div>" + line + "</div>";
+    return html;
+}
+
+} // namespace
+
+StoryStrip::StoryStrip(Frame& frame, Tutor& tutor)
+    : m_frame(frame), m_tutor(tutor), m_text(new QLabel),
+      m_answer(new AnswerRow(frame.workbench(), tutor)), m_next(new QPushButton) {
+    setObjectName("story");
+    setAccessibleName(tr("Notes and questions"));
+    m_text->setObjectName("storyText");
+    m_text->setTextFormat(Qt::RichText);
+    m_text->setWordWrap(true);
+    m_text->setAlignment(Qt::AlignTop);
+    auto* scroller = new QScrollArea;
+    scroller->setWidget(m_text);
+    scroller->setWidgetResizable(true);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    scroller->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    scroller->viewport()->setAutoFillBackground(false);
+    m_text->setAutoFillBackground(false);
+
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(16, 9, 12, 8);
+    column->setSpacing(4);
+    column->addWidget(scroller, 1);
+    column->addWidget(m_answer);
+    column->addWidget(m_next, 0, Qt::AlignRight);
+    connect(&tutor, &Tutor::changed, this, &StoryStrip::refresh);
+    connect(m_next, &QPushButton::clicked, this, &StoryStrip::goOn);
+    connect(m_answer, &AnswerRow::finished, this, [this] { m_frame.panel("graph")->setFocus(); });
+    setPresenting(false);
+}
+
+void StoryStrip::setPresenting(bool presenting) {
+    m_presenting = presenting;
+    m_text->setFont(textFont(presenting ? presentedStoryScale : storyScale));
+    for (QWidget* control : m_answer->findChildren<QWidget*>() + QWidgetList{m_next})
+        control->setFont(textFont(presenting ? 1.35 : 1));
+    refresh();
+}
+
+QString StoryStrip::noteAtCursor() const {
+    const std::size_t step = m_frame.workbench().debugger.cursor().step;
+    const auto after = m_tutor.notes().upper_bound(step);
+    if (after == m_tutor.notes().begin())
+        return {};
+    // Between notes the last one stays, faded, for those who have not finished reading it.
+    const auto& [noteStep, note] = *std::prev(after);
+    const bool busy = m_tutor.open() || m_tutor.revealed();
+    return noteStep == step ? coloured(note, theme().text)
+           : busy           ? QString()
+                            : coloured(note, theme().mutedText);
+}
+
+QString StoryStrip::verdictOnSet(const Tutor::Asked& asked) const {
+    const auto listed = [walk = m_frame.workbench().debugger.walk()](
+                            const std::vector<NodeId>& nodes) {
+        constexpr std::size_t most = 8;
+        QStringList names;
+        for (const NodeId node : std::span(nodes).first(std::min(nodes.size(), most)))
+            names << Wording::label(*walk, node);
+        return nodes.empty() ? tr("none") : names.join(", ") + (nodes.size() > most ? ", …" : "");
+    };
+    if (!asked.guess || m_tutor.isRight(asked))
+        return (asked.guess ? tr("✓ Right: %1.") : tr("The answer: %1."))
+            .arg(listed(asked.answer.nodes));
+    return tr("✗ Not quite. You chose %1; the answer is %2.")
+        .arg(listed(asked.guess->nodes), listed(asked.answer.nodes));
+}
+
+QString StoryStrip::verdict() const {
+    const Tutor::Asked* asked = m_tutor.revealed();
+    if (!asked)
+        return {};
+    const QColor colour = !asked->guess             ? theme().text
+                          : m_tutor.isRight(*asked) ? theme().success
+                                                    : theme().warning;
+    if (asked->isAboutSet())
+        return inBold(verdictOnSet(*asked), colour);
+    const std::optional<double> truth = m_tutor.numberOf(*asked);
+    if (!truth)
+        return coloured(tr("The answer is not at hand yet."), theme().mutedText);
+    const QString number = numberText(*truth);
+    return inBold(!asked->guess ? tr("The answer is %1.").arg(number)
+                  : m_tutor.isRight(*asked)
+                      ? tr("✓ Right: %1.").arg(number)
+                      : tr("✗ You said %1, but it is %2. The working is below.")
+                            .arg(numberText(asked->guess->number), number),
+                  colour);
+}
+
+void StoryStrip::refresh() {
+    const Tutor::Asked* asked = m_tutor.open();
+    QStringList lines{verdict(), noteAtCursor(),
+                      asked ? inBold(qs(asked->question.text), theme().accent) : QString()};
+    if (const auto& all = m_tutor.questions(); m_tutor.inQuiz() && !m_tutor.upcoming())
+        lines << tr("That was the last question. You got %1 of %2.")
+                     .arg(std::ranges::count_if(
+                         all, [this](const Tutor::Asked& each) { return m_tutor.isRight(each); }))
+                     .arg(all.size());
+    m_text->setText(storyLines(lines));
+
+    QWidget* canvas = m_frame.panel("graph");
+    if (const QWidget* focus = QApplication::focusWidget(); !asked && m_answer->isAncestorOf(focus))
+        canvas->setFocus();
+    const bool isNew = m_answer->follow();
+    m_answer->setVisible(asked);
+    offerNext();
+    setVisible(m_tutor.inQuiz() || !m_tutor.notes().empty() || !m_tutor.questions().empty());
+    if (isNew && asked && m_tutor.isHiding(*asked) && !m_presenting && canvas->hasFocus())
+        m_answer->setFocus();
+    fitHeight();
+}
+
+void StoryStrip::offerNext() {
+    const Workbench& workbench = m_frame.workbench();
+    const CourseFile* lesson = lessonAt(workbench.document.origin());
+    const auto& walk = workbench.debugger.walk();
+    const bool atEnd = walk && workbench.debugger.cursor().step == walk->timeline().lastStep();
+    if (m_tutor.inQuiz())
+        m_next->setText(m_tutor.upcoming() ? tr("Next Question") : tr("End the Quiz"));
+    else if (lesson && lesson != &builtInLessons().back())
+        m_next->setText(tr("Next: %1").arg(lesson[1].title));
+    else
+        return m_next->hide();
+    if (m_next->hasFocus())
+        m_frame.panel("graph")->setFocus();
+    m_next->setVisible(!m_tutor.open() && (m_tutor.inQuiz() || (atEnd && !m_presenting)));
+}
+
+void StoryStrip::goOn() {
+    Workbench& workbench = m_frame.workbench();
+    m_frame.panel("graph")->setFocus();
+    if (!m_tutor.inQuiz())
+        Q_EMIT workbench.openRequested(lessonAt(workbench.document.origin())[1].path);
+    else if (const Tutor::Asked* next = m_tutor.upcoming())
+        workbench.debugger.setCursor({next->answer.step - 1});
+    else
+        m_tutor.stopQuiz();
+}
+
+void StoryStrip::fitHeight() {
+    struct Stop {
+        QStringList lines;
+        bool controls = false;
+    };
+    std::map<std::size_t, Stop> stops;
+    for (const auto& [step, note] : m_tutor.notes())
+        stops[step] = {{note.toHtmlEscaped()},
+                       step == m_tutor.notes().rbegin()->first && !m_presenting};
+    for (const Tutor::Asked& asked : m_tutor.questions()) {
+        stops[asked.answer.step - 1].lines << inBold(qs(asked.question.text), Qt::black);
+        stops[asked.answer.step - 1].controls = true;
+        stops[asked.answer.step].lines << "✓";
+        stops[asked.answer.step].controls |= m_tutor.inQuiz();
+    }
+    const QMargins margins = layout()->contentsMargins();
+    QTextDocument page;
+    page.setDocumentMargin(0);
+    page.setDefaultFont(m_text->font());
+    page.setTextWidth(width() - margins.left() - margins.right());
+    const int controls = m_next->sizeHint().height() + layout()->spacing();
+    double needed = m_tutor.inQuiz() ? 2 * m_text->fontMetrics().lineSpacing() + controls : 0;
+    for (const auto& [step, stop] : stops) {
+        page.setHtml(storyLines(stop.lines));
+        needed = std::max(needed, page.size().height() + (stop.controls ? controls : 0));
+    }
+    setFixedHeight(
+        std::min(qCeil(needed) + margins.top() + margins.bottom() + 2, window()->height() / 3));
+}
+
+void StoryStrip::paintEvent(QPaintEvent*) {
+    QPainter painter(this);
+    painter.fillRect(rect(), theme().tint(theme().accent, 0.07));
+    painter.fillRect(0, 0, width(), 1, theme().border);
+    painter.fillRect(0, 0, 3, height(), theme().accent);
+}
+
+void StoryStrip::resizeEvent(QResizeEvent*) {
+    fitHeight();
+}
+
+void StoryStrip::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange)
+        QTimer::singleShot(0, this, &StoryStrip::refresh);
+}
+
+} // namespace tapewalk::ui
