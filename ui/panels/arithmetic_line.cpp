@@ -15,18 +15,15 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr std::size_t mostEquations = 24;
+constexpr double equationScale = 1.25;
 
 QTextBrowser* passiveBrowser(const QString& name) {
     auto* browser = new QTextBrowser;
     browser->setAccessibleName(name);
     browser->setFocusPolicy(Qt::NoFocus);
+    browser->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     browser->document()->setDocumentMargin(2);
     return browser;
-}
-
-QString equationCell(const QString& html) {
-    return "<td style='padding-right:12px'>" + html + "</td>";
 }
 
 } // namespace
@@ -47,8 +44,8 @@ ArithmeticLine::ArithmeticLine(Workbench& workbench)
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(14, 4, 8, 3);
     layout->setSpacing(14);
-    layout->addWidget(m_words, 2);
-    layout->addWidget(m_equations, 3);
+    layout->addWidget(m_words, 1);
+    layout->addWidget(m_equations, 2);
     layout->addWidget(m_inside);
     fitToFont();
 }
@@ -69,7 +66,7 @@ void ArithmeticLine::refresh(Changes) {
         pipeline().fetch(node);
     m_kind = debugger().currentEvent().kind;
     m_words->setHtml(wordsOf(explanation));
-    m_equations->setHtml(equationsOf(explanation));
+    showEquations(explanation);
     m_inside->setIcon(icon(cursor.op < 0 ? "step-into" : "step-out"));
     m_inside->setText(cursor.op < 0 ? tr("Open rule") : tr("Close rule"));
     m_inside->setToolTip(
@@ -89,11 +86,30 @@ void ArithmeticLine::paintEvent(QPaintEvent*) {
     painter.fillRect(0, 1, 5, height(), theme().of(m_kind));
 }
 
+void ArithmeticLine::resizeEvent(QResizeEvent* event) {
+    Panel::resizeEvent(event);
+    invalidate(Change::Cursor);
+}
+
+double ArithmeticLine::scale() const {
+    return font().pointSizeF() / textFont().pointSizeF();
+}
+
 void ArithmeticLine::fitToFont() {
-    const double scale = font().pointSizeF() / textFont().pointSizeF();
-    m_words->setFont(mathFont(scale));
-    m_equations->setFont(mathFont(1.25 * scale));
-    setFixedHeight(3 * (m_equations->fontMetrics().lineSpacing() + 3) + 14);
+    m_words->setFont(mathFont(1.05 * scale()));
+    setFixedHeight(3 * (QFontMetrics(mathFont(equationScale * scale())).lineSpacing() + 3) + 14);
+}
+
+void ArithmeticLine::showEquations(const Explanation& explanation) {
+    m_equations->setHidden(explanation.equations.empty());
+    layout()->activate();
+    m_equations->document()->setDefaultFont(mathFont(equationScale * scale()));
+    m_equations->setHtml(equationsOf(explanation, true));
+    const QSizeF needed = m_equations->document()->size();
+    if (needed.width() <= m_equations->width() && needed.height() <= m_equations->height())
+        return;
+    m_equations->document()->setDefaultFont(mathFont(1.08 * scale()));
+    m_equations->setHtml(equationsOf(explanation, false));
 }
 
 bool ArithmeticLine::touchesHidden() const {
@@ -116,29 +132,27 @@ QString ArithmeticLine::wordsOf(const Explanation& explanation) const {
     return html;
 }
 
-QString ArithmeticLine::equationsOf(const Explanation& explanation) const {
+QString ArithmeticLine::equationsOf(const Explanation& explanation, bool columns) const {
     const bool masked = touchesHidden();
-    const QString equals = coloured(QStringLiteral("=  "), theme().faintText);
-    QString html = "<table cellspacing='0' cellpadding='1' style='white-space:pre'>";
-    const std::span all(explanation.equations);
-    for (const Equation& equation : all.first(std::min(all.size(), mostEquations))) {
+    const QString equals = coloured(QStringLiteral("=\u00a0\u00a0"), theme().faintText);
+    QString html;
+    for (const Equation& equation : explanation.equations) {
         const QString numbers = masked ? QString() : qs(equation.numbers);
         const QString result = masked ? QStringLiteral("?") : qs(equation.result);
-        QString note = qs(equation.shapes);
-        if (!equation.element.empty())
-            note = tr("at %1   %2").arg(qs(equation.element), note);
-        html += "<tr>" + equationCell(plainTip(qs(equation.symbols)));
-        html +=
-            equationCell(numbers.isEmpty() || numbers == result ? "" : equals + plainTip(numbers));
-        html += equationCell(
-            result.isEmpty() ? "" : equals + "<b>" + coloured(result, theme().of(m_kind)) + "</b>");
-        html += "<td valign='middle' style='white-space:normal'><small>" +
-                coloured(note, theme().mutedText) + "</small></td></tr>";
+        const QString note = equation.element.empty()
+                                 ? qs(equation.shapes)
+                                 : tr("at %1;  %2").arg(qs(equation.element), qs(equation.shapes));
+        const QStringList parts{
+            plainTip(qs(equation.symbols)),
+            numbers.isEmpty() || numbers == result ? QString() : equals + plainTip(numbers),
+            result.isEmpty() ? result
+                             : equals + "<b>" + coloured(result, theme().of(m_kind)) + "</b>",
+            "<small>" + coloured(note, theme().mutedText) + "</small>"};
+        const QString cell = "<td valign='middle' style='padding-right:12px; white-space:pre'>";
+        html += columns ? "<tr>" + cell + parts.join("</td>" + cell) + "</td></tr>"
+                        : "<div>" + parts.join("&nbsp; ") + "</div>";
     }
-    html += "</table>";
-    if (all.size() > mostEquations)
-        html += coloured(tr("and %1 more").arg(all.size() - mostEquations), theme().mutedText);
-    return html;
+    return columns ? "<table cellspacing='0' cellpadding='1'>" + html + "</table>" : html;
 }
 
 } // namespace tapewalk::ui

@@ -22,13 +22,17 @@ public:
 protected:
     void refresh(Changes changes) override;
     void changeEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:
     void fitToFont();
     bool touchesHidden() const;
     QString wordsOf(const Explanation& explanation) const;
-    QString equationsOf(const Explanation& explanation) const;
+    /// Lined up in columns, or else as lines that wrap.
+    QString equationsOf(const Explanation& explanation, bool columns) const;
+    void showEquations(const Explanation& explanation);
+    double scale() const;
 
     QTextBrowser* m_words;
     QTextBrowser* m_equations;

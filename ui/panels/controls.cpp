@@ -1,10 +1,13 @@
 #include "ui/panels/controls.h"
 
+#include "engine/debugger/walk.h"
 #include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 
 #include <QHeaderView>
 #include <QLabel>
 #include <QTableView>
+#include <QTextBrowser>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
@@ -37,6 +40,20 @@ QLabel* captionLabel(const QString& text) {
     return label;
 }
 
+QTextBrowser* linkedPage(const QString& name) {
+    auto* page = new QTextBrowser;
+    page->setAccessibleName(name);
+    page->setOpenLinks(false);
+    page->setFont(mathFont());
+    page->document()->setDocumentMargin(10);
+    return page;
+}
+
+QString linkTo(const QString& target, const QString& text) {
+    return "<a style='text-decoration:none' href='" + target + "'>" +
+           coloured(text, theme().accent) + "</a>";
+}
+
 QTableView* compactTable(const QString& name) {
     auto* table = new QTableView;
     table->setAccessibleName(name);
@@ -65,6 +82,10 @@ QTreeWidget* compactTree(const QString& name, const QStringList& headings) {
     tree->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     tree->header()->setResizeContentsPrecision(50);
     return tree;
+}
+
+bool isQuickToRun(const Walk& walk) {
+    return walk.graph().size() <= 3000 && walk.plan().forwardFlops <= 20'000'000;
 }
 
 } // namespace tapewalk::ui

@@ -8,9 +8,14 @@
 
 class QLabel;
 class QTableView;
+class QTextBrowser;
 class QTreeWidget;
 class QVBoxLayout;
 class QWidget;
+
+namespace tapewalk {
+class Walk;
+}
 
 namespace tapewalk::ui {
 
@@ -21,9 +26,15 @@ QVBoxLayout* panelColumn(QWidget* panel);
 QWidget* controlRow(std::initializer_list<QWidget*> controls, QWidget* stretched = nullptr);
 /// Padded, muted plain text that wraps and never widens its panel.
 QLabel* captionLabel(const QString& text = {});
+/// Rich text whose links are only reported, by anchorClicked(); and such a link.
+QTextBrowser* linkedPage(const QString& name);
+QString linkTo(const QString& target, const QString& text);
 /// With tight rows of one height.
 QTableView* compactTable(const QString& name);
 /// Its first column takes the room that the others leave.
 QTreeWidget* compactTree(const QString& name, const QStringList& headings);
+
+/// Whether a panel may run the graph many times over without being asked to.
+bool isQuickToRun(const Walk& walk);
 
 } // namespace tapewalk::ui

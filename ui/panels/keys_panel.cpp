@@ -70,7 +70,7 @@ KeysPanel::KeysPanel(Workbench& workbench)
       m_tree(compactTree(tr("Keys"), {tr("Key"), tr("Pass"), tr("Made by"), tr("Value")})),
       m_caption(captionLabel()) {
     m_tree->header()->setSectionResizeMode(Key, QHeaderView::ResizeToContents);
-    m_tree->header()->setStretchLastSection(true);
+    m_tree->header()->setSectionResizeMode(Value, QHeaderView::Stretch);
     m_tree->setIndentation(10);
     m_tree->setRootIsDecorated(false);
     m_tree->setItemsExpandable(false);
@@ -97,6 +97,11 @@ void KeysPanel::refresh(Changes changes) {
     if (changes & Change::Graph)
         rebuild();
     m_tree->viewport()->update();
+}
+
+void KeysPanel::hideEvent(QHideEvent* event) {
+    Panel::hideEvent(event);
+    m_tree->clearSelection();
 }
 
 void KeysPanel::rebuild() {
@@ -146,10 +151,9 @@ QVariant KeysPanel::cell(std::size_t index, int column, int role) const {
     const DiffPassId pass = entry.key.isTangent() ? entry.key.pass() : entry.seedOf;
     if (role == Qt::ToolTipRole)
         return plainTip(sentenceFor(entry));
-    if (role == Qt::ForegroundRole || role == Qt::FontRole) {
-        const bool lit = readingOf(entry).holder || readingOf(entry).kind == Reading::Kind::Hidden;
-        if (role == Qt::FontRole)
-            return textFont(1, lit && column == Key ? QFont::DemiBold : QFont::Normal);
+    if (role == Qt::ForegroundRole) {
+        const Reading reading = readingOf(entry);
+        const bool lit = reading.holder || reading.kind == Reading::Kind::Hidden;
         return !lit ? theme().faintText : pass ? theme().of(pass) : theme().text;
     }
     if (role != Qt::DisplayRole)

@@ -19,6 +19,7 @@ public:
 
 protected:
     void refresh(Changes changes) override;
+    void hideEvent(QHideEvent* event) override;
 
 private:
     class Row;

@@ -24,11 +24,6 @@ QString factRow(const QString& name, const QString& html) {
            coloured(name, theme().mutedText) + "</td><td>" + html + "</td></tr>";
 }
 
-QString linkTo(const QString& target, const QString& text) {
-    return "<a style='text-decoration:none' href='" + target + "'>" +
-           coloured(text, theme().accent) + "</a>";
-}
-
 QString aside(const QString& text) {
     return "<br>" + coloured(text, theme().mutedText);
 }
@@ -37,11 +32,7 @@ QString aside(const QString& text) {
 
 NodePanel::NodePanel(Workbench& workbench)
     : Panel(workbench, Change::Cursor | Change::Selection | Change::Values | Change::Theme),
-      m_page(new QTextBrowser) {
-    m_page->setAccessibleName(tr("Node"));
-    m_page->setOpenLinks(false);
-    m_page->setFont(mathFont());
-    m_page->document()->setDocumentMargin(10);
+      m_page(linkedPage(tr("Node"))) {
     connect(m_page, &QTextBrowser::anchorClicked, this, &NodePanel::follow);
     panelColumn(this)->addWidget(m_page);
     setFocusProxy(m_page);

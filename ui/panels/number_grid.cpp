@@ -48,8 +48,16 @@ void NumberGrid::setContent(Content content) {
     for (auto* name : {&m_content.rowName, &m_content.columnName})
         if (!*name)
             *name = [](Index position) { return QString::number(position); };
-    const QString last = m_content.rows > 0 ? m_content.rowName(m_content.rows - 1) : QString();
-    m_nameWidth = std::clamp(fontMetrics().horizontalAdvance(last) + 18, 28, 120);
+    const auto widthFor = [this](const auto& name, Index count, int least) {
+        for (const Index position : {Index{0}, count / 2, count - 1})
+            if (count > 0)
+                least = std::max(
+                    least, std::min(fontMetrics().horizontalAdvance(name(position)) + 16, 150));
+        return least;
+    };
+    m_nameWidth = widthFor(m_content.rowName, m_content.rows, 28);
+    m_cellWidth = widthFor(m_content.columnName, m_content.columns,
+                           fontMetrics().horizontalAdvance("-0.0008888") + 8);
     fitScrollBars();
     viewport()->update();
 }
@@ -152,7 +160,7 @@ void NumberGrid::keyPressEvent(QKeyEvent* event) {
 }
 
 QSize NumberGrid::cellSize() const {
-    return {fontMetrics().horizontalAdvance("-0.0008888") + 8, fontMetrics().height() + 8};
+    return {m_cellWidth, fontMetrics().height() + 8};
 }
 
 QSize NumberGrid::span() const {

@@ -59,6 +59,7 @@ private:
     Content m_content;
     std::optional<Cell> m_current;
     int m_nameWidth = 0;
+    int m_cellWidth = 1;
 };
 
 } // namespace tapewalk::ui

@@ -65,8 +65,7 @@ void Plot::paintBody(QPainter& painter, const QSizeF& size) const {
     std::vector<ChartKey> keys;
     for (const Curve& curve : m_content.curves) {
         paintCurve(painter, plot, curve);
-        keys.push_back({curve.name,
-                        QPen(theme().*curve.colour, curve.setsRange ? 2 : 1, curve.style),
+        keys.push_back({curve.name, QPen(theme().*curve.colour, curve.setsRange ? 2 : 1),
                         ChartKey::Mark::Line});
     }
     paintLegend(painter, size, {}, keys);
@@ -95,7 +94,7 @@ void Plot::paintCurve(QPainter& painter, const QRectF& plot, const Curve& curve)
     const bool dense = static_cast<double>(curve.points.size()) > plot.width() / 2;
     QPolygonF run;
     const auto finishRun = [&] {
-        painter.setPen(QPen(colour, dense || !curve.setsRange ? 1 : 2, curve.style));
+        painter.setPen(QPen(colour, dense || !curve.setsRange ? 1 : 2));
         painter.drawPolyline(run);
         if (curve.dots && !dense)
             for (const QPointF& point : run)

@@ -13,7 +13,6 @@ public:
         QString name;
         QColor Theme::* colour = &Theme::forward;
         QList<QPointF> points;
-        Qt::PenStyle style = Qt::SolidLine;
         bool dots = false;
         /// False for a guide, which is left out where it leaves the others' range.
         bool setsRange = true;

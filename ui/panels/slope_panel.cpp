@@ -54,7 +54,8 @@ SlopePanel::Sample sampleAt(Sweep sweep, double x, const std::stop_token& stop) 
 
 SlopePanel::SlopePanel(Workbench& workbench)
     : Panel(workbench, Change::Values | Change::Selection), m_input(new QComboBox),
-      m_reach(new QComboBox), m_plot(new Plot(tr("Output and slope"))), m_caption(captionLabel()) {
+      m_reach(new QComboBox), m_outputs(new Plot(tr("Output"))), m_slopes(new Plot(tr("Slope"))),
+      m_caption(captionLabel()) {
     m_input->setAccessibleName(tr("Input to vary"));
     m_input->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_reach->setAccessibleName(tr("How far to vary it"));
@@ -63,7 +64,8 @@ SlopePanel::SlopePanel(Workbench& workbench)
     m_reach->setCurrentIndex(m_reach->findData(2.0));
     QVBoxLayout* column = panelColumn(this);
     column->addWidget(controlRow({plainLabel(tr("Vary"), "muted"), m_input, m_reach}, m_input));
-    column->addWidget(m_plot, 1);
+    column->addWidget(m_outputs, 3);
+    column->addWidget(m_slopes, 2);
     column->addWidget(m_caption);
     setFocusProxy(m_input);
     for (QComboBox* picker : {m_input, m_reach})
@@ -110,7 +112,8 @@ void SlopePanel::sweep() {
                  : Tensor();
     if (!value) {
         m_worker.cancel();
-        m_plot->setContent({});
+        m_outputs->setContent({});
+        m_slopes->setContent({});
         m_caption->setText(
             tr("This plot needs an input, an output that depends on it, and their numbers."));
         return;
@@ -122,7 +125,7 @@ void SlopePanel::sweep() {
     const double reach = m_reach->currentData().toDouble();
     if (std::exchange(m_swept, name) != name || std::abs(now - m_centre) > reach)
         m_centre = now;
-    const bool costly = walk()->graph().size() > 3000 || walk()->plan().forwardFlops > 20'000'000;
+    const bool costly = !isQuickToRun(*walk());
     const int half = costly ? 8 : 40;
     for (int step = -half; step <= half; ++step)
         job.positions.push_back(m_centre + reach * step / half);
@@ -145,14 +148,15 @@ void SlopePanel::sweep() {
 void SlopePanel::present(const std::vector<Sample>& samples, const QString& name) {
     const Sample now = samples.back();
     Plot::Curve output{tr("output"), &Theme::forward};
-    Plot::Curve slope{tr("slope"), &Theme::backward, {}, Qt::DashLine};
-    Plot::Curve tangent{.name = tr("tangent line"), .colour = &Theme::text, .setsRange = false};
+    Plot::Curve slope{tr("slope"), &Theme::backward};
+    Plot::Curve tangent{.name = tr("tangent line"), .colour = &Theme::backward, .setsRange = false};
     for (const Sample& sample : std::span(samples).first(samples.size() - 1)) {
         output.points.emplace_back(sample.x, sample.output);
         slope.points.emplace_back(sample.x, sample.slope);
         tangent.points.emplace_back(sample.x, now.output + now.slope * (sample.x - now.x));
     }
-    m_plot->setContent({.curves = {output, slope, tangent}, .xTitle = name, .marker = now.x});
+    m_outputs->setContent({.curves = {output, tangent}, .marker = now.x});
+    m_slopes->setContent({.curves = {slope}, .xTitle = name, .marker = now.x});
     m_caption->setText(
         tr("At %1 = %2 the output is %3, and its slope is %4: the number that the backward pass "
            "finds.")

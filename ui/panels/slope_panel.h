@@ -34,7 +34,8 @@ private:
 
     QComboBox* m_input;
     QComboBox* m_reach;
-    Plot* m_plot;
+    Plot* m_outputs;
+    Plot* m_slopes;
     QLabel* m_caption;
     /// What is swept, and around which value. The centre stays while the value is dragged nearby.
     QString m_swept;

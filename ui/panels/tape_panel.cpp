@@ -54,10 +54,6 @@ void TapePanel::setUpTable() {
     header->setStretchLastSection(true);
     header->setSortIndicator(-1, Qt::AscendingOrder);
     m_table->setSortingEnabled(true);
-    const int digit = fontMetrics().horizontalAdvance('0');
-    int column = 0;
-    for (const int digits : {2, 6, 9, 9, 14, 7, 22})
-        header->resizeSection(column++, digits * digit + 8);
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& selected) {
                 if (!m_following && !selected.isEmpty() && !isStale())
@@ -78,14 +74,31 @@ void TapePanel::refresh(Changes changes) {
     // A long tape is put in order again only when the cursor rests.
     if (m_model->dependsOnCursor() && changes & (Change::Cursor | Change::Values))
         m_arrangeTimer.start(walk()->graph().size() > 10'000 ? 250 : 0);
-    if (changes & Change::Graph) {
-        const QString widest = QString::number(walk()->graph().size());
-        m_table->setColumnWidth(TapeModel::Slot, fontMetrics().horizontalAdvance(widest) + 14);
-    }
+    if (changes & Change::Plan)
+        fitColumns();
     if (changes & (Change::Cursor | Change::Selection))
         showSubject();
     if (changes & Change::Values)
         describeWorkspace();
+}
+
+void TapePanel::fitColumns() {
+    const auto fit = [this](int column, const QString& widest) {
+        m_table->setColumnWidth(column,
+                                std::min(fontMetrics().horizontalAdvance(widest) + 11, 130));
+    };
+    QString name = tr("Node");
+    for (int row = 0; row < std::min(m_model->rowCount(), 300); ++row)
+        name = std::max(name, m_model->index(row, TapeModel::Node).data().toString(),
+                        [](const QString& a, const QString& b) { return a.size() < b.size(); });
+    fit(TapeModel::Slot, QString::number(std::max(m_model->rowCount(), 10)));
+    fit(TapeModel::Node, name);
+    fit(TapeModel::Value, "-0.0888888");
+    fit(TapeModel::Derivative, "-0.0888888");
+    fit(TapeModel::State,
+        walk()->plan().recomputeCount > 0 ? tr("to be recomputed") : tr("unused "));
+    fit(TapeModel::Bytes, walk()->plan().peakBytes < 1024 ? tr("Bytes") : "888.8 KiB");
+    fit(TapeModel::NeededBy, tr("backward a name, and another"));
 }
 
 void TapePanel::showSubject() {
@@ -104,14 +117,14 @@ void TapePanel::describeWorkspace() {
         return;
     }
     const ReverseTape::Usage usage = pipeline().values()->tapeUsage();
-    m_workspace->setText(
-        tr("%1 of %2 slots · scratch for %3 · arena %4\nRuns: %5, of which %6 reused it as it was")
-            .arg(usage.slotsUsed)
-            .arg(usage.slotCapacity)
-            .arg(usage.widestOperandList)
-            .arg(qs(formatBytes(usage.arenaBytes)))
-            .arg(usage.loads)
-            .arg(usage.loads - usage.growths));
+    m_workspace->setText(tr("%1 of %2 slots · scratch for %3 · arena %4\nRuns so far: %5 · reused "
+                            "without growing: %6")
+                             .arg(usage.slotsUsed)
+                             .arg(usage.slotCapacity)
+                             .arg(usage.widestOperandList)
+                             .arg(qs(formatBytes(usage.arenaBytes)))
+                             .arg(usage.loads)
+                             .arg(usage.loads - usage.growths));
 }
 
 } // namespace tapewalk::ui

@@ -21,6 +21,7 @@ protected:
 
 private:
     void setUpTable();
+    void fitColumns();
     void showSubject();
     void describeWorkspace();
 

@@ -217,14 +217,14 @@ void TimelineBar::paintCursor(QPainter& painter) const {
     const double x = positionOf(debugger().cursor().step);
     const double future = x + stepWidth() / 2;
     painter.fillRect(QRectF(future, chart().top(), width() - future, chart().height() + 1),
-                     withAlpha(theme().window, 0.5));
+                     withAlpha(theme().window, 0.4));
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme().accent);
     if (const NodeId node = debugger().selection(); node && !m_statesHidden)
         for (const std::uint32_t step : walk()->timeline().stepsOf(node))
             painter.drawEllipse(QPointF(positionOf(step), track().bottom() + 2), 2.5, 2.5);
-    const double top = chart().top() - 3;
+    const double top = chart().top();
     painter.fillRect(QRectF(x - 1, top, 2, track().bottom() - top), theme().text);
     painter.setPen(QPen(theme().text, 1.2));
     painter.setBrush(theme().cursor);

@@ -103,7 +103,7 @@ void DockSet::resetLayout() {
     const int digit = m_window.fontMetrics().horizontalAdvance('0');
     for (const auto& [area, dock] : first) {
         const bool side = area == Qt::LeftDockWidgetArea || area == Qt::RightDockWidgetArea;
-        const int digits = area == Qt::RightDockWidgetArea ? 45 : side ? 37 : 28;
+        const int digits = area == Qt::RightDockWidgetArea ? 45 : side ? 37 : 26;
         m_window.resizeDocks({dock}, {digits * digit}, side ? Qt::Horizontal : Qt::Vertical);
     }
 }
@@ -123,6 +123,10 @@ void DockSet::tidy() {
         QWidget* title = tabbed && !m_unlocked->isChecked() ? entry.noTitle : nullptr;
         if (entry.dock->titleBarWidget() != title)
             entry.dock->setTitleBarWidget(title);
+        QDockWidget::DockWidgetFeatures features =
+            QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable;
+        entry.dock->setFeatures(features.setFlag(
+            QDockWidget::DockWidgetFloatable, m_unlocked->isChecked() || entry.dock->isFloating()));
         entry.action->setChecked(!entry.dock->isHidden());
     }
     for (QTabBar* tabs : m_window.findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) {

@@ -6,7 +6,7 @@
 #include <QApplication>
 #include <QMainWindow>
 #include <QMenu>
-#include <QTextDocument>
+#include <QPlainTextEdit>
 
 namespace tapewalk::ui {
 namespace {
@@ -48,6 +48,13 @@ void installEditing(Frame& frame) {
                         source->openFind();
                     })
         ->setIcon(icon("find"));
+    auto* editor = frame.panel("source")->findChild<QPlainTextEdit*>();
+    QAction* wrap = frame.addCommand(Edit, EditText::tr("&Wrap Long Lines"), {}, [editor] {
+        const bool wrapped = editor->lineWrapMode() != QPlainTextEdit::NoWrap;
+        editor->setLineWrapMode(wrapped ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
+    });
+    wrap->setCheckable(true);
+    wrap->setChecked(true);
     frame.menu(Edit).addSeparator();
 }
 

@@ -55,7 +55,7 @@ public:
              right, tr("Ctrl+6"), false, make<WhyPanel>},
             {"jacobian", tr("Jacobian"), tr("Every output's derivative by every input."),
              right, tr("Ctrl+J"), false, make<JacobianPanel>},
-            {"flow", tr("Gradient Flow"), tr("Whether gradients vanish or explode with depth."),
+            {"flow", tr("Flow"), tr("Whether gradients vanish or explode with depth."),
              right, tr("Ctrl+Shift+G"), false, make<FlowPanel>},
             {"descent", tr("Descent"), tr("Moves the inputs downhill, and plots the loss."),
              right, tr("Ctrl+8"), false, make<DescentPanel>},

@@ -198,13 +198,14 @@ void MainWindow::makeBars() {
 
     // As a toolbar it lies below every dock, from edge to edge.
     QToolBar* bottom = addBar(Qt::BottomToolBarArea, "footer");
-    bottom->setStyleSheet(QStringLiteral("QToolBar { padding: 0; border: none; }"));
+    bottom->setStyleSheet(QStringLiteral("QToolBar { padding: 0px; margin: 0px; border: 0px; }"));
     auto* footer = new QWidget;
     footer->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     QVBoxLayout* column = panelColumn(footer);
     column->addWidget(m_fixtures["arithmetic"] = new ArithmeticLine(m_workbench));
     column->addWidget(m_fixtures["timeline"] = new TimelineBar(m_workbench));
     bottom->addWidget(footer);
+    bottom->layout()->setContentsMargins({});
 }
 
 void MainWindow::finishMenus() {

@@ -9,6 +9,7 @@ QMainWindow::separator:hover { background: $accent; }
 QMenuBar { background: $window; border: none; }
 QMenuBar::item { padding: 4px 9px; background: transparent; }
 QMenuBar::item:selected { background: $hover; border-radius: 4px; }
+QMenu { selection-background-color: $chosen; selection-color: $text; }
 QToolBar { background: $window; border: none; border-bottom: 1px solid $border;
            padding: 3px 6px; spacing: 2px; }
 QToolBar::separator { background: $border; width: 1px; margin: 5px 7px; }
@@ -17,9 +18,13 @@ QToolButton:hover { background: $hover; }
 QToolButton:pressed, QToolButton:checked { background: $chosen; }
 QToolButton:focus { border-color: $accent; }
 QToolButton#qt_toolbar_ext_button { padding: 0; }
-QDockWidget::title { background: $window; padding: 4px 8px; }
+QDockWidget { titlebar-close-icon: url(:/icons/dock-close.svg); }
+QDockWidget::title { background: $window; padding: 6px 8px; }
+QDockWidget::close-button { border: none; background: transparent; icon-size: 14px; }
+QDockWidget::close-button:hover { background: $hover; }
+QTabBar::tear { width: 0px; border: none; image: none; }
 QTabBar { qproperty-drawBase: 0; }
-QTabBar::tab { background: transparent; color: $muted; padding: 5px 10px;
+QTabBar::tab { background: transparent; color: $muted; padding: 5px 8px;
                border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { background: $hover; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
@@ -34,6 +39,7 @@ QHeaderView::section, QTableCornerButton::section {
 QLineEdit { background: $base; border: 1px solid $border; border-radius: 4px; padding: 2px 4px; }
 QLineEdit:focus { border-color: $accent; }
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit { border: none; padding: 0; }
+QAbstractScrollArea::corner { background: $base; border: none; }
 QScrollBar { background: $base; border: none; }
 QScrollBar:vertical { width: 11px; }
 QScrollBar:horizontal { height: 11px; }

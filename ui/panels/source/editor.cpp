@@ -31,13 +31,13 @@ SourceEditor::SourceEditor(QTextDocument* text)
     setDocument(text);
     setFont(codeFont());
     text->setDefaultFont(font());
-    setLineWrapMode(NoWrap);
     setTabStopDistance(indentWidth * QFontMetricsF(font()).horizontalAdvance(' '));
     setPlaceholderText(QStringLiteral("x = input(2.0)\ny = x * sin(x)"));
     m_highlighter->setDocument(text);
     m_gutter->setObjectName("gutter");
     m_gutter->setToolTip(tr("Click to set or remove a breakpoint."));
     m_gutter->installEventFilter(this);
+    layOutGutter();
     connect(this, &QPlainTextEdit::blockCountChanged, this, &SourceEditor::layOutGutter);
     connect(this, &QPlainTextEdit::updateRequest, m_gutter, qOverload<>(&QWidget::update));
     connect(
@@ -52,9 +52,12 @@ void SourceEditor::setMarks(Marks marks) {
 }
 
 void SourceEditor::reveal(int line) {
-    const int first = firstVisibleBlock().blockNumber();
-    if (line > 0 && (line <= first || line > first + linesInView()))
-        verticalScrollBar()->setValue(line - 1 - linesInView() / 3);
+    const QTextBlock block = document()->findBlockByNumber(line - 1);
+    if (!block.isValid())
+        return;
+    const int offset = block.firstLineNumber() - verticalScrollBar()->value();
+    if (offset < 0 || offset + block.lineCount() > linesInView())
+        verticalScrollBar()->setValue(block.firstLineNumber() - linesInView() / 3);
 }
 
 void SourceEditor::recolour() {
@@ -90,7 +93,7 @@ bool SourceEditor::eventFilter(QObject* watched, QEvent* event) {
     if (watched == m_gutter && event->type() == QEvent::MouseButtonPress) {
         const int y = static_cast<QMouseEvent*>(event)->position().toPoint().y();
         const QTextCursor cursor = cursorForPosition({0, y});
-        if (y <= cursorRect(cursor).bottom() + 1)
+        if (y <= blockBoundingGeometry(cursor.block()).translated(contentOffset()).bottom())
             emit gutterClicked(cursor.blockNumber() + 1);
         return true;
     }
@@ -124,7 +127,7 @@ void SourceEditor::mouseReleaseEvent(QMouseEvent* event) {
 
 void SourceEditor::resizeEvent(QResizeEvent* event) {
     QPlainTextEdit::resizeEvent(event);
-    layOutGutter();
+    m_gutter->resize(m_gutter->width(), height());
 }
 
 bool SourceEditor::canInsertFromMimeData(const QMimeData* data) const {

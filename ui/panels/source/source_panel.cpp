@@ -135,7 +135,7 @@ SourcePanel::Stretches SourcePanel::faultStretches() const {
         QTextEdit::ExtraSelection& stretch = stretches.emplace_back();
         stretch.cursor = cursorOver(m_editor->document(), fault.place());
         if (!stretch.cursor.hasSelection())
-            stretch.cursor.select(QTextCursor::LineUnderCursor);
+            stretch.cursor.select(QTextCursor::BlockUnderCursor);
         stretch.format.setBackground(theme().tint(colour));
         stretch.format.setUnderlineStyle(QTextCharFormat::WaveUnderline);
         stretch.format.setUnderlineColor(colour);
