@@ -12,6 +12,7 @@
 #include <QTabWidget>
 #include <QTemporaryDir>
 #include <QTest>
+#include <QTextBlock>
 #include <QTextBrowser>
 #include <QTextDocumentFragment>
 
@@ -129,6 +130,9 @@ private Q_SLOTS:
         QCOMPARE(window.step(), 1U);
         QCOMPARE(window.debugger().read(nodeAt(window.workbench(), "f"), ui::Facet::Value).text,
                  "?");
+        const QTextDocument& source = *window.document().textDocument();
+        QVERIFY(!source.find("(−4, −4, 3)").block().isVisible() &&
+                source.find("output(f)").block().isVisible());
         window.reply("-20");
         QVERIFY2(window.story().startsWith("✓"), qPrintable(window.story()));
         window.press(Qt::Key_Right);

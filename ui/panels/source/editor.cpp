@@ -155,6 +155,8 @@ void SourceEditor::paintGutter() {
         const double top = blockBoundingGeometry(block).translated(contentOffset()).top();
         if (top > viewport()->height())
             break;
+        if (!block.isVisible())
+            continue;
         const int line = block.blockNumber() + 1;
         const QRectF box(0, top, m_gutter->width() - 3, fontMetrics().height());
         painter.setPen(line == m_marks.errorLine     ? theme().error

@@ -8,6 +8,7 @@
 #include "ui/panels/source/editor.h"
 #include "ui/panels/source/find_bar.h"
 #include "ui/panels/source/places.h"
+#include "ui/panels/source/story_fold.h"
 #include "ui/panels/wording.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -27,6 +28,7 @@ SourcePanel::SourcePanel(Workbench& workbench)
     QVBoxLayout* column = panelColumn(this);
     column->addWidget(m_editor, 1);
     column->addWidget(m_hint);
+    column->addWidget(new StoryFold(workbench.document, *m_editor));
     column->addWidget(m_findBar);
     column->addWidget(m_fault);
     m_hint->hide();

@@ -19,7 +19,7 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr double storyScale = 1.1;
+constexpr double storyScale = 1.2;
 constexpr double presentedStoryScale = 1.7;
 
 QString inBold(const QString& text, const QColor& colour) {
@@ -50,7 +50,7 @@ StoryStrip::StoryStrip(Frame& frame, Tutor& tutor)
     scroller->setWidgetResizable(true);
     scroller->setFocusPolicy(Qt::NoFocus);
     scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    scroller->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    scroller->setMinimumHeight(m_text->fontMetrics().height());
     scroller->viewport()->setAutoFillBackground(false);
     m_text->setAutoFillBackground(false);
 
@@ -202,6 +202,7 @@ void StoryStrip::fitHeight() {
     }
     setFixedHeight(
         std::min(qCeil(needed) + margins.top() + margins.bottom() + 2, window()->height() / 3));
+    layout()->activate();
 }
 
 void StoryStrip::paintEvent(QPaintEvent*) {
