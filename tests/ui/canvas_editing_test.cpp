@@ -1,10 +1,7 @@
 #include "tests/ui/canvas_support.h"
-#include "tests/ui/workbench_support.h"
-#include "ui/shell/main_window.h"
+#include "tests/ui/window_support.h"
 
-#include <QSettings>
 #include <QSignalSpy>
-#include <QStandardPaths>
 #include <QTemporaryDir>
 #include <QTest>
 #include <QTextDocument>
@@ -83,17 +80,10 @@ class CanvasEditingTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void initTestCase() {
-        QStandardPaths::setTestModeEnabled(true);
-        QSettings::setDefaultFormat(QSettings::IniFormat);
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, m_folder.path());
-    }
-
     void theMouseAloneBuildsAGraph() {
-        MainWindow window;
+        const QTemporaryDir folder;
+        Window window;
         window.resize(1600, 900);
-        window.show();
-        QVERIFY(QTest::qWaitForWindowExposed(&window));
         Workbench& workbench = window.workbench();
         auto& canvas = *qobject_cast<Canvas*>(window.panel("graph"));
         CanvasHand hand(workbench, canvas);
@@ -104,6 +94,7 @@ private Q_SLOTS:
         for (const double value : {-2.0, 5.0, -4.0}) {
             QTest::mouseClick(canvas.findChild<QToolButton*>("add-node"), Qt::LeftButton);
             hand.choose("input");
+            QVERIFY2(workbench.debugger.selection(), qPrintable(canvas.notice()));
             const QPointF start = lineOf(canvas.rectOf(workbench.debugger.selection()), 1);
             hand.drag(start, start + QPointF((value - 1) * 40, 0));
         }
@@ -111,6 +102,7 @@ private Q_SLOTS:
         for (const auto& [op, operand] : {std::pair("add", "y"), std::pair("mul", "z")}) {
             hand.drag(hand.exitOf(last), {canvas.width() - 20.0, 60});
             hand.choose(op);
+            QVERIFY2(workbench.debugger.selection(), qPrintable(canvas.notice()));
             const std::string added = workbench.debugger.walk()->names().path(workbench.debugger.selection());
             hand.drag(hand.exitOf(hand.node(operand)), hand.socketOf(hand.node(added), 1));
             last = hand.node(added);
@@ -119,7 +111,7 @@ private Q_SLOTS:
         QCOMPARE(canvas.drawing()->scene->boxes.size(), 5U);
         QCOMPARE(gradientsAtTheEnd(workbench.debugger), (std::vector{-4.0, -4.0, 3.0}));
 
-        const QString path = m_folder.filePath("built.tape");
+        const QString path = folder.filePath("built.tape");
         workbench.document.save(path);
         Workbench reopened;
         reopened.document.open(path);
@@ -251,9 +243,6 @@ private Q_SLOTS:
         }
         QVERIFY(edits >= 24);
     }
-
-private:
-    QTemporaryDir m_folder;
 };
 
 QTEST_MAIN(CanvasEditingTest)

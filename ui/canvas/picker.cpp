@@ -31,6 +31,9 @@ Picker::Picker(QWidget* parent)
     m_list->setAccessibleName(tr("Choices"));
     m_line->installEventFilter(this);
     setAttribute(Qt::WA_NoMousePropagation);
+    // Or a click on the list would pass the focus to the canvas, and so close this.
+    setFocusPolicy(Qt::ClickFocus);
+    setFocusProxy(m_line);
     setCursor(Qt::ArrowCursor);
     connect(m_line, &QLineEdit::textEdited, this, &Picker::search);
     connect(m_list, &QTreeWidget::clicked, this, [this](const QModelIndex& at) { take(at.row()); });
