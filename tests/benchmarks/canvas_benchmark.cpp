@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ctime>
 #include <random>
 
 using namespace tapewalk;
@@ -20,27 +21,41 @@ using namespace tapewalk::ui;
 
 namespace {
 
+/// In milliseconds. On a busy machine, this process's CPU time is the steadier guide.
+struct Time {
+    double wall = 0;
+    double cpu = 0;
+};
+
 template <typename Action>
-double millisecondsOf(const Action& action) {
+Time timeOf(const Action& action) {
     QElapsedTimer timer;
     timer.start();
+    const std::clock_t start = std::clock();
     action();
-    return timer.nsecsElapsed() / 1e6;
+    return {timer.nsecsElapsed() / 1e6, 1e3 * (std::clock() - start) / CLOCKS_PER_SEC};
 }
 
 template <typename Action>
-double percentile99(int count, const Action& action) {
-    std::vector<double> times(count);
+Time percentile99(int count, const Action& action) {
+    std::vector<Time> times(count);
     for (int round = 0; round < count; ++round)
-        times[round] = millisecondsOf([&] { action(round); });
-    std::ranges::sort(times);
-    return times[count * 99 / 100];
+        times[round] = timeOf([&] { action(round); });
+    const auto percentile = [&](double Time::* clock) {
+        std::ranges::sort(times, {}, clock);
+        return times[count * 99 / 100].*clock;
+    };
+    return {percentile(&Time::wall), percentile(&Time::cpu)};
 }
 
-void report(const std::string& what, double figure, double target, const char* unit = "ms") {
-    fmt::print("{:<58}{:>9.1f} {:<3} target {:>5}{}\n", what, figure, unit, target,
+void report(const std::string& what, double figure, double target, const std::string& unit) {
+    fmt::print("{:<56}{:>9.1f} {:<18} target {:>5}{}\n", what, figure, unit, target,
                figure > target ? "  MISSED" : "");
     std::fflush(stdout);
+}
+
+void report(const std::string& what, Time time, double target) {
+    report(what, time.wall, target, fmt::format("ms (CPU {:.1f})", time.cpu));
 }
 
 /// A canvas on show, and the longest time for which its thread has been held.
@@ -55,10 +70,10 @@ public:
 
     /// Until the document's graph has been painted, whether or not its values are ready.
     template <typename Change>
-    double millisecondsToShow(const Change& change) {
+    Time timeToShow(const Change& change) {
         const auto before = workbench.pipeline.walk();
         m_sinceTick.start();
-        return millisecondsOf([&] {
+        return timeOf([&] {
             change();
             while (!workbench.pipeline.error() && (workbench.pipeline.walk() == before || !canvas.isCurrent()))
                 QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
@@ -109,7 +124,7 @@ double plainDotMilliseconds(const Walk& walk, int limit) {
                 text += fmt::format("{}->{};", input.index(), node.id.index());
     QProcess dot;
     dot.setStandardOutputFile(QProcess::nullDevice());
-    const double time = millisecondsOf([&] {
+    const Time time = timeOf([&] {
         dot.start("dot", {"-Tplain"});
         dot.write(QByteArray::fromStdString(text + '}'));
         dot.closeWriteChannel();
@@ -117,7 +132,7 @@ double plainDotMilliseconds(const Walk& walk, int limit) {
     });
     dot.kill();
     dot.waitForFinished();
-    return time;
+    return time.wall;
 }
 
 void measureLayout() {
@@ -125,11 +140,11 @@ void measureLayout() {
     for (const auto& [topology, name] : topologies) {
         const auto layOut = [](const std::shared_ptr<const Walk>& walk) {
             Graphviz graphviz;
-            return millisecondsOf([&] { makeDrawing(walk, {}, graphviz); });
+            return timeOf([&] { makeDrawing(walk, {}, graphviz); }).wall;
         };
         const auto small = walkOfText(programShaped(topology, 10'000));
         const double time = layOut(small);
-        report(fmt::format("{}: layout of 10,000 nodes", name), time, 2000);
+        report(fmt::format("{}: layout of 10,000 nodes", name), time, 2000, "ms");
         const int limit = std::max(10'000, static_cast<int>(time * targetRatio * 1.2));
         const double plain = plainDotMilliseconds(*small, limit);
         report(fmt::format("  as a share of plain dot's {}{:.1f} s", plain < limit ? "" : "over ", plain / 1000),
@@ -142,7 +157,7 @@ void measureLayout() {
 void measureOpening() {
     for (const char* name : {"speed/rnn", "speed/gpt_plan_only"}) {
         Stage stage;
-        report(fmt::format("{}: from the file to the screen", name), stage.millisecondsToShow([&] {
+        report(fmt::format("{}: from the file to the screen", name), stage.timeToShow([&] {
             stage.workbench.document.open(casePath(QString(name) + ".tape"));
         }),
                1000);
@@ -155,9 +170,9 @@ void measureFrames() {
         Debugger& debugger = stage.workbench.debugger;
         Camera& camera = stage.canvas.camera();
         stage.workbench.document.openText(programShaped(topology, 100'000));
-        stage.millisecondsToShow([] {});
+        stage.timeToShow([] {});
         settle(stage.workbench, stage.canvas);
-        report(fmt::format("{}, 100,000 nodes: longest hold once the text is in", name), stage.longestHold, 100);
+        report(fmt::format("{}, 100,000 nodes: longest hold", name), stage.longestHold, 100, "ms");
 
         const Timeline& timeline = debugger.walk()->timeline();
         std::mt19937 random(1);
@@ -185,7 +200,7 @@ void measureEditing() {
     document.openText(text);
     settle(stage.workbench, stage.canvas);
     const auto retyped = [&](const std::string& old, const std::string& typed) {
-        return stage.millisecondsToShow(
+        return stage.timeToShow(
             [&] { document.setText(std::string(text).replace(text.find(old), old.size(), typed)); });
     };
     report("200 nodes: a keystroke in a value to the screen, p99",
@@ -195,7 +210,7 @@ void measureEditing() {
     GraphEditor& editor = stage.canvas.editor();
     editor.beginValue(nodeAt(stage.workbench, "v0"), 0);
     report("200 nodes: a frame of dragging a value, p99", percentile99(300, [&](int round) {
-               stage.millisecondsToShow([&] { editor.setValue(1 + round / 100.0); });
+               stage.timeToShow([&] { editor.setValue(1 + round / 100.0); });
            }),
            16.7);
 }

@@ -25,7 +25,7 @@ constexpr int noticeMilliseconds = 6000;
 } // namespace
 
 Canvas::Canvas(Workbench& workbench, std::shared_ptr<Graphviz> graphviz)
-    : GraphView(workbench, std::move(graphviz)), m_editor(workbench), m_picker(new Picker(this)),
+    : GraphView(workbench, std::move(graphviz)), m_editor(workbench, *this), m_picker(new Picker(this)),
       m_notice(plainLabel({}, "error", this)) {
     setAccessibleName(tr("Graph"));
     setFocusPolicy(Qt::StrongFocus);

@@ -6,11 +6,10 @@
 
 namespace tapewalk::ui {
 
-GraphEditor::GraphEditor(Workbench& workbench, QObject* parent)
-    : QObject(parent), m_workbench(workbench) {
-    connect(&workbench.pipeline, &Pipeline::walkChanged, this, &GraphEditor::onWalk,
-            Qt::QueuedConnection);
-    connect(&workbench.pipeline, &Pipeline::errorChanged, this, &GraphEditor::onWalk,
+GraphEditor::GraphEditor(Workbench& workbench, const GraphView& view)
+    : m_workbench(workbench), m_view(view) {
+    connect(&view, &GraphView::drawingChanged, this, &GraphEditor::resume, Qt::QueuedConnection);
+    connect(&workbench.pipeline, &Pipeline::errorChanged, this, &GraphEditor::resume,
             Qt::QueuedConnection);
 }
 
@@ -99,7 +98,7 @@ void GraphEditor::setValue(double value) {
         return;
     m_change->input.value.set(m_change->element, value);
     m_change->waiting = true;
-    if (m_workbench.pipeline.isCurrent() || !m_workbench.pipeline.busy())
+    if (m_workbench.pipeline.isCurrent() ? m_view.isCurrent() : !m_workbench.pipeline.busy())
         writeValue();
 }
 
@@ -121,7 +120,7 @@ void GraphEditor::writeValue() {
     m_workbench.document.setText(edit.text, merge);
 }
 
-void GraphEditor::onWalk() {
+void GraphEditor::resume() {
     if (m_workbench.pipeline.isCurrent() && !m_nodeToSelect.empty())
         m_workbench.debugger.select(
             m_workbench.pipeline.walk()->names().find(std::exchange(m_nodeToSelect, {})));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/language/edits.h"
-#include "ui/document/workbench.h"
+#include "ui/canvas/graph_view.h"
 
 namespace tapewalk::ui {
 
@@ -13,7 +13,7 @@ class GraphEditor : public QObject {
 public:
     using Attempt = std::function<Edit(const EditSource&)>;
 
-    explicit GraphEditor(Workbench& workbench, QObject* parent = nullptr);
+    GraphEditor(Workbench& workbench, const GraphView& view);
 
     /// Makes the edit and selects its node, or emits refused(). NodeIds are the present walk's.
     void apply(Attempt attempt);
@@ -56,9 +56,10 @@ private:
     Basis basis() const;
     bool accept(const Edit& edit);
     void writeValue();
-    void onWalk();
+    void resume();
 
     Workbench& m_workbench;
+    const GraphView& m_view;
     std::string m_nodeToSelect;
     std::optional<ValueChange> m_change;
     Worker m_worker;

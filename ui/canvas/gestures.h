@@ -1,7 +1,6 @@
 #pragma once
 
 #include "ui/canvas/editor.h"
-#include "ui/canvas/graph_view.h"
 
 namespace tapewalk::ui {
 
