@@ -25,8 +25,8 @@ constexpr int noticeMilliseconds = 6000;
 } // namespace
 
 Canvas::Canvas(Workbench& workbench, std::shared_ptr<Graphviz> graphviz)
-    : GraphView(workbench, std::move(graphviz)), m_editor(workbench, *this), m_picker(new Picker(this)),
-      m_notice(plainLabel({}, "error", this)) {
+    : GraphView(workbench, std::move(graphviz)), m_editor(workbench, *this),
+      m_picker(new Picker(this)), m_notice(plainLabel({}, "error", this)) {
     setAccessibleName(tr("Graph"));
     setFocusPolicy(Qt::StrongFocus);
     setMouseTracking(true);
@@ -157,6 +157,14 @@ void Canvas::hover(const Hit& hit) {
         graph()->setHovered(hit.box);
         update();
     }
+}
+
+void Canvas::paintEvent(QPaintEvent* event) {
+    GraphView::paintEvent(event);
+    QRect buttons;
+    for (int index = 0; index < layout()->count(); ++index)
+        buttons |= layout()->itemAt(index)->geometry();
+    QPainter(this).fillRect(buttons, withAlpha(theme().canvas, 0.9));
 }
 
 void Canvas::paintOverGraph(const Ink& ink) {

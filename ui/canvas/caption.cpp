@@ -4,8 +4,6 @@
 #include "engine/debugger/formula.h"
 #include "ui/theme/text.h"
 
-#include <QLocale>
-
 #include <algorithm>
 #include <cmath>
 
@@ -41,8 +39,9 @@ Caption::Caption(const JointGraph& joint, const Outline& outline, const Box& box
     if (folded) {
         const Group& group = outline[box.folded];
         name = qs(group.label);
-        detail =
-            group.size == 1 ? tr("1 node") : tr("%1 nodes").arg(QLocale::c().toString(group.size));
+        detail = !group.content.empty() ? qs(group.content)
+                 : group.size == 1      ? tr("1 node")
+                                        : tr("%1 nodes").arg(group.size);
     } else {
         name = qs(joint.names.label(node.id));
         detail = node.isInput()  ? tr("input")

@@ -177,7 +177,7 @@ void Ink::distantBox(const QRectF& rect, const Caption& caption, const Look& loo
                    Qt::AlignHCenter);
 }
 
-void Ink::frame(const QRectF& rect, const Group& group, bool titled) const {
+void Ink::frame(const QRectF& rect, const Group& group, bool inFull) const {
     const QColor hue = group.checkpoint                       ? colours.recompute
                        : group.kind == Scope::Kind::Custom    ? colours.highlight
                        : group.kind == Scope::Kind::Transform ? colours.accent
@@ -187,13 +187,17 @@ void Ink::frame(const QRectF& rect, const Group& group, bool titled) const {
     painter.setPen(pen(mix(colours.canvas, hue, 0.55), 1));
     painter.setBrush(vast || group.repeats > 0 ? QBrush() : withAlpha(hue, 0.06));
     painter.drawRoundedRect(rect, 10, 10);
-    if (!titled)
+    const QString label = qs(group.label).simplified();
+    if (!inFull) {
+        lettering.draw(painter, Lettering::Far, colours.faintText, rect.topLeft() + QPointF(10, 16),
+                       lettering.fitted(Lettering::Far, label, rect.width() - 20));
         return;
+    }
     const QRectF line(rect.left() + Caption::inset, rect.top() + 3,
                       rect.width() - 2 * Caption::inset, Caption::line);
     drawFoldSign(*this, {line.left() + 5.5, line.center().y()}, false);
-    heading(line.adjusted(Caption::foldSignRoom, 0, 0, 0), qs(group.label).simplified(),
-            kindOfGroup(group), colours.mutedText);
+    heading(line.adjusted(Caption::foldSignRoom, 0, 0, 0), label, kindOfGroup(group),
+            colours.mutedText);
 }
 
 } // namespace tapewalk::ui

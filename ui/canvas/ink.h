@@ -42,7 +42,7 @@ struct Ink {
     /// A box in full, and as it is seen from too far to read more than its name.
     void box(const QRectF& rect, const Caption& caption, const Face& face) const;
     void distantBox(const QRectF& rect, const Caption& caption, const Look& look) const;
-    void frame(const QRectF& rect, const Group& group, bool titled) const;
+    void frame(const QRectF& rect, const Group& group, bool inFull) const;
 };
 
 } // namespace tapewalk::ui

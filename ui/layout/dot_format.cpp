@@ -88,7 +88,8 @@ QByteArray toDot(const Piece& piece) {
     writePorts(dot, piece, Piece::Vertex::Role::ExitPort, "sink");
     for (const Piece::Edge& edge : piece.edges)
         dot += vertexId(edge.from) + "->" + vertexId(edge.to) +
-               "[weight=" + QByteArray::number(edge.weight) + "];";
+               "[weight=" + QByteArray::number(edge.weight) +
+               ",minlen=" + QByteArray::number(edge.length) + "];";
     return dot + "}\n";
 }
 

@@ -1,6 +1,6 @@
 #include "ui/layout/folding.h"
 
-#include <algorithm>
+#include <utility>
 
 namespace tapewalk::ui {
 namespace {
@@ -21,32 +21,20 @@ std::vector<std::size_t> boxesWhenOpen(const Outline& outline, const std::vector
     return boxes;
 }
 
-/// Opens the largest groups first, while the overview has room. Groups that are alike open
-/// together or not at all, so that they look alike.
+/// Opens a whole level at a time while the overview has room, so that all parts show equal detail.
 void openWhileRoom(const Outline& outline, std::vector<bool>& folded) {
     const std::vector<std::size_t> boxes = boxesWhenOpen(outline, folded);
-    std::map<std::pair<std::uint32_t, std::uint64_t>, std::vector<std::size_t>, std::greater<>>
-        alike;
-    const auto offerChildren = [&](std::size_t parent) {
-        for (std::size_t child = parent + 1; child < outline.groups[parent].end;
-             child = outline.groups[child].end) {
-            const Group& group = outline.groups[child];
-            if (folded[child] && group.kind != Scope::Kind::Operator)
-                alike[{group.size, group.structure}].push_back(child);
-        }
-    };
-    offerChildren(0);
-    for (std::size_t shown = boxes[0]; !alike.empty();) {
-        const std::vector<std::size_t> groups = std::move(alike.extract(alike.begin()).mapped());
-        std::size_t added = 0;
-        for (const std::size_t group : groups)
-            added += boxes[group] - 1;
-        if (shown + added > overviewSize)
-            continue;
-        shown += added;
-        for (const std::size_t group : groups) {
-            folded[group] = false;
-            offerChildren(group);
+    std::size_t shown = boxes[0];
+    for (std::vector<std::size_t> level{0}; !level.empty() && shown <= overviewSize;) {
+        for (const std::size_t parent : std::exchange(level, {})) {
+            folded[parent] = false;
+            for (std::size_t child = parent + 1; child < outline.groups[parent].end;
+                 child = outline.groups[child].end) {
+                if (folded[child] && outline.groups[child].kind != Scope::Kind::Operator) {
+                    level.push_back(child);
+                    shown += boxes[child] - 1;
+                }
+            }
         }
     }
 }

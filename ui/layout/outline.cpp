@@ -39,10 +39,11 @@ ScopeId commonScope(const Graph& graph, ScopeId a, ScopeId b) {
     return a;
 }
 
-/// Moves each leaf into the innermost scope that holds all its readers. The first operand of the
-/// first op stays out, since it is where a model's data comes in.
+/// Moves each leaf into the innermost scope that holds all its readers. A model's data stays out:
+/// the indices that the first op reads, or else its first operand.
 void adoptLeaves(const Graph& graph, std::vector<ScopeId>& homes) {
     std::vector<ScopeId> readIn(graph.size());
+    NodeId firstOp;
     NodeId data;
     for (const ComputeNode& node : graph.nodes) {
         const ScopeId home = homes[node.id.index()];
@@ -51,7 +52,10 @@ void adoptLeaves(const Graph& graph, std::vector<ScopeId>& homes) {
         for (const NodeId input : node.inputs) {
             if (!graph[input].isLeaf() || !homes[input.index()])
                 continue;
-            data = data ? data : input;
+            const bool indices = !isFloat(graph[input].type.dtype);
+            if (!firstOp || (firstOp == node.id && indices))
+                data = input;
+            firstOp = firstOp ? firstOp : node.id;
             ScopeId& scope = readIn[input.index()];
             scope = scope ? commonScope(graph, scope, home) : home;
         }
@@ -175,8 +179,10 @@ private:
                 outer.kind = scope.kind;
                 outer.label = label;
             }
-            if (scope.kind == Kind::Operator)
+            if (scope.kind == Kind::Operator && outer.kind != Kind::Operator) {
                 outer.kind = Kind::Operator;
+                outer.content = label;
+            }
             outer.checkpoint |= scope.checkpoint;
         } else if (contents.size > 1 || notable || scope.checkpoint) {
             m_draftOf[id.index()] = m_drafts.size();

@@ -22,6 +22,8 @@ struct Group {
     std::uint32_t repeats = 0;
     /// "block#2", "block ×96".
     std::string label;
+    /// For a module that is one operator of a model, that operator.
+    std::string content;
     /// Equal for groups of the same ops, shapes and wiring, whatever their values and seeds.
     std::uint64_t structure = 0;
     /// Made from its path, so that it survives edits elsewhere.

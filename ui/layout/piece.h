@@ -25,6 +25,8 @@ struct Piece {
         int to = 0;
         /// How much it matters that it is straight.
         int weight = 1;
+        /// The fewest ranks that it spans.
+        int length = 1;
     };
 
     std::vector<Vertex> vertices;

@@ -105,8 +105,9 @@ QPainterPath Scene::curveThrough(std::span<const QPointF> points) const {
 QPainterPath Scene::fullCurve(const Wire& wire) const {
     if (!wire.stub)
         return curveThrough(cornersOf(wire));
-    const QPointF ends[] = {exitOf((*this)[wire.from].rect), cornersOf(wire).back()};
-    return curveThrough(ends);
+    std::vector<QPointF> points{exitOf((*this)[wire.from].rect)};
+    points.insert(points.end(), cornersOf(wire).begin(), cornersOf(wire).end());
+    return curveThrough(points);
 }
 
 } // namespace tapewalk::ui

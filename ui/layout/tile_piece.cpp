@@ -2,14 +2,60 @@
 
 #include "ui/layout/cutting.h"
 
+#include <algorithm>
+
 namespace tapewalk::ui {
 namespace {
 
 /// A box's further stubs share its last tag.
 constexpr int tagsPerBox = 3;
 /// Wires between ops are kept straight at the cost of those from leaves and tags.
-constexpr int trunkWeight = 4;
+constexpr int trunkWeight = 8;
 constexpr QSize portSize(2, 2);
+
+/// Which vertices lie within a cluster, at any depth. All lie within cluster −1.
+std::vector<bool> membersOf(const Piece& piece, int cluster) {
+    std::vector<bool> members;
+    members.reserve(piece.vertices.size());
+    for (const Piece::Vertex& vertex : piece.vertices) {
+        int around = vertex.cluster;
+        while (around > cluster)
+            around = piece.clusterParents[around];
+        members.push_back(around == cluster);
+    }
+    return members;
+}
+
+/// For each member, how many ranks must follow it among the members. Edges are in the order of
+/// their ends.
+std::vector<int> ranksAfter(const Piece& piece, const std::vector<bool>& members) {
+    std::vector<int> after(members.size());
+    for (auto edge = piece.edges.rbegin(); edge != piece.edges.rend(); ++edge)
+        if (members[edge->from] && members[edge->to])
+            after[edge->from] = std::max(after[edge->from], after[edge->to] + edge->length);
+    return after;
+}
+
+/// Left to itself, dot lets a frame's leaves reach back beside the frame before it, and keeps a
+/// skip straight rather than the chain that it skips. Either turns a sequence of blocks into a
+/// staircase.
+void straightenTrunk(Piece& piece) {
+    for (int cluster = piece.clusterParents.size(); cluster-- > 0;) {
+        const std::vector<bool> members = membersOf(piece, cluster);
+        const std::vector<int> after = ranksAfter(piece, members);
+        const int depth = std::ranges::max(after);
+        for (Piece::Edge& edge : piece.edges)
+            if (edge.weight == trunkWeight && !members[edge.from] && members[edge.to])
+                edge.length = 1 + depth - after[edge.to];
+    }
+    const std::vector<int> after = ranksAfter(piece, membersOf(piece, -1));
+    std::vector<int> firstReader(after.size());
+    for (const Piece::Edge& edge : piece.edges)
+        firstReader[edge.from] = std::max(firstReader[edge.from], after[edge.to]);
+    for (Piece::Edge& edge : piece.edges)
+        if (after[edge.to] < firstReader[edge.from])
+            edge.weight = 1;
+}
 
 class PieceMaker {
 public:
@@ -121,6 +167,7 @@ QMarginsF frameMargins(Orientation orientation) {
 std::pair<Piece, PieceKey> pieceOfTile(const VisibleGraph& visible, const Outline& outline,
                                        const LayoutRequest& request, std::size_t tile) {
     PieceMaker maker(visible, outline, request, tile);
+    straightenTrunk(maker.piece);
     return {std::move(maker.piece), std::move(maker.key)};
 }
 
