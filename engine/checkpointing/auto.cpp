@@ -218,26 +218,32 @@ AutoPlanner::Result AutoPlanner::plan(Index budget, const MeasuredRuns* carried)
 Index AutoPlanner::lowerBound(Index budget) {
     if (budget >= m_usage.plainPeak())
         return 0;
-    return std::ranges::max(price(budget), {}, &Pricing::lowerBound).lowerBound;
+    return price(budget).front().lowerBound;
 }
 
 std::vector<Pricing> AutoPlanner::price(Index budget) {
     const Workload& workload = m_usage.workload();
-    // Memory is tightest where None peaks; or, when gradients pile up to a late peak, it may be
-    // dearest to save where the forward pass ends.
-    if (m_pricers.empty()) {
-        const std::vector<Index>& memory = m_usage.plainMemory();
-        const std::size_t peak = std::ranges::max_element(memory) - memory.begin();
-        m_pricers.emplace_back(m_usage, peak);
-        if (peak > workload.forwardCount + memory.size() / 20)
-            m_pricers.emplace_back(m_usage, workload.forwardCount);
-    }
-
     const auto cuts = std::clamp<Index>(1'000'000 / std::ssize(workload.tasks), 6, 16);
+    std::vector<std::size_t> tried;
     std::vector<Pricing> pricings;
-    pricings.reserve(m_pricers.size());
-    for (BytePricer& pricer : m_pricers)
+    const auto priceAt = [&](std::size_t position) {
+        if (std::ranges::find(tried, position) != tried.end())
+            return;
+        tried.push_back(position);
+        BytePricer& pricer = m_pricers.try_emplace(position, m_usage, position).first->second;
         pricings.push_back(pricer.price(budget, static_cast<int>(cuts), m_portfolio.stop()));
+        std::ranges::stable_sort(pricings, std::greater(), &Pricing::lowerBound);
+    };
+
+    // Gradients may pile up to a late peak, by which most values have been read and are gone.
+    const std::vector<Index>& memory = m_usage.plainMemory();
+    const std::size_t peak = std::ranges::max_element(memory) - memory.begin();
+    priceAt(peak);
+    if (peak > workload.forwardCount + memory.size() / 20)
+        priceAt(workload.forwardCount);
+    for (int round = 0; round < 2; ++round)
+        priceAt(dearestPosition(m_usage, pricings.front()).value_or(peak));
+    pricings.resize(std::min<std::size_t>(pricings.size(), 2));
     return pricings;
 }
 

@@ -3,6 +3,8 @@
 #include "engine/checkpointing/portfolio.h"
 #include "engine/checkpointing/pricing.h"
 
+#include <map>
+
 namespace tapewalk {
 
 /// The strategy Auto. One object serves any number of budgets, and each profits from the last.
@@ -30,13 +32,15 @@ public:
 private:
     class Search;
 
+    /// At the two positions that give the highest bounds, the higher first.
     std::vector<Pricing> price(Index budget);
     std::optional<Runs> anyPlanWithin(Index budget) const;
 
     Portfolio& m_portfolio;
     const Usage& m_usage;
     bool m_exact;
-    std::vector<BytePricer> m_pricers;
+    /// By position.
+    std::map<std::size_t, BytePricer> m_pricers;
     std::optional<MeasuredRuns> m_leanest;
 };
 

@@ -17,8 +17,51 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace tapewalk {
+namespace {
+
+double slopeBetween(const KeepSet& under, const KeepSet& over) {
+    return static_cast<double>(under.flops - over.flops) /
+           static_cast<double>(over.bytes - under.bytes);
+}
+
+/// For each position of the backward pass, the FLOPs that a keep-set has yet to spend, and the
+/// price of all that is then resident.
+std::vector<double> costsAlong(const Usage& usage, const KeepSet& set, double price) {
+    const Workload& workload = usage.workload();
+    std::vector<double> shares(workload.tasks.size());
+    for (const TaskId id : set.values)
+        shares[id.index()] = price * static_cast<double>(workload[id].bytes);
+    for (const TaskId id : set.rebuilt)
+        shares[id.index()] = static_cast<double>(workload[id].flops);
+    std::vector<double> costs(workload.tasks.size());
+    for (std::size_t i = 0; i < workload.forwardCount; ++i)
+        costs[usage.horizon(TaskId(i))] += shares[i];
+    double ahead = 0;
+    for (std::size_t at = costs.size(); at-- > workload.forwardCount;) {
+        const double ending = costs[at];
+        costs[at] = ahead + price * static_cast<double>(usage.fixedDuring(at));
+        for (const TaskId operand : reads(workload.tasks[at]))
+            costs[at] -= usage.horizon(operand) > at ? shares[operand.index()] : 0;
+        ahead += ending;
+    }
+    return costs;
+}
+
+} // namespace
+
+std::optional<std::size_t> dearestPosition(const Usage& usage, const Pricing& pricing) {
+    const std::size_t first = usage.workload().forwardCount;
+    if (pricing.lowerBound == 0 || first == usage.workload().tasks.size())
+        return std::nullopt;
+    const double price = slopeBetween(pricing.under, pricing.over);
+    const std::vector<double> under = costsAlong(usage, pricing.under, price);
+    const std::vector<double> over = costsAlong(usage, pricing.over, price);
+    return std::ranges::max(std::views::iota(first, under.size()), {},
+                            [&](std::size_t at) { return std::min(under[at], over[at]); });
+}
 
 class BytePricer::Network {
 public:
@@ -27,7 +70,12 @@ public:
         connect();
     }
 
-    KeepSet holdNothing() const { return {.flops = m_totalFlops}; }
+    KeepSet holdNothing() const {
+        KeepSet set;
+        for (const Candidate& value : m_values)
+            rebuild(set, value);
+        return set;
+    }
 
     KeepSet holdEverything() const {
         KeepSet set;
@@ -62,7 +110,7 @@ public:
         KeepSet set;
         for (std::size_t i = 0; i < m_values.size(); ++i) {
             if (sides[redo(i)] != boost::black_color)
-                set.flops += m_workload[m_values[i].id].flops;
+                rebuild(set, m_values[i]);
             else if (sides[need(i)] != boost::black_color)
                 hold(set, m_values[i]);
         }
@@ -89,6 +137,11 @@ private:
     void hold(KeepSet& set, const Candidate& value) const {
         set.values.push_back(value.id);
         set.bytes += m_workload[value.id].bytes;
+    }
+
+    void rebuild(KeepSet& set, const Candidate& value) const {
+        set.rebuilt.push_back(value.id);
+        set.flops += m_workload[value.id].flops;
     }
 
     /// The values that are read after the position, and those that they come from. The operands of
@@ -179,8 +232,7 @@ Pricing BytePricer::price(Index budget, int mostCuts, std::stop_token stop) {
         throwIfStopped(stop);
         const auto over = firstOver();
         const KeepSet& under = *std::prev(over);
-        const double slope = static_cast<double>(under.flops - over->flops) /
-                             static_cast<double>(over->bytes - under.bytes);
+        const double slope = slopeBetween(under, *over);
         if (slope <= 0 || std::ranges::find(m_offers, slope, &Offer::price) != m_offers.end())
             break;
         auto [set, offer] = m_network->cut(slope);

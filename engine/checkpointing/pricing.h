@@ -8,6 +8,7 @@ namespace tapewalk {
 struct KeepSet {
     std::vector<TaskId> values;
     Index bytes = 0;
+    std::vector<TaskId> rebuilt;
     Index flops = 0;
 };
 
@@ -18,6 +19,10 @@ struct Pricing {
     KeepSet under;
     KeepSet over;
 };
+
+/// The position in the backward pass at which a pricing's keep-sets cost the most. It is where a
+/// higher bound is likeliest: a later step with large temporaries may bind harder than the peak.
+std::optional<std::size_t> dearestPosition(const Usage& usage, const Pricing& pricing);
 
 /// Trades bytes for FLOPs at one position, by putting a price on a resident byte. It remembers the
 /// prices that it has tried, so a second budget costs less than the first.

@@ -33,7 +33,9 @@ std::vector<double> tickValues(const ChartScale& scale, const ChartTicks& ticks,
 } // namespace
 
 ChartTicks ChartTicks::bytes() {
-    return {[](double value) { return qs(formatBytes(static_cast<Index>(value))); }, true, 1};
+    return {
+        [](double value) { return qs(formatBytes(static_cast<Index>(value))).replace(".0 ", " "); },
+        true, 1};
 }
 
 ChartTicks ChartTicks::wholeNumbers() {
@@ -159,6 +161,11 @@ void Chart::paintCursorLine(QPainter& painter, const QRectF& plot, double x) {
         return;
     painter.fillRect(QRectF(x - 1, plot.top() - 2, 2, plot.height() + 2), theme().cursor);
     paintMark(painter, ChartKey::Mark::Diamond, {x, plot.top() - 2}, 3.5, theme().cursor);
+}
+
+QRectF Chart::calloutBox(const QString& text) {
+    const QFontMetricsF metrics(labelFont());
+    return {0, 0, metrics.horizontalAdvance(text) + 6, metrics.height() - 1};
 }
 
 void Chart::paintCallout(QPainter& painter, const QRectF& box, const QString& text,

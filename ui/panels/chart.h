@@ -79,6 +79,8 @@ protected:
     static void paintBottomAxis(QPainter& painter, const QRectF& plot, const ChartScale& scale,
                                 const ChartTicks& ticks, const QString& name);
     static void paintCursorLine(QPainter& painter, const QRectF& plot, double x);
+    /// Large enough for a callout, and at the origin.
+    static QRectF calloutBox(const QString& text);
     /// Text on a backing, so that it can be read over lines.
     static void paintCallout(QPainter& painter, const QRectF& box, const QString& text,
                              const QColor& colour);

@@ -15,6 +15,7 @@ DockSet::DockSet(QMainWindow& window, Workbench& workbench, QMenu& menu)
     : QObject(&window), m_window(window) {
     window.setDockOptions(QMainWindow::AllowTabbedDocks | QMainWindow::AllowNestedDocks);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+    window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     m_tidyTimer.setSingleShot(true);
     connect(&m_tidyTimer, &QTimer::timeout, this, &DockSet::tidy);
     for (const PanelRow& row : panelRows())

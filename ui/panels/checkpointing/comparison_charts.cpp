@@ -51,7 +51,7 @@ void CurvesChart::paintBody(QPainter& painter, const QSizeF& size) const {
     const std::vector<Index>& plain = m_results.entries.front().curve;
     const double least = plain.empty() ? 0 : static_cast<double>(std::ranges::min(plain));
     // Under a large model's weights, curves that began at zero would all be flat.
-    const double low = least > most / 2 ? least - (most - least) / 10 : 0;
+    const double low = std::max(0.0, least - (most - least) / 10);
     const ChartScale bytes{low, most + (most - low) / 25, plot.bottom(), plot.top()};
     paintLeftAxis(painter, plot, bytes, ChartTicks::bytes());
 
@@ -198,9 +198,8 @@ void TradeOffChart::paintStrategies(QPainter& painter, const Axes& axes) const {
             painter.drawEllipse(point, 7, 7);
         }
     }
-    const QFontMetricsF metrics(labelFont());
     for (const Label& label : labels) {
-        const QSizeF size(metrics.horizontalAdvance(label.text) + 4, metrics.height() - 2);
+        const QSizeF size = calloutBox(label.text).size();
         taken.push_back(labelBeside(label.point, size, axes.plot.adjusted(0, -8, 12, 0), taken));
         paintCallout(painter, taken.back(), label.text, label.colour);
     }

@@ -38,8 +38,7 @@ QString MemoryChart::peakText() const {
 }
 
 QRectF MemoryChart::peakLabel(const QRectF& plot) const {
-    const QFontMetricsF metrics(labelFont());
-    QRectF box(0, 0, metrics.horizontalAdvance(peakText()) + 8, metrics.height());
+    QRectF box = calloutBox(peakText());
     box.moveBottomLeft(peakIn(plot) + QPointF(6, -2));
     if (box.right() > plot.right())
         box.moveRight(peakIn(plot).x() - 6);
@@ -58,16 +57,11 @@ void MemoryChart::paintBody(QPainter& painter, const QSizeF& size) const {
     paintLandmarks(painter, plot);
 
     const bool reverse = walk().joint().mode == Mode::Reverse;
-    std::vector<ChartKey> keys{{tr("pinned"), theme().pinned},
-                               {tr("activations"), theme().activations},
-                               {reverse ? tr("gradients") : tr("tangents"), theme().gradients},
-                               {tr("during the step"), passingMemoryColour()}};
-    if (const std::optional<Index> budget = walk().plan().budgetBytes) {
-        keys.push_back({tr("budget %1").arg(qs(formatBytes(*budget))),
-                        {theme().text, 1, Qt::DashLine},
-                        ChartKey::Mark::Line});
-    }
-    paintLegend(painter, size, accessibleName(), keys);
+    paintLegend(painter, size, accessibleName(),
+                {{tr("pinned"), theme().pinned},
+                 {tr("activations"), theme().activations},
+                 {reverse ? tr("gradients") : tr("tangents"), theme().gradients},
+                 {tr("during the step"), passingMemoryColour()}});
 }
 
 void MemoryChart::paintBands(QPainter& painter, const QRectF& plot) const {
@@ -108,14 +102,17 @@ void MemoryChart::paintLandmarks(QPainter& painter, const QRectF& plot) const {
         const double y = bytes(static_cast<double>(*plan.budgetBytes));
         painter.setPen(QPen(theme().text, 1, Qt::DashLine));
         painter.drawLine(QPointF(plot.left(), y), QPointF(plot.right(), y));
+        const QString text = tr("budget %1").arg(qs(formatBytes(*plan.budgetBytes)));
+        QRectF box = calloutBox(text);
+        box.moveBottomLeft({plot.left() + 6, y - 1});
+        paintCallout(painter, box, text, theme().text);
     }
     if (walk().joint().mode == Mode::Reverse) {
         const QPointF held(stepScale(plot)(static_cast<double>(walk().timeline().forwardEnd())),
                            bytes(static_cast<double>(plan.heldBytes)));
         const QString text = tr("held %1").arg(qs(formatBytes(plan.heldBytes)));
-        const QFontMetricsF metrics(labelFont());
-        QRectF box(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height());
-        box.moveBottomRight(held - QPointF(6, 2));
+        QRectF box = calloutBox(text);
+        box.moveBottomRight(held - QPointF(6, 4));
         box.moveLeft(std::max(box.left(), plot.left()));
         painter.setPen(QPen(theme().mutedText, 1, Qt::DotLine));
         painter.drawLine(held, QPointF(held.x(), plot.bottom()));

@@ -51,7 +51,7 @@ int PeakModel::columnCount(const QModelIndex& parent) const {
 
 QString PeakModel::nameOf(const Row& row) const {
     if (!row.buffer)
-        return row.pinned ? tr("inputs, constants and seed") : tr("workspace");
+        return row.pinned ? tr("inputs and constants") : tr("workspace");
     return qs(contentsOf(m_walk->joint(), m_walk->workload(), row.buffer).name);
 }
 
@@ -113,14 +113,14 @@ MemoryPanel::MemoryPanel(Workbench& workbench)
     m_list->horizontalHeader()->setSectionResizeMode(PeakModel::Name, QHeaderView::Stretch);
     const int digit = fontMetrics().horizontalAdvance('8');
     m_list->setColumnWidth(PeakModel::Bytes, 10 * digit);
-    m_list->setColumnWidth(PeakModel::Share, 8 * digit);
+    m_list->setColumnWidth(PeakModel::Share, 7 * digit);
     m_list->hide();
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(1);
-    row->addWidget(m_chart, 2);
-    row->addWidget(m_list, 1);
+    row->addWidget(m_chart, 3);
+    row->addWidget(m_list, 2);
 
     connect(m_chart, &MemoryChart::peakClicked, this, &MemoryPanel::goToPeak);
     connect(m_listButton, &QToolButton::toggled, this, &MemoryPanel::refreshList);

@@ -127,11 +127,17 @@ void ScheduleChart::paintRowLabels(QPainter& painter, const QRectF& plot) const 
     const int stride =
         std::max(1, static_cast<int>(std::ceil((metrics.height() - 2) / -rows.unit())));
     painter.setPen(theme().mutedText);
+    QString last;
     for (int row = first; row < end; row += stride) {
+        // Where most rows go unnamed, the outermost call says more than a name within it.
+        const QString path = qs(walk().names().path(nodeOf(row)));
+        const QString name = stride > 2 && path.contains('/') ? path.section('/', 0, 0)
+                                                              : Wording::label(walk(), nodeOf(row));
+        if (std::exchange(last, name) == name && stride > 2)
+            continue;
         const QRectF box(4, rows(row) - 12, plot.left() - 10, 24);
-        painter.drawText(
-            box, Qt::AlignRight | Qt::AlignVCenter,
-            metrics.elidedText(Wording::label(walk(), nodeOf(row)), Qt::ElideMiddle, box.width()));
+        painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter,
+                         metrics.elidedText(name, Qt::ElideMiddle, box.width()));
     }
 }
 
@@ -140,8 +146,7 @@ void ScheduleChart::paintLifetimes(QPainter& painter, const QRectF& plot, bool r
     const ChartScale rows = rowScale(plot);
     const double pitch = -rows.unit();
     const double thickness = pitch >= 3 ? std::min(pitch * 0.55, 7.0) : std::max(pitch, 1.0);
-    // Rows that share a pixel are painted as one. Where that would make a few snapshots look like a
-    // full tape, the wheel tells them apart.
+    // Rows that share a pixel are painted as one.
     const auto middleOf = [&](int row) {
         return pitch >= 1 ? rows(row) : std::floor(rows(row)) + 0.5;
     };

@@ -9,7 +9,7 @@
 
 #include <QButtonGroup>
 #include <QLabel>
-#include <QToolButton>
+#include <QPushButton>
 #include <QVBoxLayout>
 
 #include <algorithm>
@@ -20,11 +20,10 @@ ValueFate::ValueFate(Workbench& workbench)
     : m_workbench(workbench), m_heading(plainLabel({}, "heading")), m_reason(captionLabel()),
       m_readers(captionLabel()), m_pins(new QButtonGroup(this)) {
     const auto button = [this](PinChoice choice, const QString& text, const QString& tip) {
-        auto* made = new QToolButton;
-        made->setText(text);
-        made->setAccessibleName(text);
+        auto* made = new QPushButton(text);
         made->setToolTip(tip);
         made->setCheckable(true);
+        made->setFixedWidth(fontMetrics().horizontalAdvance(text) + 26);
         m_pins->addButton(made, static_cast<int>(choice));
         return made;
     };
