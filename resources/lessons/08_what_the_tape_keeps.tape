@@ -12,7 +12,7 @@ loss = mean(p)
 output(loss)
 
 #: title What the tape keeps
-#: panels source tape
+#: panels tape
 #: note start: Backward steps read values from the forward pass. Those are stored on the tape, and all
 #:   the others can be freed at once. As you step, think about what each rule will need.
 #: note forward a1: A sum passes its adjoint on unchanged. It needs to remember nothing.

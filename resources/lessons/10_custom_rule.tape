@@ -22,5 +22,5 @@ output(y)
 #:   answer inf or nan.
 #: note forward y: eˣ overflowed to infinity, and the logarithm cannot bring it back.
 #: note end: Step by step, the chain rule gets 0 × inf, which is NaN. On paper the slope is just
-#:   sigmoid(x). Delete the # before "smooth =" to say so, and the gradient is 1. Then set x to 3 and
-#:   run Check: try it with a wrong rule, too.
+#:   sigmoid(x). Delete the # before "smooth =" to say so, and the gradient is 1, though y still
+#:   overflows. Then set x to 3 and run Check: try it with a wrong rule, too.

@@ -1,23 +1,23 @@
 # Nested derivatives must not mistake each other's nudges.
 # The example is from Siskind and Pearlmutter (2005).
-def derivative(f, at):
-    return jvp(f, (at,), (1.0,))[1]
+x = input(1.0)
+y = input(1.0)
 
 def outer(a):
-    inner = derivative(lambda b: a + b, 1.0)
-    return a * inner
+    total, inner = jvp(lambda b: a + b, (y,), (1.0,))
+    return total, a * inner
 
-x = input(1.0)
-slope = derivative(outer, x)
-output(slope)
+(total, product), (_, slope) = jvp(outer, (x,), (1.0,))
+output(product, slope, total)
 
 #: title Perturbation confusion
 #: panels source keys
 #: switch shared-pass
-#: note start: The inner derivative asks how a + b changes with b. That is 1, whatever a is. So outer(a)
-#:   is just a × 1. But while it runs, the outer derivative is nudging a.
-#: ask value slope: What does the program give for the slope of outer?
-#: note forward slope: Each pass has an id of its own, and heeds only its own nudges. Were the id shared,
-#:   the inner pass would count a's nudge as well as b's.
-#: note end: Now switch on the shared pass id, and walk again. Look for the first wrong number: the inner
-#:   derivative is 2, and so the slope is 2 where it should be 1.
+#: note start: One derivative inside another. The inner pass nudges b, and asks how a + b responds.
+#:   Meanwhile the outer pass is nudging a, to find the slope of a × inner.
+#: note forward total: Two nudges meet in this sum. Keys shows that each has a pass id of its own, so the
+#:   inner pass heeds only b's: inner is 1, whatever a is.
+#: ask value slope: The product is a × inner. What is its slope with respect to a?
+#: note forward slope: So far, so good. But what if both passes had the same id?
+#: note end: Switch on the shared pass id, press Home, and look for the first wrong step. The inner pass
+#:   counts a's nudge as well as b's, and so inner, and then the slope, come out as 2.

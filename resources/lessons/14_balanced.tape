@@ -13,7 +13,7 @@ output(loss)
 
 #: title Balanced against None
 #: strategy balanced
-#: panels source tape
+#: panels tape
 #: note start: The backward pass will read m, s, p and q. The strategy None stores all four. Balanced
 #:   stores what is dear to compute, and computes the cheap ones again when they are needed.
 #: note forward m: A matrix product does much work for each number that it gives. It is dear.

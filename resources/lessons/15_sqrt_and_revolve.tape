@@ -25,5 +25,5 @@ output(loss)
 #: ask stored: There are three slots, and x takes one. The last sine's input is still at hand too. Which
 #:   values does Revolve hold now? A guess is fine.
 #: note seed: Follow the staircase in the schedule: each climb is a replay from a checkpoint.
-#: note end: With three slots it takes 6 recomputes, and no plan does it in fewer. Try to beat it: choose
-#:   "Start from this plan", and move the pins. Then try sqrt, and other numbers of slots.
+#: note end: With three slots it takes 6 recomputes. Can you do with fewer, at no higher peak? In
+#:   Checkpointing, start from this plan and move the pins. Then try sqrt, and other numbers of slots.

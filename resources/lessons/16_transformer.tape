@@ -36,7 +36,7 @@ output(loss)
 #: title Checkpointing a transformer
 #: strategy auto
 #: budget 60%
-#: panels checkpointing memory
+#: panels source checkpointing
 #: switch redrawn-mask
 #: note start: A transformer of four blocks. The strategy auto looks for the least recomputation that fits
 #:   a memory budget. Drag the budget, and watch the memory curve sink as the extra work grows.

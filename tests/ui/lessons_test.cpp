@@ -9,6 +9,9 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMenuBar>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QScrollBar>
 #include <QTabWidget>
 #include <QTemporaryDir>
 #include <QTest>
@@ -86,20 +89,20 @@ private Q_SLOTS:
         for (;;) {
             QVERIFY(window.strip()->isVisible());
             QCOMPARE(window.strip()->height(), height);
+            QTRY_COMPARE(window.strip()->findChild<QScrollArea*>()->verticalScrollBar()->maximum(),
+                         0);
             if (const auto note = window.tutor().notes().find(window.step());
                 note != window.tutor().notes().end())
                 QVERIFY(window.story().contains(note->second));
             if (window.atEnd())
                 break;
             if (!window.tutor().open()) {
-                const auto note = window.tutor().notes().upper_bound(window.step());
-                const Tutor::Asked* next = window.tutor().upcoming();
-                // Long stretches without a note or a question are jumped.
-                const std::size_t stop =
-                    std::min(note->first, next ? next->answer.step - 1 : SIZE_MAX);
-                if (stop > window.step() + 10)
-                    window.debugger().setCursor({stop - 1});
-                window.press(Qt::Key_PageDown);
+                const auto* skip =
+                    window.strip()->findChild<QPushButton*>({}, Qt::FindDirectChildrenOnly);
+                if (skip->isVisible())
+                    window.click("Skip to the Next Note", window.strip());
+                else
+                    window.press(Qt::Key_PageDown);
                 continue;
             }
             const Tutor::Asked asked = *window.tutor().open();
@@ -205,10 +208,10 @@ private Q_SLOTS:
 
     void presentsWithAClicker() {
         Classroom window;
-        QVERIFY(window.begin(8));
+        QVERIFY(window.begin(6));
         window.trigger("Present");
         QVERIFY(window.isFullScreen() && !window.menuBar()->isVisible());
-        QVERIFY(window.panel("tape")->isVisible() && !window.panel("source")->isVisible());
+        QVERIFY(window.panel("descent")->isVisible() && !window.panel("source")->isVisible());
         while (!window.atEnd())
             window.press(Qt::Key_PageDown);
         window.press(Qt::Key_Escape);

@@ -147,62 +147,69 @@ void StoryStrip::refresh() {
     fitHeight();
 }
 
+std::optional<std::size_t> StoryStrip::distantStop() const {
+    constexpr std::size_t shortWalk = 6;
+    const std::size_t step = m_frame.workbench().debugger.cursor().step;
+    const auto note = m_tutor.notes().upper_bound(step);
+    const Tutor::Asked* question = m_tutor.upcoming();
+    const std::size_t stop = std::min(note == m_tutor.notes().end() ? SIZE_MAX : note->first,
+                                      question ? question->answer.step - 1 : SIZE_MAX);
+    if (stop == SIZE_MAX || stop <= step + (m_tutor.inQuiz() ? 0 : shortWalk))
+        return std::nullopt;
+    return stop;
+}
+
 void StoryStrip::offerNext() {
     const Workbench& workbench = m_frame.workbench();
     const CourseFile* lesson = lessonAt(workbench.document.origin());
     const auto& walk = workbench.debugger.walk();
     const bool atEnd = walk && workbench.debugger.cursor().step == walk->timeline().lastStep();
     if (m_tutor.inQuiz())
-        m_next->setText(m_tutor.upcoming() ? tr("Next Question") : tr("End the Quiz"));
-    else if (lesson && lesson != &builtInLessons().back())
+        m_next->setText(distantStop() ? tr("Next Question") : tr("End the Quiz"));
+    else if (distantStop())
+        m_next->setText(tr("Skip to the Next Note"));
+    else if (atEnd && lesson && lesson != &builtInLessons().back())
         m_next->setText(tr("Next: %1").arg(lesson[1].title));
     else
-        return m_next->hide();
-    if (m_next->hasFocus())
+        m_next->setText({});
+    const bool offered = !m_tutor.open() && !m_next->text().isEmpty();
+    if (m_next->hasFocus() && !offered)
         m_frame.panel("graph")->setFocus();
-    m_next->setVisible(!m_tutor.open() && (m_tutor.inQuiz() || (atEnd && !m_presenting)));
+    m_next->setVisible(offered);
 }
 
 void StoryStrip::goOn() {
     Workbench& workbench = m_frame.workbench();
     m_frame.panel("graph")->setFocus();
-    if (!m_tutor.inQuiz())
-        Q_EMIT workbench.openRequested(lessonAt(workbench.document.origin())[1].path);
-    else if (const Tutor::Asked* next = m_tutor.upcoming())
-        workbench.debugger.setCursor({next->answer.step - 1});
-    else
+    if (const std::optional<std::size_t> stop = distantStop())
+        workbench.debugger.setCursor({*stop});
+    else if (m_tutor.inQuiz())
         m_tutor.stopQuiz();
+    else
+        Q_EMIT workbench.openRequested(lessonAt(workbench.document.origin())[1].path);
 }
 
 void StoryStrip::fitHeight() {
-    struct Stop {
-        QStringList lines;
-        bool controls = false;
-    };
-    std::map<std::size_t, Stop> stops;
+    std::map<std::size_t, QStringList> stops;
     for (const auto& [step, note] : m_tutor.notes())
-        stops[step] = {{note.toHtmlEscaped()},
-                       step == m_tutor.notes().rbegin()->first && !m_presenting};
+        stops[step] << note.toHtmlEscaped();
     for (const Tutor::Asked& asked : m_tutor.questions()) {
-        stops[asked.answer.step - 1].lines << inBold(qs(asked.question.text), Qt::black);
-        stops[asked.answer.step - 1].controls = true;
-        stops[asked.answer.step].lines << "✓";
-        stops[asked.answer.step].controls |= m_tutor.inQuiz();
+        stops[asked.answer.step - 1] << inBold(qs(asked.question.text), theme().accent);
+        stops[asked.answer.step] << "✓";
     }
     const QMargins margins = layout()->contentsMargins();
     QTextDocument page;
     page.setDocumentMargin(0);
     page.setDefaultFont(m_text->font());
     page.setTextWidth(width() - margins.left() - margins.right());
-    const int controls = m_next->sizeHint().height() + layout()->spacing();
-    double needed = m_tutor.inQuiz() ? 2 * m_text->fontMetrics().lineSpacing() + controls : 0;
-    for (const auto& [step, stop] : stops) {
-        page.setHtml(storyLines(stop.lines));
-        needed = std::max(needed, page.size().height() + (stop.controls ? controls : 0));
+    int words = (m_tutor.inQuiz() ? 2 : 1) * m_text->fontMetrics().lineSpacing();
+    for (const auto& [step, lines] : stops) {
+        page.setHtml(storyLines(lines));
+        words = std::max(words, qCeil(page.size().height()) + 2);
     }
+    const int controls = m_answer->sizeHint().height() + layout()->spacing();
     setFixedHeight(
-        std::min(qCeil(needed) + margins.top() + margins.bottom() + 2, window()->height() / 3));
-    layout()->activate();
+        std::min(words + controls + margins.top() + margins.bottom(), window()->height() / 3));
 }
 
 void StoryStrip::paintEvent(QPaintEvent*) {
@@ -213,7 +220,8 @@ void StoryStrip::paintEvent(QPaintEvent*) {
 }
 
 void StoryStrip::resizeEvent(QResizeEvent*) {
-    fitHeight();
+    // Later, since the layout that is resizing the strip would undo it.
+    QTimer::singleShot(0, this, &StoryStrip::fitHeight);
 }
 
 void StoryStrip::changeEvent(QEvent* event) {

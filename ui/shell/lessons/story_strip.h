@@ -33,6 +33,8 @@ private:
     QString noteAtCursor() const;
     QString verdict() const;
     QString verdictOnSet(const Tutor::Asked& asked) const;
+    /// The step of the next note or question, if it is worth a jump.
+    std::optional<std::size_t> distantStop() const;
     void offerNext();
     void goOn();
     void fitHeight();
