@@ -81,7 +81,7 @@ class GraphView {
     this.groups = walk.boxes.map(() => svg(root, "g"));
     this.above = svg(root, "g");
     this.faces = [];
-    new ResizeObserver(() => this.fit()).observe(root.parentNode);
+    addEventListener("resize", () => this.fit());
     this.fit();
   }
 

@@ -26,6 +26,13 @@ def transposed(f: Callable[..., jax.Array], shape: list[int], d: jax.Array) -> A
     return jax.vjp(f, jnp.zeros(shape, d.dtype))[1](d)[0]
 
 
+def divide(a: Any, b: jax.Array) -> Any:
+    """a / b. JAX's own rule squares b, which a tiny or a huge one does not survive."""
+    quotient: Any = jax.custom_jvp(lambda a, b: a / b)
+    quotient.defjvps(lambda da, y, a, b: da / b, lambda db, y, a, b: -db * (y / b))
+    return quotient(*jnp.broadcast_arrays(jnp.asarray(a, b.dtype), b))
+
+
 def clip(x: jax.Array, low: Any, high: Any) -> jax.Array:
     """With slope 1 at a bound, where jnp.clip has 1/2."""
     x = jnp.where(x < low, low, x)

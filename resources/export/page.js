@@ -3,7 +3,6 @@
 const byId = (id) => document.getElementById(id);
 const walk = JSON.parse(byId("walk").textContent);
 const { steps, words } = walk;
-const view = new GraphView(byId("graph"), walk);
 // For each question that is done with, whether the reader found the answer.
 const answered = new Map();
 let cursor = 0;
@@ -114,4 +113,6 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   moves[keys[event.key]]();
 });
+// Last, so that it is fitted to the room that the rest leaves.
+const view = new GraphView(byId("graph"), walk);
 goTo(0);

@@ -142,6 +142,7 @@ private Q_SLOTS:
     void aScriptHasALineForEachNodeAndOnlyTheHelpersItUses() {
         const QByteArray torch = exported(lesson, "s.py");
         QVERIFY(torch.contains("    p = x * y\n    s = torch.sin(p)\n"));
+        QVERIFY(torch.contains("    return {\n        \"f\": f,\n"));
         QVERIFY(torch.contains("def differentiate(") && !torch.contains("def conv("));
         const QByteArray jax =
             exported("torch = input(randn([99, 99], seed=3))\noutput(np=torch[::-2, 1])", "s.py",

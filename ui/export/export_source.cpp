@@ -18,8 +18,7 @@ Explanation ExportSource::explain(std::size_t step) const {
     return values ? explainInFull(*values, {step}) : tapewalk::explain(*walk, {step}, nullptr);
 }
 
-QString ExportSource::valueText(NodeId node) const {
-    constexpr Index mostListed = 6;
+QString ExportSource::valueText(NodeId node, Index mostListed) const {
     const TensorType& type = walk->graph()[node].type;
     const Tensor value =
         values && type.size() <= mostListed ? values->fetch({&node, 1}, stop)[0] : Tensor();

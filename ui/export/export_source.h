@@ -23,8 +23,8 @@ struct ExportSource {
     std::shared_ptr<const Drawing> drawing() const;
     /// A step's arithmetic, with all of its numbers.
     Explanation explain(std::size_t step) const;
-    /// A number, a few of them, or else the shape.
-    QString valueText(NodeId node) const;
+    /// The elements, or the shape if there are more than `mostListed`.
+    QString valueText(NodeId node, Index mostListed = 6) const;
     /// Throws an Error that names `what` if the walk has more steps than `limit`.
     void limitSteps(const QString& what, std::size_t limit) const;
 };

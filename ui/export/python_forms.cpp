@@ -17,7 +17,8 @@ constexpr PythonForm pythonForms[] = {
     {"randint", "tensor({real} * rand({shape}, seed={1}), \"{dtype}\")"},
     {"dropout", "xp.where(tensor(np.resize(rand([{0}], seed={1}), {shape}) >= {real}, \"bool\"), $0 / (1 - {real}), 0)"},
 
-    {"add", "#0 + #1"}, {"sub", "#0 - #1"}, {"mul", "#0 * #1"}, {"div", "#0 / #1"}, {"neg", "-$0"},
+    {"add", "#0 + #1"}, {"sub", "#0 - #1"}, {"mul", "#0 * #1"}, {"neg", "-$0"},
+    {"div", "#0 / #1", "divide(#0, $1)"}, {"div/by a number", "#0 / #1"},
     {"pow", "#0 ** #1"}, {"floor_divide", "#0 // #1"}, {"remainder", "#0 % #1"},
     {"less", "#0 < #1"}, {"less_equal", "#0 <= #1"}, {"equal", "#0 == #1"},
     {"greater", "#0 > #1"}, {"greater_equal", "#0 >= #1"}, {"not_equal", "#0 != #1"},

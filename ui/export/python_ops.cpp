@@ -190,10 +190,11 @@ private:
     const std::function<std::string(NodeId)>& m_nameOf;
 };
 
-const PythonForm* formOf(const ComputeNode& node) {
+const PythonForm* formOf(const Graph& graph, const ComputeNode& node) {
     const std::string name(node.op->name);
     const std::pair<std::string_view, bool> cases[] = {
         {"/affine", node.inputs.size() == 3},
+        {"/by a number", !node.isLeaf() && graph[node.inputs.back()].isLiteral()},
         {"/reversed", node.attributes.real != 0},
         {"/one axis", node.attributes.ints.size() == 2}};
     for (const auto& [suffix, applies] : cases)
@@ -210,7 +211,7 @@ bool hasPythonForm(const Op& op) {
 
 std::string pythonExpression(const Graph& graph, const ComputeNode& node, Framework framework,
                              const std::function<std::string(NodeId)>& nameOf) {
-    const PythonForm* form = formOf(node);
+    const PythonForm* form = formOf(graph, node);
     if (!form)
         throw Error(fmt::format("the op {} cannot be written in Python", node.op->name),
                     node.origin.place);

@@ -21,6 +21,10 @@ bool isUsersRule(const Step& step) {
     return step.rule != Rule::Source && step.rule != Rule::Jvp && step.rule != Rule::Transpose;
 }
 
+bool takesGradient(const ComputeNode& node) {
+    return node.isInput() && isFloat(node.type.dtype);
+}
+
 class ScriptWriter {
 public:
     ScriptWriter(const JointGraph& joint, Framework framework)
@@ -32,10 +36,11 @@ public:
     }
 
     std::string write(const std::string& title) {
-        std::string body = "def f(inputs):\n" + statements() + results();
+        std::string body = "def f(inputs):\n" + statements();
+        body += results();
         body += "\n\ninputs = {\n";
         for (const Input& input : m_graph.inputs)
-            if (isFloat(m_graph[input.node].type.dtype))
+            if (takesGradient(m_graph[input.node]))
                 body += fmt::format("    {}: {},\n", keyOf(input.node), leaf(input.node));
         body += "}\n\nif __name__ == \"__main__\":\n";
         body += m_spelledOut
@@ -100,7 +105,7 @@ private:
     }
 
     std::string expression(const ComputeNode& node) {
-        if (node.isInput())
+        if (takesGradient(node))
             return fmt::format("inputs[{}]", keyOf(node.id));
         if (node.isLeaf() && !hasPythonForm(*node.op))
             return leaf(node.id);
@@ -138,7 +143,7 @@ private:
             text += "    }, {\n";
             for (const Input& input : m_graph.inputs) {
                 const NodeId gradient = m_joint.derivative[input.node.index()];
-                if (m_graph[input.node].isInput())
+                if (takesGradient(m_graph[input.node]))
                     text += fmt::format(
                         "        {}: {},\n", keyOf(input.node),
                         gradient ? variable(gradient)

@@ -59,6 +59,8 @@ public:
           m_graph(m_story.drawing(), m_story.moment(0), m_colours) {
         // The graph keeps its place from page to page, so the words get what the longest need.
         for (std::size_t step = 0; step < m_story.pages().size(); ++step) {
+            m_arithmeticRoom =
+                std::max(m_arithmeticRoom, arithmeticText(arithmeticAt(step, {})).height());
             m_noteRoom = std::max(m_noteRoom, noteText(notesAt(step)).height());
             for (const Storyboard::Question& question : m_story.pages()[step].questions)
                 m_noteRoom = std::max(m_noteRoom, noteText(asking(question)).height());
@@ -89,9 +91,9 @@ public:
     }
 
 private:
-    static constexpr double arithmeticRoom = 150;
-
     static SlideText noteText(const QString& html) { return {html, textFont(), 22, 150}; }
+
+    static SlideText arithmeticText(const QString& html) { return {html, mathFont(), 24, 150}; }
 
     QString labelled(const QString& label, const QString& text) const {
         return "<b>" + coloured(label, m_colours.accent) + "</b> " + coloured(text, m_colours.text);
@@ -136,14 +138,14 @@ private:
 
     void paintSlide(QPainter& painter, std::size_t step, const QString& notes) {
         const QColor colour = m_colours.of(m_source.walk->timeline().events()[step].kind);
-        const double arithmeticTop = slideSize.height() - 20 - arithmeticRoom;
+        const double arithmeticTop = slideSize.height() - 24 - m_arithmeticRoom;
         const double noteTop = arithmeticTop - (m_noteRoom > 0 ? m_noteRoom + 24 : 0);
         painter.fillRect(QRect({}, slideSize), m_colours.base);
         paintHeader(painter, step, colour);
         paintGraph(painter, step,
                    QRectF(0, slideHeader, slideSize.width(), noteTop - 14 - slideHeader));
         noteText(notes).paint(painter, noteTop);
-        SlideText arithmetic(arithmeticAt(step, colour), mathFont(), 24, arithmeticRoom);
+        SlideText arithmetic = arithmeticText(arithmeticAt(step, colour));
         painter.fillRect(QRectF(slideMargin - 18, arithmeticTop, 5, arithmetic.height()), colour);
         arithmetic.paint(painter, arithmeticTop);
     }
@@ -198,6 +200,7 @@ private:
     Storyboard m_story;
     GraphPainter m_graph;
     double m_noteRoom = 0;
+    double m_arithmeticRoom = 0;
 };
 
 } // namespace

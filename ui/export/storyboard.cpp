@@ -93,7 +93,7 @@ QString workingOf(const Equation& equation) {
 QString asideOf(const Equation& equation) {
     return equation.element.empty()
                ? qs(equation.shapes)
-               : StoryWords::tr("at %1   %2").arg(qs(equation.element), qs(equation.shapes));
+               : StoryWords::tr("at %1 · %2").arg(qs(equation.element), qs(equation.shapes));
 }
 
 } // namespace tapewalk::ui

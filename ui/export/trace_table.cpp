@@ -14,6 +14,7 @@ namespace tapewalk::ui {
 
 namespace {
 
+constexpr Index mostGivenElements = 64;
 constexpr std::size_t mostTraceSteps = 100'000;
 
 class TraceTable {
@@ -90,7 +91,7 @@ private:
             const QString label = qs(joint.names.label(node.id));
             m_rows.push_back({.formula = label,
                               .tex = qs(texName(joint.names.label(node.id))),
-                              .result = m_source.valueText(node.id)});
+                              .result = m_source.valueText(node.id, mostGivenElements)});
         }
     }
 
