@@ -31,7 +31,7 @@ void Canvas::pickNode(QPoint position, const QString& prompt,
                       const std::function<void(GroupId)>& takeGroup) {
     if (!isCurrent())
         return;
-    m_picker->open(position, prompt, [=, shown = drawing()](const QString& typed) {
+    m_picker->open(position, prompt, [take, takeGroup, shown = drawing()](const QString& typed) {
         const JointGraph& joint = shown->walk->joint();
         std::vector<Picker::Choice> choices;
         for (const SearchHit hit : searchGraph(*shown, typed.trimmed().toStdString())) {
@@ -39,12 +39,17 @@ void Canvas::pickNode(QPoint position, const QString& prompt,
                 joint, *shown->outline,
                 {.node = hit.node ? hit.node : (*shown->outline)[hit.group].result,
                  .folded = hit.group});
+            const GroupId around =
+                hit.node ? (*shown->outline)[hit.node] : (*shown->outline)[hit.group].parent;
+            const QString where =
+                around == Outline::root
+                    ? QString()
+                    : tr("  in %1").arg(qs(joint.names.path((*shown->outline)[around].scope)));
             if (hit.node)
-                choices.push_back({qs(joint.names.isNamed(hit.node) ? joint.names.path(hit.node)
-                                                                    : joint.names.label(hit.node)),
-                                   caption.detail + "  " + caption.shape, [=] { take(hit.node); }});
+                choices.push_back({caption.name, caption.detail + where, [=] { take(hit.node); }});
             else if (takeGroup)
-                choices.push_back({caption.name, caption.detail, [=] { takeGroup(hit.group); }});
+                choices.push_back(
+                    {caption.name, caption.detail + where, [=] { takeGroup(hit.group); }});
         }
         return choices;
     });
@@ -62,7 +67,9 @@ void Canvas::findNode() {
 
 void Canvas::openPalette(QPoint position, NodeId operand) {
     m_pointer = position;
-    m_picker->open(position, tr("Add an input or an op"), [this, operand](const QString& typed) {
+    const QString prompt = operand ? tr("Add an op on %1").arg(qs(walk()->names().label(operand)))
+                                   : tr("Add an input or an op");
+    m_picker->open(position, prompt, [this, operand](const QString& typed) {
         const std::string query = typed.trimmed().toStdString();
         std::vector<std::pair<int, Picker::Choice>> ranked;
         const auto offer = [&](const std::string& name, const std::string& symbol,

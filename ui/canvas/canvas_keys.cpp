@@ -63,7 +63,7 @@ bool Canvas::handleKey(const QKeyEvent& event) {
     const bool selected = box && debugger().selection() && !shown.folded;
     if (!heading.isNull() && event.modifiers() & Qt::ShiftModifier) {
         camera().panBy(-heading * keyPanPixels);
-    } else if (!heading.isNull()) {
+    } else if (heading.y() != 0 || (heading.x() != 0 && event.modifiers() & Qt::ControlModifier)) {
         selectTowards(heading);
     } else if (event.modifiers() & (Qt::ControlModifier | Qt::AltModifier)) {
         return false;

@@ -5,6 +5,13 @@
 #include <utility>
 
 namespace tapewalk::ui {
+namespace {
+
+QString sentenceOf(const std::string& refusal) {
+    return refusal.empty() ? QString() : GraphEditor::tr("Not possible: %1.").arg(qs(refusal));
+}
+
+} // namespace
 
 GraphEditor::GraphEditor(Workbench& workbench, const GraphView& view)
     : m_workbench(workbench), m_view(view) {
@@ -44,7 +51,7 @@ bool GraphEditor::accept(const Edit& edit) {
     if (edit.goTo && !edit)
         emit m_workbench.sourceRequested(edit.goTo);
     if (!edit)
-        emit refused(qs(edit.refusal));
+        emit refused(sentenceOf(edit.refusal));
     return bool(edit);
 }
 
@@ -69,11 +76,11 @@ void GraphEditor::apply(Attempt attempt) {
 void GraphEditor::rehearse(Attempt attempt, std::function<void(const QString&)> verdict) {
     if (const QString reason = obstacle(); !reason.isEmpty())
         return verdict(reason);
-    m_worker.start(
-        [from = basis(), attempt = std::move(attempt)](const std::stop_token& stop) {
-            return from.attempt(attempt, stop).refusal;
-        },
-        [verdict = std::move(verdict)](const std::string& refusal) { verdict(qs(refusal)); });
+    m_worker.start([from = basis(), attempt = std::move(attempt)](
+                       const std::stop_token& stop) { return from.attempt(attempt, stop).refusal; },
+                   [verdict = std::move(verdict)](const std::string& refusal) {
+                       verdict(sentenceOf(refusal));
+                   });
 }
 
 std::optional<double> GraphEditor::beginValue(NodeId input, Index element) {

@@ -7,7 +7,7 @@ namespace {
 
 /// How many boxes each level of detail can paint within a frame.
 constexpr std::size_t mostInFull = 260;
-constexpr std::size_t mostNamed = 420;
+constexpr std::size_t mostNamed = 360;
 constexpr std::size_t mostPlain = 6000;
 constexpr std::size_t mostHoveredWires = 40;
 constexpr double dimmedOpacity = 0.3;

@@ -18,7 +18,7 @@ public:
 
     /// The least zoom at which boxes are drawn in full, and with their names.
     static constexpr double readableZoom = 0.5;
-    static constexpr double namesZoom = 0.24;
+    static constexpr double namesZoom = 0.14;
 
     GraphPainter(std::shared_ptr<const Drawing> drawing, Moment moment, const Theme& colours);
     GraphPainter(const GraphPainter&) = delete;

@@ -33,6 +33,8 @@ GraphView::GraphView(Workbench& workbench, std::shared_ptr<Graphviz> graphviz)
     m_slowTimer.setSingleShot(true);
     connect(&m_slowTimer, &QTimer::timeout, this, [this] {
         m_slow = m_layout.busy();
+        if (m_slow && m_newDocument)
+            setGraph(nullptr);
         update();
     });
     // The debugger may be gone by the time that the view is.

@@ -2,10 +2,15 @@
 
 #include "ui/theme/text.h"
 
+#include <QPaintEngine>
+
 #include <algorithm>
 
 namespace tapewalk::ui {
 namespace {
+
+/// Below this, names are set larger, and frames go without.
+constexpr double fartherZoom = 0.27;
 
 /// The sign that a group folds or unfolds.
 void drawFoldSign(const Ink& ink, QPointF centre, bool folded) {
@@ -44,7 +49,9 @@ void drawBody(const Ink& ink, const QRectF& rect, const Look& look, bool folded)
 
 QPen Ink::pen(const QColor& colour, double width, Qt::PenStyle style) const {
     QPen made(colour, width, style, Qt::FlatCap, Qt::BevelJoin);
-    if (width * painter.deviceTransform().m11() <= 1.25 && painter.worldTransform().m11() <= 1)
+    // The raster engine draws a hairline many times faster. In a vector file it would be too faint.
+    if (painter.paintEngine()->type() == QPaintEngine::Raster &&
+        width * painter.deviceTransform().m11() <= 1.25)
         made.setWidth(0);
     return made;
 }
@@ -172,8 +179,10 @@ void Ink::box(const QRectF& rect, const Caption& caption, const Face& face) cons
 
 void Ink::distantBox(const QRectF& rect, const Caption& caption, const Look& look) const {
     drawBody(*this, rect, look, caption.folded);
-    lettering.draw(painter, Lettering::Far, look.swatch.text, rect.center(),
-                   lettering.fitted(Lettering::Far, caption.distantName, rect.width() - 8),
+    const auto style =
+        painter.worldTransform().m11() < fartherZoom ? Lettering::Farther : Lettering::Far;
+    lettering.draw(painter, style, look.swatch.text, rect.center(),
+                   lettering.fitted(style, caption.distantName, rect.width() - 8),
                    Qt::AlignHCenter);
 }
 
@@ -189,8 +198,10 @@ void Ink::frame(const QRectF& rect, const Group& group, bool inFull) const {
     painter.drawRoundedRect(rect, 10, 10);
     const QString label = qs(group.label).simplified();
     if (!inFull) {
-        lettering.draw(painter, Lettering::Far, colours.faintText, rect.topLeft() + QPointF(10, 16),
-                       lettering.fitted(Lettering::Far, label, rect.width() - 20));
+        if (painter.worldTransform().m11() >= fartherZoom)
+            lettering.draw(painter, Lettering::Far, colours.faintText,
+                           rect.topLeft() + QPointF(10, 16),
+                           lettering.fitted(Lettering::Far, label, rect.width() - 20));
         return;
     }
     const QRectF line(rect.left() + Caption::inset, rect.top() + 3,

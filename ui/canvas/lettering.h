@@ -13,7 +13,7 @@ namespace tapewalk::ui {
 /// room at every zoom and in every export. Each thread needs its own.
 class Lettering {
 public:
-    enum Style : std::uint8_t { Name, Formula, Number, Small, Chip, Far };
+    enum Style : std::uint8_t { Name, Formula, Number, Small, Chip, Far, Farther };
 
     Lettering();
 

@@ -24,7 +24,7 @@ QPointF middleOfLastBend(std::span<const QPointF> corners) {
             return corners[end] - span / 2;
     }
     const QLineF whole(corners.back(), corners.front());
-    return whole.pointAt(std::min(0.5, 30 / whole.length()));
+    return whole.pointAt(std::min(0.5, 64 / whole.length()));
 }
 
 /// Along the wire of that operand if there is one. A custom rule's flows skip the function's body,
@@ -42,7 +42,7 @@ std::optional<StepArrow> arrowBetween(const Drawing& drawing, NodeId operand, No
                          scene[wire].stub ? WireId() : wire};
     const QPointF ends[] = {scene.exitOf(scene[from].rect), scene.entryOf(scene[to].rect)};
     const QPainterPath curve = scene.curveThrough(ends);
-    return StepArrow{curve, curve.pointAtPercent(std::min(0.5, 30 / curve.length()))};
+    return StepArrow{curve, curve.pointAtPercent(std::min(0.5, 64 / curve.length()))};
 }
 
 } // namespace

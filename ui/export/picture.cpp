@@ -5,6 +5,7 @@
 #include "ui/canvas/rule_view.h"
 
 #include <QBuffer>
+#include <QPaintEngine>
 #include <QPdfWriter>
 #include <QSvgGenerator>
 
@@ -31,7 +32,7 @@ void paintScaled(const Picture& picture, QPaintDevice& device, double scale) {
 
 GraphPainter::Detail detailOfExport(const QPainter& painter, const Scene& scene) {
     using Detail = GraphPainter::Detail;
-    const bool raster = painter.device()->devType() == QInternal::Image;
+    const bool raster = painter.paintEngine()->type() == QPaintEngine::Raster;
     if (raster && painter.worldTransform().m11() < GraphPainter::readableZoom)
         return painter.worldTransform().m11() < GraphPainter::namesZoom ? Detail::Boxes
                                                                         : Detail::Names;
