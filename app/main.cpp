@@ -28,6 +28,8 @@ public:
                    planCommand);
         addExportOptions(addCommand(
             "export", "Write a picture, slides, a web page, a table or a script", exportCommand));
+        addCommand("check", "Check the derivatives, and name the first node at fault",
+                   checkCommand);
     }
 
     int run(int argc, char** argv) {

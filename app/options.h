@@ -44,5 +44,6 @@ ExitStatus runCommand(const Options& options);
 ExitStatus traceCommand(const Options& options);
 ExitStatus planCommand(const Options& options);
 ExitStatus exportCommand(const Options& options);
+ExitStatus checkCommand(const Options& options);
 
 } // namespace tapewalk::app

@@ -152,6 +152,13 @@ void GraphBuilder::supersede(NodeId old, NodeId replacement) {
     m_successors[old] = replacement;
 }
 
+NodeId GraphBuilder::latest(NodeId id) const {
+    // Each vmap around a node replaces it once.
+    for (Index depth = 0; depth < maxRank && m_successors.contains(resolve(id)); ++depth)
+        id = m_successors.at(resolve(id));
+    return resolve(id);
+}
+
 std::uint64_t GraphBuilder::share(std::uint64_t group) {
     return std::exchange(m_group, group);
 }

@@ -87,6 +87,8 @@ public:
     KeyLedger& keys() { return m_keys; }
     /// Records that `replacement` does the work of `old`, and takes over its names.
     void supersede(NodeId old, NodeId replacement);
+    /// What does the work of `id` now, through markers and replacements.
+    NodeId latest(NodeId id) const;
     /// While a group is set, an op that repeats an earlier node of that group gives that node.
     /// Group 0 shares nothing. Returns the group that was set.
     std::uint64_t share(std::uint64_t group);

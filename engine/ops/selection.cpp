@@ -197,9 +197,9 @@ constinit const Op clip = elementwise({
 });
 
 Family selectionOps() {
-    return {&abs,      &sign,       &floor,     &maximum,   &minimum,      &clip,
-            &where,    &less,       &lessEqual, &greater,   &greaterEqual, &equal,
-            &notEqual, &logicalAnd, &logicalOr, &logicalNot};
+    return {&abs,      &sign,       &floor,     &maximum,    &minimum,      &clip,
+            &where,    &less,       &lessEqual, &greater,    &greaterEqual, &equal,
+            &notEqual, &logicalAnd, &logicalOr, &logicalNot, &winnersShare};
 }
 
 } // namespace tapewalk::ops

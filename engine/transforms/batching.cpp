@@ -82,6 +82,7 @@ Value Batching::batchCustomCall(const ComputeNode& node, const Batch& operands) 
                           {operands.batched.begin() + split, operands.batched.end()}};
     auto rules = std::make_shared<CustomCall>(*old);
     rules->batch = nullptr;
+    rules->written.reset();
     if (old->pull) {
         rules->push = [self = shared_from_this(), old, arguments](std::span<const Value> tangents) {
             std::vector<Value> pushed = old->push(self->examplesOf(tangents, arguments.batched));

@@ -122,30 +122,35 @@ std::shared_ptr<CustomCall> callOf(const std::shared_ptr<const BoundRules>& boun
 
 } // namespace
 
-CustomFunction::CustomFunction(Function body) : CustomFunction(Definition{std::move(body)}) {}
+CustomFunction::CustomFunction(Function body)
+    : m_definition(std::make_shared<const Definition>(Definition{std::move(body)})) {}
 
-CustomFunction::CustomFunction(Definition definition)
-    : m_definition(std::make_shared<const Definition>(std::move(definition))) {}
+CustomFunction::CustomFunction(std::shared_ptr<const Definition> definition)
+    : m_definition(std::move(definition)) {}
 
 CustomFunction CustomFunction::withVjp(Vjp rule, SourceSpan place) const {
     Definition extended = *m_definition;
     extended.vjp = std::move(rule);
     extended.vjpPlace = place;
-    return CustomFunction(std::move(extended));
+    return CustomFunction(std::make_shared<const Definition>(std::move(extended)));
 }
 
 CustomFunction CustomFunction::withJvp(Jvp rule, SourceSpan place) const {
     Definition extended = *m_definition;
     extended.jvp = std::move(rule);
     extended.jvpPlace = place;
-    return CustomFunction(std::move(extended));
+    return CustomFunction(std::make_shared<const Definition>(std::move(extended)));
 }
 
 CustomFunction CustomFunction::withVmap(Vmap rule, SourceSpan place) const {
     Definition extended = *m_definition;
     extended.vmap = std::move(rule);
     extended.vmapPlace = place;
-    return CustomFunction(std::move(extended));
+    return CustomFunction(std::make_shared<const Definition>(std::move(extended)));
+}
+
+Function CustomFunction::function() const {
+    return {*this, m_definition->body.name, m_definition->body.parameters};
 }
 
 Tree CustomFunction::operator()(const Tree& argument) const {
@@ -156,6 +161,7 @@ Tree CustomFunction::operator()(const Tree& argument) const {
                           Scope{m_definition->body.name, Scope::Kind::Custom});
     const auto bound = std::make_shared<BoundRules>(BoundRules{m_definition, argument});
     const std::shared_ptr<CustomCall> rules = callOf(bound);
+    rules->written = {*this, argument};
 
     std::vector<Value> entered(arguments.size());
     std::ranges::transform(arguments, entered.begin(), [&](Value v) { return rules->enter(v); });

@@ -28,6 +28,8 @@ public:
     [[nodiscard]] CustomFunction withVmap(Vmap rule, SourceSpan place = {}) const;
 
     Tree operator()(const Tree& argument) const;
+    /// For grad, vmap and the other transforms.
+    Function function() const;
 
     struct Definition {
         Function body;
@@ -41,7 +43,7 @@ public:
     const Definition& definition() const { return *m_definition; }
 
 private:
-    explicit CustomFunction(Definition definition);
+    explicit CustomFunction(std::shared_ptr<const Definition> definition);
 
     std::shared_ptr<const Definition> m_definition;
 };

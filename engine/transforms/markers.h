@@ -4,7 +4,7 @@
 // graph.
 
 #include "engine/graph/graph_builder.h"
-#include "engine/transforms/tree.h"
+#include "engine/transforms/custom_function.h"
 
 namespace tapewalk {
 
@@ -39,6 +39,8 @@ struct CustomCall : Payload {
     Rule pushRule = Rule::UserJvp;
     /// From arguments, each batched along axis 0 or not, to results that all are. May be empty.
     std::function<std::vector<Value>(const Batch&)> batch;
+    /// What was called on what. A call that vmap made from another has none.
+    std::optional<std::pair<CustomFunction, Tree>> written;
 
     static const CustomCall& of(const ComputeNode& call);
     /// What the body sees of an argument.

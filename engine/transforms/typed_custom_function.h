@@ -67,8 +67,9 @@ struct TreeOf<std::tuple<T...>> {
         return std::apply([](const T&... item) { return Tree::tuple({toTree(item)...}); }, items);
     }
     static std::tuple<T...> unpack(const Tree& tree) {
-        std::size_t next = 0;
-        return {fromTree<T>(tree[next++])...};
+        return [&]<std::size_t... child>(std::index_sequence<child...>) {
+            return std::tuple<T...>(fromTree<T>(tree[child])...);
+        }(std::index_sequence_for<T...>());
     }
 };
 
@@ -105,7 +106,7 @@ public:
 
     Out operator()(const In& argument) const { return fromTree<Out>(m_function(toTree(argument))); }
     /// For grad, vmap and the other transforms.
-    operator Function() const { return {m_function, m_function.definition().body.name}; }
+    Function untyped() const { return m_function.function(); }
 
 private:
     CustomFunction m_function;
@@ -114,8 +115,8 @@ private:
 template <typename In, typename Out>
 TypedCustomFunction<In, Out> customFunction(std::string name, std::function<Out(const In&)> body) {
     return TypedCustomFunction<In, Out>(CustomFunction(
-        {[body = std::move(body)](const Tree& x) { return toTree(body(fromTree<In>(x))); },
-         std::move(name)}));
+        Function{[body = std::move(body)](const Tree& x) { return toTree(body(fromTree<In>(x))); },
+                 std::move(name)}));
 }
 
 } // namespace tapewalk

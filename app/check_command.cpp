@@ -1,0 +1,38 @@
+#include "app/json_report.h"
+#include "app/opened_file.h"
+#include "engine/debugger/check.h"
+
+#include <fmt/format.h>
+
+namespace tapewalk::app {
+
+ExitStatus checkCommand(const Options& options) {
+    OpenedFile file(options);
+    DerivativeRequest request = file.derivativeRequest();
+    request.mode = Mode::Reverse;
+    request.seed = file.cotangent();
+    const std::string objective = file.problem(request)->joint.objective;
+    const CheckReport report = checkDerivatives([&] { return file.program(); }, request);
+    constexpr std::string_view verdicts[] = {"ok", "note", "FAILED"};
+    Json findings = Json::array();
+    if (!options.json)
+        fmt::print("Checking the derivatives of {}\n", objective);
+    for (const auto& [verdict, subject, text, path, place] : report.findings) {
+        const std::string_view word = verdicts[static_cast<int>(verdict)];
+        findings.push_back({{"verdict", word},
+                            {"subject", subject},
+                            {"text", text},
+                            {"node", path},
+                            {"line", place.line}});
+        if (!options.json)
+            fmt::print("  {:<6}  {}{}: {}\n", word,
+                       place ? fmt::format("{}:{}:{}: ", options.file, place.line, place.column)
+                             : "",
+                       subject, text);
+    }
+    if (options.json)
+        fmt::print("{}\n", toText({{"passed", report.passed()}, {"findings", findings}}));
+    return report.passed() ? Done : CheckFailed;
+}
+
+} // namespace tapewalk::app
