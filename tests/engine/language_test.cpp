@@ -125,6 +125,7 @@ private Q_SLOTS:
             {"x = array([1.0, 2, 6])\ny = [var(x), x.var(ddof=1), x.std() ** 2]",
              "4.666666666667 7 4.666666666667"},
             {"y = max(array([-1.0, 2.0]), 0)", "0 2"},
+            {"y = jax.lax.max(array([-1.0, 2.0]), 0)", "0 2"},
             {"y = rand([2]) - rand([2], seed=2 ** 31) + randn([2]) - randn([2], seed=2 ** 31 + 1)",
              "0 0"},
             {"f = custom_function(lambda v, n: v ** n).with_vjp(lambda p, y, c: (7 * c, None))\ny "
@@ -168,6 +169,10 @@ private Q_SLOTS:
             {"y = {'weight': s}['wieght']", "2:5", "did you mean 'weight'"},
             {"y = 2 s", "2:7", "2 * s"},
             {"y = 2(s + 1)", "2:5", "a * (b + c)"},
+            {"y = sin s", "2:9", "sin(s)"},
+            {"y = [1 000]", "2:8", "comma"},
+            {"y = (1,5) * s", "2:6", "1.5"},
+            {"print(grad(sin)(s))", "2:1", "output("},
             {"y = s²", "2:6", "** 2"},
             {"y = 0,5 * s", "2:5", "0.5"},
             {"y = sin(-1,25)", "2:10", "1.25"},
@@ -316,6 +321,24 @@ for i in range(1000):
         QCOMPARE(file.program.claims.size(), 1U);
         VERIFY_NEAR(TapeResults(file.text, {.folder = folder}).gradients["w"], {3, -4});
         QVERIFY(errorIn(file.text).startsWith("1:11:"));
+    }
+
+    void callsAModel() {
+        const std::filesystem::path folder = dataPath("models/mlp_legacy");
+        TapeResults results(R"(
+model = load("model.onnx")
+x = input(load("x.npy"))
+loss = sum(model(x) * model(x=x))
+slopes = grad(lambda w: sum(model(x, weights=w) ** 2))(model.weights)
+output(loss, slopes)
+)",
+                            {.folder = folder});
+        QVERIFY(results.gradients.size() > 2);
+        for (const auto& [name, gradient] : results.gradients)
+            if (name != "x")
+                VERIFY_NEAR(results.outputs["slopes." + name], gradient);
+        QCOMPARE(errorIn(tapeForModel(folder / "model.onnx"), {.folder = folder}), "");
+        QVERIFY(errorIn("y = load('model.onnx')()", {.folder = folder}).contains("1 input"));
     }
 
     void survivesDamagedText() {

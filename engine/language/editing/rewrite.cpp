@@ -158,7 +158,9 @@ Rewrite::Reference Rewrite::refer(NodeId node) {
         return {outline.syntax().spelling(*site.variable), path};
     if (named && outline.uses(code.substr(0, code.find('['))))
         return {code, path};
-    const std::string name = hoist(*site.part, *written(node).expression);
+    if (!site.expression)
+        sendToLine(node);
+    const std::string name = hoist(*site.part, *site.expression);
     return {name, name};
 }
 

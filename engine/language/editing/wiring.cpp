@@ -104,8 +104,10 @@ void renameInText(Rewrite& rewrite, NodeId node, const std::string& old, const s
             rewrite.replace({use->extent, name});
     } else if (site.variable) {
         rewrite.replace({site.variable->extent, name});
+    } else if (site.expression) {
+        rewrite.hoist(*site.part, *site.expression, name);
     } else {
-        rewrite.hoist(*site.part, *rewrite.written(node).expression, name);
+        rewrite.sendToLine(node);
     }
 }
 

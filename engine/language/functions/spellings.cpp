@@ -26,6 +26,7 @@ constexpr Spelling functionSpellings[] = {
     {"identity", "eye"}, {"cat", "concat"}, {"concatenate", "concat"}, {"mm", "matmul"},
     {"bmm", "matmul"}, {"mv", "matmul"}, {"ravel", "flatten"}, {"unsqueeze", "expand_dims"},
     {"vector_norm", "norm"}, {"mse_loss", "mse"}, {"remat", "checkpoint"}, {"jacobian", "jacrev"},
+    {"lax.max", "maximum"}, {"lax.min", "minimum"},
     {"tree.map", "tree_map"}, {"tree.leaves", "tree_leaves"},
     {"random.rand", "rand"}, {"random.random", "rand"}, {"random.randn", "randn"},
     {"random.standard_normal", "randn"}, {"random.gauss", "random.normal"},
@@ -74,6 +75,7 @@ constexpr Spelling refusals[] = {
     {"no_grad", "write stop_gradient(x)"},
     {"custom_vjp", "write custom_function(f).with_vjp(rule)"},
     {"custom_jvp", "write custom_function(f).with_jvp(rule)"},
+    {"lax.clamp", "write clip(x, lo, hi)"},
     {"scan", "write a for loop"}, {"fori_loop", "write a for loop"},
     {"while_loop", "write a while loop"}, {"cond", "write where(condition, a, b)"},
     {"einsum", "write it with @, transpose and sum"},
@@ -186,7 +188,8 @@ Object findMember(Context& context, const std::string& path) {
                            name = std::string_view(path).substr(dot + 1);
     if (path.starts_with("matplotlib.pyplot."))
         return functionObject(context, *registry().find("print"), library);
-    if (library == Library::Own || dot == std::string::npos || path == "torch.utils.checkpoint")
+    if (library == Library::Own || dot == std::string::npos || path == "torch.utils.checkpoint" ||
+        path == "jax.lax.clamp")
         return Module{context.heap.text(path)};
     const Builtin* builtin =
         registry().find(std::string_view(path).substr(module.rfind('.') + 1), library);
@@ -195,7 +198,7 @@ Object findMember(Context& context, const std::string& path) {
             return name == "e" ? Object(std::numbers::e) : None{};
         if (const Object number = namedNumber(name); !number.is<Unbound>())
             return number;
-        builtin = registry().find(name, library);
+        builtin = builtin ? builtin : registry().find(name, library);
     }
     return builtin ? functionObject(context, *builtin, library) : Module{context.heap.text(path)};
 }

@@ -55,6 +55,10 @@ void Interpreter::run() {
     } catch (const Error& error) {
         throw error.at(m_context.recorder.place());
     }
+    if (m_context.outputs.empty() && !m_lastComputed.target && m_lastSkipped &&
+        (*m_lastSkipped)[0].extent.of(m_text) == "print")
+        failAt(m_lastSkipped->place,
+               "print is skipped, and nothing else is computed; write output(…) in its place");
 }
 
 Interpreter::Flow Interpreter::execute(const std::vector<Statement>& statements) {

@@ -117,6 +117,7 @@ private:
     int m_nesting = 0;
     Computed m_lastComputed;
     Computed m_lastLeaf;
+    const Expression* m_lastSkipped = nullptr;
 };
 
 } // namespace tapewalk::language

@@ -43,8 +43,10 @@ Object Interpreter::evaluateCall(const Expression& expression) {
         callee = attribute(callee, m_syntax->spelling(head));
     if (!isMethod && !callee.callable())
         failNotCallable(callee, head.extent.of(m_text));
-    if (!isMethod && isSkipped(callee.callable()->builtin))
+    if (!isMethod && isSkipped(callee.callable()->builtin)) {
+        m_lastSkipped = &expression;
         return None{};
+    }
 
     const auto arguments = expression.operands.subspan(1);
     const auto keywords =

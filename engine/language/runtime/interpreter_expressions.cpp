@@ -146,6 +146,9 @@ Object Interpreter::binary(const Expression& expression) {
         m_waiting.pop_back();
         const Object right = evaluate(next[1]);
         at(next);
+        for (const Expression* side : next.operands)
+            if (side->kind == Expression::Kind::Tuple && (value.is<Value>() || right.is<Value>()))
+                language::refuseDecimalComma(side->operands, m_text);
         value = applyBinary(m_context, next.op, value, right);
     }
     return value;

@@ -20,6 +20,7 @@ char closerOf(const Token& bracket) {
         {U"∑", "write sum(x)"},
         {U"∞", "write inf"},
         {U"`", "leave out the fence around pasted code"},
+        {U"\x1B", "leave out the terminal's colour codes"},
         {U"!", "write 'not' or '!='"},
         {U"（），：＝＋－＊／", "write its plain, narrow form"}};
     std::string_view remedy = "expected a name, a number or an operator";

@@ -1,5 +1,6 @@
 #include "engine/language/syntax/parser.h"
 
+#include "engine/language/library.h"
 #include "engine/language/syntax/messages.h"
 
 #include <algorithm>
@@ -24,6 +25,15 @@ std::string describeToken(const Token& token) {
     if (token.kind == Token::Kind::Indent || token.kind == Token::Kind::Dedent)
         return "a change of indentation";
     return token.kind == Token::Kind::String ? "a string" : fmt::format("'{}'", token.text);
+}
+
+std::string adviceOnNeighbours(const Token& first, const Token& second) {
+    if (first.kind == Token::Kind::Number && second.kind == Token::Kind::Number)
+        return "put a comma between two numbers, and no space within one";
+    if (findFunction(first.text))
+        return fmt::format("a call needs brackets: {}({})", first.text, second.text);
+    return fmt::format("a product needs its sign, as in {} * {}, and a list its commas", first.text,
+                       second.text);
 }
 
 } // namespace
@@ -72,10 +82,8 @@ void Parser::failExpecting(std::string_view expected) const {
         return token.kind == Token::Kind::Name || token.kind == Token::Kind::Number;
     };
     if (sameLine && isValue(m_token) && (isValue(m_previous) || m_previous.is(")")))
-        failAt(m_token.place,
-               "found '{1}' straight after '{0}', and expected an operator or a comma; "
-               "a product needs its sign: {0} * {1}",
-               m_previous.text, m_token.text);
+        failAt(m_token.place, "found '{}' straight after '{}'; {}", m_token.text, m_previous.text,
+               adviceOnNeighbours(m_previous, m_token));
     failAt(m_token.place, "found {}, and expected {}{}", describeToken(m_token), expected,
            m_token.is("=") && expected == "':'" ? "; to compare, write ==" : "");
 }

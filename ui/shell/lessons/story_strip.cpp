@@ -61,6 +61,7 @@ StoryStrip::StoryStrip(Frame& frame, Tutor& tutor)
     column->addWidget(m_answer);
     column->addWidget(m_next, 0, Qt::AlignRight);
     connect(&tutor, &Tutor::changed, this, &StoryStrip::refresh);
+    connect(&tutor, &Tutor::placed, this, &StoryStrip::fitHeight);
     connect(m_next, &QPushButton::clicked, this, &StoryStrip::goOn);
     connect(m_answer, &AnswerRow::finished, this, [this] { m_frame.panel("graph")->setFocus(); });
     setPresenting(false);
@@ -72,6 +73,7 @@ void StoryStrip::setPresenting(bool presenting) {
     for (QWidget* control : m_answer->findChildren<QWidget*>() + QWidgetList{m_next})
         control->setFont(textFont(presenting ? 1.35 : 1));
     refresh();
+    fitHeight();
 }
 
 QString StoryStrip::noteAtCursor() const {
@@ -144,7 +146,6 @@ void StoryStrip::refresh() {
     setVisible(m_tutor.inQuiz() || !m_tutor.notes().empty() || !m_tutor.questions().empty());
     if (isNew && asked && m_tutor.isHiding(*asked) && !m_presenting && canvas->hasFocus())
         m_answer->setFocus();
-    fitHeight();
 }
 
 std::optional<std::size_t> StoryStrip::distantStop() const {

@@ -76,6 +76,7 @@ void Tutor::place() {
                                  [](const Asked& asked) { return asked.answer.step; });
     }
     moved();
+    Q_EMIT placed();
 }
 
 void Tutor::moved() {

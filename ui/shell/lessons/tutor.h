@@ -55,6 +55,8 @@ public:
 
 Q_SIGNALS:
     void changed();
+    /// The notes or the questions are others. It follows changed().
+    void placed();
 
 private:
     void follow(Changes changes);
