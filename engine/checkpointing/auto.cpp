@@ -53,17 +53,8 @@ public:
 
     void spliceAround(const Pricing& pricing) {
         m_result.lowerBound = std::max(m_result.lowerBound, pricing.lowerBound);
-        const std::span<const TaskId> sets[] = {pricing.over.values, pricing.under.values, {}};
-        for (std::size_t rich = 0; rich < 2 && !settled(); ++rich) {
-            const auto keep = spliceKeepSets(m_usage, m_budget, sets[rich + 1], sets[rich]);
-            if (!keep)
-                continue;
-            ReplayRule rule{std::vector(m_workload.forwardCount, ReplayRule::alone)};
-            for (const TaskId id : *keep)
-                rule.sources[id.index()] = ReplayRule::stored;
-            consider({m_workload, replayOnDemand(m_workload, rule)});
-            evict(weightsFor({*keep}, 1e6F), 0);
-        }
+        splice(pricing.under.values, pricing.over.values);
+        splice({}, pricing.under.values);
     }
 
     void evictAround(const std::vector<Pricing>& pricings) {
@@ -134,6 +125,32 @@ private:
             m_result.plan = plan;
     }
 
+    /// Splicing only estimates memory, so it is asked again for as much less as it overshot.
+    void splice(std::span<const TaskId> lean, std::span<const TaskId> rich) {
+        Index target = m_budget;
+        for (int round = 0; round < 3 && !settled(); ++round) {
+            const auto keep = spliceKeepSets(m_usage, target, lean, rich);
+            if (!keep)
+                return;
+            ReplayRule rule{std::vector(m_workload.forwardCount, ReplayRule::alone)};
+            for (const TaskId id : *keep)
+                rule.sources[id.index()] = ReplayRule::stored;
+            const MeasuredRuns plan(m_workload, replayOnDemand(m_workload, rule));
+            consider(plan);
+            if (round == 0)
+                evict(weightsFor({*keep}, 1e6F), 0);
+            if (plan.peak <= m_budget)
+                return;
+            target -= plan.peak - m_budget;
+        }
+    }
+
+    /// Whether a large graph's plan is within a thousandth of its bound.
+    bool closeEnough() const {
+        return m_size > smallSize && m_result.plan &&
+               m_result.plan->flops - m_result.lowerBound <= m_result.lowerBound / 1000;
+    }
+
     std::vector<float> weightsFor(std::initializer_list<std::span<const TaskId>> sets,
                                   float weight) const {
         std::vector<float> weights(m_workload.forwardCount, 1);
@@ -146,7 +163,7 @@ private:
 
     void evict(std::span<const float> weights, double power) {
         const Index allowance = std::min<Index>(300'000 + 3000 * m_size, 20'000'000);
-        if (settled() || m_work > allowance)
+        if (settled() || closeEnough() || m_work > allowance)
             return;
         const EvictionRule rule{true, power, weights, 2'000'000 + 1000 * m_size};
         Eviction eviction = evictToFit(m_usage, m_budget, rule, m_portfolio.stop());

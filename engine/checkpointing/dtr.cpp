@@ -6,26 +6,20 @@
 #include "engine/checkpointing/strategies.h"
 
 namespace tapewalk {
-namespace {
 
-std::optional<Runs> dtrWithin(const Usage& usage, Index budget, Index workLimit,
-                              const std::stop_token& stop) {
-    workLimit += 1000 * std::ssize(usage.workload().tasks);
+std::optional<Runs> dtrRuns(const Usage& usage, Index budget, std::stop_token stop) {
+    const Index workLimit = 100'000'000 + 1000 * std::ssize(usage.workload().tasks);
     return evictToFit(usage, budget, {.workLimit = workLimit}, stop).runs;
 }
 
-} // namespace
-
-std::optional<Runs> dtrRuns(const Usage& usage, Index budget, std::stop_token stop) {
-    return dtrWithin(usage, budget, 100'000'000, stop);
-}
-
 Index leastDtrBudget(const Usage& usage, std::stop_token stop) {
+    // It only words a refusal, which should come quickly, so each try gets less patience.
+    const EvictionRule rule{.workLimit = 10'000'000 + 30 * std::ssize(usage.workload().tasks)};
     Index failing = usage.floor() - 1;
     Index fitting = usage.plainPeak();
     for (int round = 0; round < 12 && fitting - failing > 1; ++round) {
         const Index budget = failing + (round == 0 ? 1 : (fitting - failing) / 2);
-        (dtrWithin(usage, budget, 5'000'000, stop) ? fitting : failing) = budget;
+        (evictToFit(usage, budget, rule, stop).runs ? fitting : failing) = budget;
     }
     return fitting;
 }

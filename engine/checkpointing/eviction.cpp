@@ -1,6 +1,6 @@
 // Scoring every resident value for every eviction would be quadratic. Scores wait in a heap
 // instead, and are checked when they reach its top: mostly they only rise. The heap is rebuilt each
-// time a sixteenth of the residents has gone, so a small set is always scored exactly.
+// time a share of the residents has gone, so a small set is always scored exactly.
 
 #include "engine/checkpointing/eviction.h"
 
@@ -33,7 +33,6 @@ public:
 
 private:
     static constexpr std::size_t largestNeighbourhood = 256;
-    static constexpr std::size_t scoresPerEviction = 16;
 
     struct State {
         bool replayable = false;
@@ -150,6 +149,8 @@ private:
 
     TaskId chooseVictim() {
         ++m_evictions;
+        const std::size_t scoresPerEviction =
+            m_rule.lookAhead && m_residents.size() > 1024 ? 2 : 16;
         if (static_cast<std::size_t>(m_evictions - m_rebuiltAt) * scoresPerEviction >=
             m_residents.size()) {
             m_rebuiltAt = m_evictions;

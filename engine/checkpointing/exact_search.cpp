@@ -29,9 +29,10 @@ public:
             m_positions[i].result = bit;
             for (std::size_t later = i + 1; later <= usage.horizon(id); ++later)
                 m_positions[later].useful |= bit;
+            std::size_t later = i + 1;
             for (const TaskId reader : usage.readers(id)) {
                 m_positions[reader.index()].operands |= bit;
-                for (std::size_t later = i + 1; later <= reader.index(); ++later)
+                for (; later <= reader.index(); ++later)
                     m_positions[later].toBeRead |= bit;
             }
         }

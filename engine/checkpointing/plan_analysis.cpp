@@ -60,14 +60,14 @@ std::string_view reasonFor(const Workload& workload, const Plan& plan, const Pla
                            TaskId id, const Fate& fate) {
     if (workload[id].result)
         return "It is a result, and stays to the end.";
-    if (fate.stored && fate.recomputes > 0)
+    if (fate.stored && fate.recomputed)
         return "It is held at first, and later gives up its room to other values.";
-    if (fate.recomputes > 0)
+    if (fate.recomputed)
         return whyRecomputed(plan.strategy, isAmong(id, request.drop));
     if (!fate.stored)
         return "The backward pass does not need it, so it is freed after its last reader.";
     const bool inLastStage =
-        !plan.segments.empty() &&
+        plan.strategy == CheckpointingStrategy::Revolve &&
         plan.segments[lastForwardReaders(workload)[id.index()].index()] == plan.segments.back();
     return whyStored(plan.strategy, workload[id], isAmong(id, request.keep), inLastStage);
 }
@@ -120,23 +120,8 @@ Contents contentsOf(const JointGraph& joint, const Workload& workload, TaskId id
 }
 
 Fate fateOf(const Workload& workload, const Plan& plan, const PlanRequest& request, TaskId id) {
-    Fate fate{.stored = std::ranges::binary_search(plan.stored, id)};
-    ReplayDetector isReplay;
-    for (const auto [kind, task] : plan.schedule) {
-        if (kind != Action::Kind::Run)
-            continue;
-        const bool replay = isReplay(task);
-        fate.recomputes += replay && task == id ? 1 : 0;
-        if (workload[task].view || !isAmong(id, workload[task].operands))
-            continue;
-        if (replay)
-            fate.replayReaders.push_back(task);
-        else if (!workload.isForward(task))
-            fate.backwardReaders.push_back(task);
-    }
-    std::ranges::sort(fate.replayReaders);
-    const auto repeats = std::ranges::unique(fate.replayReaders);
-    fate.replayReaders.erase(repeats.begin(), repeats.end());
+    Fate fate{std::ranges::binary_search(plan.stored, id),
+              std::ranges::binary_search(plan.recomputed, id)};
     fate.reason = reasonFor(workload, plan, request, id, fate);
     return fate;
 }

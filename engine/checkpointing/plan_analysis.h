@@ -25,12 +25,9 @@ Contents contentsOf(const JointGraph& joint, const Workload& workload, TaskId id
 struct Fate {
     /// Held when the forward pass ends. It may still be evicted later, and recomputed.
     bool stored = false;
-    Index recomputes = 0;
+    bool recomputed = false;
     /// One sentence that says why.
     std::string_view reason;
-    /// The backward tasks that read it, and the forward tasks that read it when they run again.
-    std::vector<TaskId> backwardReaders;
-    std::vector<TaskId> replayReaders;
 };
 
 /// `request` is the one that the plan was made from.

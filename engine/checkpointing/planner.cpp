@@ -96,7 +96,7 @@ Plan Planner::dtr() {
     std::optional<Runs> runs =
         m_request.budget ? dtrRuns(usage, bytes, m_stop) : portfolio().defaultDtr().runs;
     if (!runs) {
-        const Index least = leastDtrBudget(usage, m_stop);
+        const Index least = std::min(leastDtrBudget(usage, m_stop), portfolio().defaultBudget());
         if (least > bytes)
             throw budgetError("dtr found no plan within", bytes, least);
         // Less room can lead it to better choices.

@@ -1,4 +1,5 @@
-// How quick and how good Auto is, and whether checkpointing lowers the memory of a real process.
+// How quick and how good Auto is, whether checkpointing lowers the memory of a real process, and
+// how the lab's panels bear a long walk.
 
 #include "engine/checkpointing/comparison.h"
 #include "engine/debugger/walk.h"
@@ -7,8 +8,13 @@
 #include "engine/language/reader.h"
 #include "tests/engine/synthetic_workloads.h"
 #include "tests/engine/test_data.h"
+#include "tests/ui/workbench_support.h"
+#include "ui/panels/checkpointing/checkpointing_panel.h"
+#include "ui/panels/checkpointing/memory_panel.h"
+#include "ui/panels/checkpointing/schedule_chart.h"
 
-#include <QCoreApplication>
+#include <QApplication>
+#include <QElapsedTimer>
 #include <QProcess>
 #include <fmt/core.h>
 
@@ -98,6 +104,37 @@ void compareWithSqrt(const std::string& name, const Workload& workload) {
         report(what, share, "%", 50);
 }
 
+/// By the clock, since the lab's workers also spend this process's time.
+template <typename LabPanel>
+void paintLongWalk(const std::string& name, ui::Workbench& workbench) {
+    LabPanel panel(workbench);
+    panel.resize(1200, 400);
+    QElapsedTimer timer;
+    timer.start();
+    panel.flush();
+    panel.grab();
+    const std::size_t steps = workbench.debugger.walk()->timeline().lastStep();
+    report(fmt::format("{}, {} steps: first picture", name, steps),
+           static_cast<double>(timer.restart()), "ms", 100);
+    constexpr std::size_t jumps = 50;
+    for (std::size_t jump = 0; jump < jumps; ++jump) {
+        workbench.debugger.setCursor({steps * jump / jumps});
+        panel.flush();
+        panel.grab();
+    }
+    report("    a move of the cursor", static_cast<double>(timer.elapsed()) / jumps, "ms", 16);
+}
+
+void paintPanels() {
+    ui::Workbench workbench;
+    if (!openText(workbench,
+                  "h = input(1.0)\nfor i in range(20000):\n    h = sin(h)\n#: strategy revolve\n"))
+        throw Error("the long walk did not open");
+    paintLongWalk<ui::SchedulePanel>("schedule chart", workbench);
+    paintLongWalk<ui::MemoryPanel>("memory chart", workbench);
+    paintLongWalk<ui::CheckpointingPanel>("checkpointing panel", workbench);
+}
+
 /// In a unit that differs between systems.
 Index processPeak() {
 #ifdef Q_OS_WIN
@@ -158,12 +195,14 @@ void measure() {
            milliseconds([&] { compareStrategies(huge, {}); }), "ms", 1000);
     const Workload chain = sineChain(333'333);
     report("none, 1,000,000 nodes", milliseconds([&] { makePlan(chain); }), "ms", 200);
+    paintPanels();
 }
 
 } // namespace
 
 int main(int argc, char** argv) try {
-    const QCoreApplication application(argc, argv);
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
     if (argc > 1)
         runSines(parseStrategy(argv[1]));
     else

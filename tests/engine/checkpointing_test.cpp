@@ -267,10 +267,8 @@ private Q_SLOTS:
                           problem.workload.bufferOf(problem.joint.names.find(path)));
         };
         QVERIFY(fate("m").stored && fate("m").reason.find("compute-bound") != std::string::npos);
-        QCOMPARE(pathsOf(problem, fate("m").replayReaders), "s q");
-        QCOMPARE(fate("p").recomputes, 1);
-        QCOMPARE(fate("p").backwardReaders.size(), 1);
-        QVERIFY(!fate("y").stored && fate("y").backwardReaders.empty());
+        QVERIFY(fate("p").recomputed && fate("p").reason.find("memory-bound") != std::string::npos);
+        QVERIFY(!fate("y").stored && !fate("y").recomputed);
     }
 };
 

@@ -18,6 +18,7 @@
 #include <QSvgGenerator>
 #include <QTest>
 #include <QTextDocument>
+#include <QTextDocumentFragment>
 #include <QTreeWidget>
 
 using namespace tapewalk;
@@ -180,7 +181,8 @@ private Q_SLOTS:
                                        "#: keep gone\n#: strategy balanced\n");
         QVERIFY(settle(lab.workbench) && lab.select("m"));
         QVERIFY(lab.find<QLabel>("Why")->text().contains("compute-bound"));
-        QVERIFY(lab.find<QLabel>("Readers")->text().contains("Read to recompute"));
+        QCOMPARE(QTextDocumentFragment::fromHtml(lab.find<QLabel>("Readers")->text()).toPlainText(),
+                 "Read by the backward step of q. Read to recompute s, q.");
         const Plan balanced = lab.plan();
         QVERIFY(lab.click("Start from this plan"));
         QVERIFY(lab.plan().strategy == Manual);

@@ -5,6 +5,7 @@
 #include "ui/panels/checkpointing/plan_edits.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/wording.h"
+#include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 
 #include <QButtonGroup>
@@ -23,7 +24,7 @@ ValueFate::ValueFate(Workbench& workbench)
         auto* made = new QPushButton(text);
         made->setToolTip(tip);
         made->setCheckable(true);
-        made->setFixedWidth(fontMetrics().horizontalAdvance(text) + 26);
+        made->setFixedWidth(fontMetrics().horizontalAdvance(text) + 38);
         m_pins->addButton(made, static_cast<int>(choice));
         return made;
     };
@@ -66,6 +67,7 @@ void ValueFate::refresh() {
     for (QAbstractButton* button : m_pins->buttons()) {
         button->setEnabled(pinnable);
         button->setChecked(m_pins->id(button) == static_cast<int>(pin));
+        button->setIcon(button->isChecked() ? icon("check", &Theme::accent) : QIcon());
     }
     m_readers->clear();
     describe(*m_workbench.debugger.walk(), node);
@@ -92,8 +94,8 @@ void ValueFate::describeBuffer(const Walk& walk, NodeId node, TaskId buffer) {
     QStringList states;
     if (fate.stored || task.result)
         states << (task.result ? tr("a result") : tr("stored"));
-    if (fate.recomputes > 0)
-        states << tr("recomputed ×%1").arg(fate.recomputes);
+    if (fate.recomputed)
+        states << tr("recomputed ×%1").arg(walk.timeline().lifetimes(node).size() - 1);
     m_heading->setText(tr("%1 is %2")
                            .arg(Wording::label(walk, node),
                                 states.empty() ? tr("freed") : states.join(tr(", then "))));
@@ -106,24 +108,23 @@ void ValueFate::describeBuffer(const Walk& walk, NodeId node, TaskId buffer) {
                                qs(formatCount(static_cast<double>(task.flops)))));
 
     QStringList readers;
-    if (!fate.backwardReaders.empty())
-        readers << tr("Read going back through %1.").arg(linksTo(walk, fate.backwardReaders));
-    if (!fate.replayReaders.empty())
-        readers << tr("Read to recompute %1.").arg(linksTo(walk, fate.replayReaders));
+    if (const QString links = readerLinks(walk, node, Event::Kind::Backward); !links.isEmpty())
+        readers << tr("Read by the backward step of %1.").arg(links);
+    if (const QString links = readerLinks(walk, node, Event::Kind::Recompute); !links.isEmpty())
+        readers << tr("Read to recompute %1.").arg(links);
     m_readers->setText(readers.join(' '));
 }
 
-/// The nodes whose steps the tasks belong to, as rich text.
-QString ValueFate::linksTo(const Walk& walk, const std::vector<TaskId>& tasks) {
-    constexpr qsizetype mostLinks = 5;
+/// The nodes whose steps of one kind read a value, as rich text.
+QString ValueFate::readerLinks(const Walk& walk, NodeId value, Event::Kind kind) {
+    constexpr std::size_t mostLinks = 5;
     std::vector<NodeId> nodes;
-    for (const TaskId id : tasks) {
-        const Task& task = walk.workload()[id];
-        const bool own = walk.workload().isForward(id) || task.step < 0;
-        const NodeId node = own ? task.node : walk.joint().steps[task.step].source;
-        if (nodes.empty() || nodes.back() != node)
-            nodes.push_back(node);
+    for (const std::uint32_t step : walk.timeline().readers(value)) {
+        if (const Event& event = walk.timeline().events()[step]; event.kind == kind)
+            nodes.push_back(event.node);
     }
+    std::ranges::sort(nodes);
+    nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
     QStringList links;
     for (const NodeId node :
          std::span(nodes).first(std::min<std::size_t>(nodes.size(), mostLinks))) {

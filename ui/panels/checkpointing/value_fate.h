@@ -22,7 +22,7 @@ public:
 private:
     void describe(const Walk& walk, NodeId node);
     void describeBuffer(const Walk& walk, NodeId node, TaskId buffer);
-    static QString linksTo(const Walk& walk, const std::vector<TaskId>& tasks);
+    static QString readerLinks(const Walk& walk, NodeId value, Event::Kind kind);
 
     Workbench& m_workbench;
     QLabel* m_heading;
