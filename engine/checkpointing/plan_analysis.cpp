@@ -48,7 +48,7 @@ std::string_view whyStored(CheckpointingStrategy strategy, const Task& task, boo
         return "It crosses a cut between segments.";
     case CheckpointingStrategy::Revolve:
         return inLastStage ? "The last stage uses it, and that stage is reversed at once."
-                           : "It is part of a snapshot, which takes one slot.";
+                           : "It is part of a snapshot, which fills one slot.";
     case CheckpointingStrategy::Dtr:
         return "Whenever memory was full, another value was cheaper to evict.";
     default:
