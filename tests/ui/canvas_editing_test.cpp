@@ -56,8 +56,7 @@ void editAtRandom(CanvasRig& rig, std::mt19937& random) {
     const BoxId box(random() % boxes.size());
     const NodeId node = boxes[box.index()].node;
     const ComputeNode& subject = rig.debugger.walk()->graph()[node];
-    rig.canvas.fit();
-    QVERIFY(rig.settle());
+    rig.canvas.camera().fit();
     if (kind == 2) {
         rig.trigger(box, "Rename");
         rig.type(QString("n%1").arg(random() % 5));
@@ -227,6 +226,8 @@ private Q_SLOTS:
         for (unsigned seed = 0; seed < 4; ++seed) {
             std::mt19937 random(seed);
             QVERIFY(rig.open(commented));
+            // Once the view has been moved, it no longer glides after each edit.
+            rig.canvas.camera().panBy({1, 0});
             std::vector<std::string> texts{commented};
             for (int round = 0; round < 12; ++round) {
                 editAtRandom(rig, random);
