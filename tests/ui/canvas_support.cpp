@@ -6,6 +6,7 @@
 #include <QMenu>
 #include <QTest>
 #include <QTreeWidget>
+#include <QXmlStreamReader>
 #include <fmt/format.h>
 
 #include <random>
@@ -18,8 +19,9 @@ std::string shapedExpression(Topology topology, int n, std::mt19937& random) {
     constexpr int width = 100;
     const auto back = [n](int distance) { return fmt::format("v{}", std::max(0, n - distance)); };
     if (topology == Topology::Wide)
-        return n < width ? "input(0.5)"
-                         : fmt::format("{} * v{}", back(width), n - width - n % width + (n + 1) % width);
+        return n < width
+                   ? "input(0.5)"
+                   : fmt::format("{} * v{}", back(width), n - width - n % width + (n + 1) % width);
     if (topology == Topology::Irregular) {
         const int reach = random() % 10 == 0 ? n : 12;
         const int other = 2 + static_cast<int>(random() % reach);
@@ -81,6 +83,15 @@ std::string programWithScopes(unsigned seed) {
 std::shared_ptr<const Walk> walkOfText(const std::string& text) {
     const auto problem = std::make_shared<const Problem>(differentiate(readTape(text)));
     return std::make_shared<const Walk>(problem, makePlan(problem->workload));
+}
+
+QStringList textsOfSvg(const QByteArray& svg) {
+    QStringList texts;
+    QXmlStreamReader reader(svg);
+    while (!reader.atEnd())
+        if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == u"text")
+            texts << reader.readElementText();
+    return reader.hasError() ? QStringList() : texts;
 }
 
 bool settle(ui::Workbench& workbench, ui::Canvas& canvas) {

@@ -18,6 +18,8 @@ std::string programShaped(Topology topology, int nodes);
 std::string programWithScopes(unsigned seed);
 /// Under the strategy None.
 std::shared_ptr<const Walk> walkOfText(const std::string& text);
+/// Each text of a picture. None if it is not well-formed.
+QStringList textsOfSvg(const QByteArray& svg);
 
 /// Handles events until the picture is of the present text, and still. False after a minute.
 bool settle(ui::Workbench& workbench, ui::Canvas& canvas);
@@ -65,7 +67,8 @@ struct CanvasStage {
 };
 
 struct CanvasRig : CanvasStage, CanvasHand {
-    explicit CanvasRig(const QString& dot = "dot") : CanvasStage(dot), CanvasHand(workbench, canvas) {}
+    explicit CanvasRig(const QString& dot = "dot")
+        : CanvasStage(dot), CanvasHand(workbench, canvas) {}
 
     /// False unless the text's graph is then on screen.
     bool open(const std::string& text);

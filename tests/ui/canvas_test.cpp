@@ -11,7 +11,6 @@
 #include <QTemporaryDir>
 #include <QTest>
 #include <QWheelEvent>
-#include <QXmlStreamReader>
 
 using namespace tapewalk;
 using namespace tapewalk::testing;
@@ -24,15 +23,6 @@ constexpr auto productOfSum = "x = input(-2.0)\ny = input(5.0)\nz = input(-4.0)\
 constexpr auto threeBlocks = "def block(v):\n    a = sin(v)\n    b = a * v\n    return b + a\n"
                              "x = input(0.5)\nh = x\nfor i in range(3):\n    h = block(h)\n"
                              "y = exp(h)\noutput(y)\n";
-
-QStringList textsOfSvg(const QByteArray& svg) {
-    QStringList texts;
-    QXmlStreamReader reader(svg);
-    while (!reader.atEnd())
-        if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == u"text")
-            texts << reader.readElementText();
-    return reader.hasError() ? QStringList() : texts;
-}
 
 /// All that the canvas's painter writes, as it would export it.
 QStringList textsOf(const CanvasRig& rig) {
@@ -87,7 +77,8 @@ private Q_SLOTS:
         rig.document.setSetting("strategy", "balanced");
         QVERIFY(rig.settle());
         QCOMPARE(rig.canvas.drawing()->scene, scene);
-        rig.document.edit([](std::string text) { return text.replace(text.find("0.5"), 3, "-1234.5"); });
+        rig.document.edit(
+            [](std::string text) { return text.replace(text.find("0.5"), 3, "-1234.5"); });
         QVERIFY(rig.settle());
         QCOMPARE(rig.rectOf("y"), before);
         rig.debugger.goToEnd();
@@ -100,7 +91,8 @@ private Q_SLOTS:
         QVERIFY(rig.open(programShaped(Topology::LongSkips, 400)));
         for (const std::size_t step : {1, 9, 150, 390, 420, 700}) {
             rig.goTo(step);
-            QVERIFY(QRectF(rig.canvas.rect()).contains(rig.canvas.rectOf(rig.debugger.currentNode())));
+            QVERIFY(
+                QRectF(rig.canvas.rect()).contains(rig.canvas.rectOf(rig.debugger.currentNode())));
         }
     }
 
@@ -122,7 +114,8 @@ private Q_SLOTS:
 
         auto* minimap = rig.canvas.findChild<Minimap*>();
         QVERIFY(minimap->isVisible());
-        QTest::mouseClick(minimap, Qt::LeftButton, {}, {minimap->width() - 12, minimap->height() / 2});
+        QTest::mouseClick(minimap, Qt::LeftButton, {},
+                          {minimap->width() - 12, minimap->height() / 2});
         QVERIFY(rig.rectOf("f").center().x() < rig.canvas.width() * 0.75);
 
         rig.canvas.fit();
@@ -154,7 +147,9 @@ private Q_SLOTS:
         QVERIFY(rig.settle());
         rig.canvas.camera().zoomBy(0.8);
         const QRectF folded = rig.rectOf("block/a");
-        const GroupId run = (*rig.canvas.drawing()->outline)[(*rig.canvas.drawing()->outline)[rig.node("block/a")]].parent;
+        const GroupId run =
+            (*rig.canvas.drawing()->outline)[(*rig.canvas.drawing()->outline)[rig.node("block/a")]]
+                .parent;
         rig.doubleClick(folded.center());
         QVERIFY(rig.rectOf("block/a") != rig.rectOf("block#2/a"));
         const QRectF frame = rig.canvas.camera().toView(rig.canvas.drawing()->rectOf(run));
@@ -202,7 +197,9 @@ private Q_SLOTS:
         CanvasRig rig;
         QVERIFY(rig.open("x = input([0.0, 1.0])\na = relu(x)\nb = abs(x + 1)\nc = sin(a * b)\n"
                          "output(sum(c))\n#: drop a\n"));
-        const auto boxOf = [&](const char* path) { return rig.canvas.drawing()->scene->boxOf(rig.node(path)); };
+        const auto boxOf = [&](const char* path) {
+            return rig.canvas.drawing()->scene->boxOf(rig.node(path));
+        };
         QVERIFY(rig.canvas.moment().kinks == std::set{boxOf("a")});
         QVERIFY(!rig.canvas.moment().pins.at(boxOf("a")));
 
@@ -215,17 +212,27 @@ private Q_SLOTS:
         QVERIFY(rig.canvas.moment().norms->least < rig.canvas.moment().norms->greatest);
     }
 
+    void aGraphWithoutValuesShowsEachShapeOnce() {
+        Graphviz graphviz;
+        const auto drawing =
+            makeDrawing(walkOfText("output(sum(input([1.0, 2.0, 3.0])))"), {}, graphviz);
+        const Picture picture = graphPicture(drawing, momentAt(*drawing, nullptr, {3}));
+        QCOMPARE(textsOfSvg(toSvg(picture)).count("[3]"), 1);
+    }
+
     void aQuestionHidesItsAnswer() {
         CanvasRig rig;
         QVERIFY(rig.open(productOfSum));
         rig.goTo(4);
         QVERIFY(textsOf(rig).contains("3"));
-        rig.debugger.setHidden({.values = {rig.node("q")}, .derivatives = {rig.node("z")}, .states = true});
+        rig.debugger.setHidden(
+            {.values = {rig.node("q")}, .derivatives = {rig.node("z")}, .states = true});
         QVERIFY(rig.settle());
         QVERIFY(!textsOf(rig).contains("3"));
         QVERIFY(!textsOf(rig).contains("freed") && !textsOf(rig).contains("stored"));
         const auto drawing = rig.canvas.drawing();
-        QVERIFY(!BoxTip::of(*drawing, rig.canvas.moment(), drawing->scene->boxOf(rig.node("z"))).contains('3'));
+        QVERIFY(!BoxTip::of(*drawing, rig.canvas.moment(), drawing->scene->boxOf(rig.node("z")))
+                     .contains('3'));
     }
 
     void aBadTextLeavesThePicture() {

@@ -2,6 +2,7 @@
 #include "engine/ops/catalog.h"
 #include "tests/engine/error_message.h"
 #include "tests/engine/test_data.h"
+#include "tests/ui/canvas_support.h"
 #include "tests/ui/window_support.h"
 #include "ui/canvas/canvas.h"
 #include "ui/document/text_file.h"
@@ -23,7 +24,6 @@
 #include <QPushButton>
 #include <QSpinBox>
 #include <QTest>
-#include <QXmlStreamReader>
 
 using namespace tapewalk;
 using namespace tapewalk::testing;
@@ -53,15 +53,6 @@ QJsonObject walkIn(const QByteArray& page) {
     const qsizetype begin = page.indexOf(opening) + opening.size();
     return QJsonDocument::fromJson(page.mid(begin, page.indexOf("</script>", begin) - begin))
         .object();
-}
-
-QStringList textsIn(const QByteArray& svg) {
-    QStringList texts;
-    QXmlStreamReader reader(svg);
-    while (!reader.atEnd())
-        if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == u"text")
-            texts << reader.readElementText();
-    return reader.hasError() ? QStringList() : texts;
 }
 
 } // namespace
@@ -170,8 +161,8 @@ private Q_SLOTS:
         exported(oddProgram, "g.dot");
         dot.start("dot", {"-Tsvg", m_folder.filePath("g.dot")});
         QVERIFY(dot.waitForFinished());
-        QVERIFY(textsIn(dot.readAllStandardOutput()).contains(oddName));
-        QVERIFY(textsIn(exported(oddProgram, "g.svg")).join(' ').contains("=<b>\""));
+        QVERIFY(textsOfSvg(dot.readAllStandardOutput()).contains(oddName));
+        QVERIFY(textsOfSvg(exported(oddProgram, "g.svg")).join(' ').contains("=<b>\""));
 
         QVERIFY(exported(oddProgram, "t.csv").contains(",\"'=<b>\"\"a\\N%&amp;</script>$_{\","));
         QVERIFY(

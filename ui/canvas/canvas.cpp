@@ -225,7 +225,7 @@ void Canvas::mousePressEvent(QMouseEvent* event) {
 void Canvas::mouseMoveEvent(QMouseEvent* event) {
     m_pointer = event->position();
     if (m_pressedAt &&
-        (m_pointer - *m_pressedAt).manhattanLength() >= QApplication::startDragDistance() / 2) {
+        (m_pointer - *m_pressedAt).manhattanLength() >= QApplication::startDragDistance() / 2.0) {
         const QPointF start = *std::exchange(m_pressedAt, {});
         m_gesture = gestureFor(hitAt(start), start);
     }

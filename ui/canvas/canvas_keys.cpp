@@ -58,6 +58,8 @@ void Canvas::toggleFold(BoxId box) {
 bool Canvas::handleKey(const QKeyEvent& event) {
     const int key = event.key();
     const QPointF heading = headingOfKey(key);
+    if (heading.isNull() && event.modifiers() & (Qt::ControlModifier | Qt::AltModifier))
+        return false;
     const BoxId box = subject();
     const Box shown = box ? (*drawing()->scene)[box] : Box();
     const bool selected = box && debugger().selection() && !shown.folded;
@@ -65,8 +67,6 @@ bool Canvas::handleKey(const QKeyEvent& event) {
         camera().panBy(-heading * keyPanPixels);
     } else if (heading.y() != 0 || (heading.x() != 0 && event.modifiers() & Qt::ControlModifier)) {
         selectTowards(heading);
-    } else if (event.modifiers() & (Qt::ControlModifier | Qt::AltModifier)) {
-        return false;
     } else if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
         camera().zoomBy(key == Qt::Key_Minus ? 1 / Camera::zoomStep : Camera::zoomStep);
     } else if (key == Qt::Key_A || key == Qt::Key_Insert) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace tapewalk::ui {
 namespace {
@@ -93,10 +94,9 @@ bool Faces::hasPassedBack(BoxId box) const {
         return done > 0 && done == m_drawing.totals.atEnd(box).backwardSteps;
     }
     const Timeline& timeline = m_walk.timeline();
-    const std::span<const std::uint32_t> steps = timeline.stepsOf(m_scene[box].node);
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step)
-        if (timeline.events()[*step].kind == Event::Kind::Backward)
-            return *step <= m_moment.cursor.step;
+    for (const std::uint32_t step : std::views::reverse(timeline.stepsOf(m_scene[box].node)))
+        if (timeline.events()[step].kind == Event::Kind::Backward)
+            return step <= m_moment.cursor.step;
     return false;
 }
 
@@ -135,7 +135,9 @@ Look Faces::look(BoxId box) const {
 Face::Row Faces::rowOf(const Reading& reading, const QColor& colour, double room) {
     Face::Row row{.colour = colour, .awaited = reading.kind == Reading::Kind::NotYet};
     if (reading.kind != Reading::Kind::Known) {
-        row.number = reading.text;
+        // Of a tensor that has no numbers yet, the text is its shape, which the row has already.
+        if (!reading.holder || m_walk.graph()[reading.holder].type.rank() == 0)
+            row.number = reading.text;
         row.colour = reading.kind == Reading::Kind::Hidden ? m_colours.accent : m_colours.mutedText;
         return row;
     }

@@ -79,7 +79,7 @@ void GraphView::rearrange(Arrival arrival) {
          previous = drawing()](const std::stop_token& stop) {
             return makeDrawing(walk, arrangement, *graphviz, previous.get(), stop);
         },
-        [this](std::shared_ptr<const Drawing> drawing) { adopt(std::move(drawing)); },
+        [this](const std::shared_ptr<const Drawing>& drawing) { adopt(drawing); },
         [this](const Error& error) {
             m_failure = qs(error.what());
             m_slow = false;
@@ -88,7 +88,7 @@ void GraphView::rearrange(Arrival arrival) {
         });
 }
 
-void GraphView::adopt(std::shared_ptr<const Drawing> drawing) {
+void GraphView::adopt(const std::shared_ptr<const Drawing>& drawing) {
     if (drawing->walk != debugger().walk())
         return;
     const std::shared_ptr<const Drawing> previous = this->drawing();
@@ -97,12 +97,12 @@ void GraphView::adopt(std::shared_ptr<const Drawing> drawing) {
     m_failure.clear();
     m_slow = false;
     m_folded = m_arrangement.folding.apply(*drawing->outline);
-    setGraph(std::move(drawing));
+    setGraph(drawing);
     findKinks();
     aimCamera(std::exchange(m_newDocument, false), previous ? previous->scene->bounds : QRectF());
 }
 
-void GraphView::setGraph(std::shared_ptr<const Drawing> drawing) {
+void GraphView::setGraph(const std::shared_ptr<const Drawing>& drawing) {
     std::shared_ptr<const Drawing> previous = this->drawing();
     m_legend.reset();
     m_graph =

@@ -72,8 +72,8 @@ private:
     using Arrival = std::function<void()>;
 
     void rearrange(Arrival arrival);
-    void adopt(std::shared_ptr<const Drawing> drawing);
-    void setGraph(std::shared_ptr<const Drawing> drawing);
+    void adopt(const std::shared_ptr<const Drawing>& drawing);
+    void setGraph(const std::shared_ptr<const Drawing>& drawing);
     void aimCamera(bool newDocument, const QRectF& oldBounds);
     void goHome();
     void zoomTo(const QRectF& rect);

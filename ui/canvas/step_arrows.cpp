@@ -58,8 +58,14 @@ std::vector<StepArrow> arrowsOfStep(const Drawing& drawing, const Moment& moment
             arrow->operand = (*drawing.scene)[drawing.scene->boxOf(operand)].rect;
             arrow->kind = kind;
             arrow->reversed = event.kind == Event::Kind::Backward;
-            if (carried && arrows.size() < mostLabels)
-                arrow->label = arrowLabel(moment.readHolder(carried));
+            if (carried && arrows.size() < mostLabels) {
+                // A contribution would give away a derivative that a question hides.
+                const Reading sum =
+                    moment.read(arrow->reversed ? operand : event.node, Facet::Derivative);
+                const bool secret =
+                    kind == Event::Kind::Backward && sum.kind == Reading::Kind::Hidden;
+                arrow->label = arrowLabel(secret ? sum : moment.readHolder(carried));
+            }
             arrows.push_back(std::move(*arrow));
         }
     };

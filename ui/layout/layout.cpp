@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace tapewalk::ui {
 namespace {
@@ -188,9 +189,8 @@ private:
         std::map<std::pair<GroupId, std::size_t>, QRectF> frames;
         for (std::size_t tile = 0; tile < m_slots.size(); ++tile) {
             QRectF rect = bodyOf(tile);
-            const std::vector<GroupId>& groups = m_slots[tile].groups;
-            for (auto group = groups.rbegin(); group != groups.rend(); ++group)
-                frames[{*group, m_slots[tile].row}] |= rect += frameMargins(m_scene.orientation);
+            for (const GroupId group : std::views::reverse(m_slots[tile].groups))
+                frames[{group, m_slots[tile].row}] |= rect += frameMargins(m_scene.orientation);
         }
         for (const auto& [place, rect] : frames) {
             m_scene.frames.push_back({facing(rect), place.first});

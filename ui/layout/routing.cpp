@@ -76,6 +76,7 @@ public:
         placeVertices();
         placeClusters();
         std::vector<std::pair<int, int>> shortestFirst;
+        shortestFirst.reserve(piece.edges.size());
         for (const Piece::Edge& edge : piece.edges)
             shortestFirst.emplace_back(m_columnOf[edge.to] - m_columnOf[edge.from],
                                        shortestFirst.size());

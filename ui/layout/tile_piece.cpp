@@ -3,6 +3,7 @@
 #include "ui/layout/cutting.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tapewalk::ui {
 namespace {
@@ -30,9 +31,9 @@ std::vector<bool> membersOf(const Piece& piece, int cluster) {
 /// their ends.
 std::vector<int> ranksAfter(const Piece& piece, const std::vector<bool>& members) {
     std::vector<int> after(members.size());
-    for (auto edge = piece.edges.rbegin(); edge != piece.edges.rend(); ++edge)
-        if (members[edge->from] && members[edge->to])
-            after[edge->from] = std::max(after[edge->from], after[edge->to] + edge->length);
+    for (const Piece::Edge& edge : std::views::reverse(piece.edges))
+        if (members[edge.from] && members[edge.to])
+            after[edge.from] = std::max(after[edge.from], after[edge.to] + edge.length);
     return after;
 }
 
