@@ -114,7 +114,7 @@ public:
             else if (sides[need(i)] != boost::black_color)
                 hold(set, m_values[i]);
         }
-        return {std::move(set), {price, static_cast<double>(flow) / scale}};
+        return {std::move(set), Offer{price, static_cast<double>(flow) / scale}};
     }
 
 private:

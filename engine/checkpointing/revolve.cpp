@@ -60,7 +60,7 @@ private:
 
 /// Marks each width that no other undercuts among the `span` that come before it.
 template <typename Widths, typename Marks>
-void markLeastBehind(Widths widths, Index count, Index span, Marks marks) {
+void markLeastBehind(const Widths& widths, Index count, Index span, const Marks& marks) {
     std::deque<Index> rising;
     for (Index i = 0; i < count; ++i) {
         if (!rising.empty() && rising.front() < i - span)

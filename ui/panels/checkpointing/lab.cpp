@@ -77,7 +77,7 @@ PlanRequest Lab::wantedRequest() const {
 /// A job for the same graph is left to finish, or a moving slider would never see a result.
 template <typename Result, typename Work>
 const std::optional<Result>& Lab::obtain(std::optional<Result>& result, Worker& worker, bool stale,
-                                         Work work) {
+                                         const Work& work) {
     if (followProblem() && (stale || !result) && !worker.busy()) {
         worker.start([problem = m_problem.lock(),
                       work](const std::stop_token& stop) { return work(problem->workload, stop); },

@@ -62,7 +62,7 @@ private:
     PlanRequest wantedRequest() const;
     template <typename Result, typename Work>
     const std::optional<Result>& obtain(std::optional<Result>& result, Worker& worker, bool stale,
-                                        Work work);
+                                        const Work& work);
 
     Workbench& m_workbench;
     std::weak_ptr<const Problem> m_problem;
