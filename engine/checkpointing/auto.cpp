@@ -248,8 +248,10 @@ std::vector<Pricing> AutoPlanner::price(Index budget) {
             return;
         tried.push_back(position);
         BytePricer& pricer = m_pricers.try_emplace(position, m_usage, position).first->second;
-        pricings.push_back(pricer.price(budget, static_cast<int>(cuts), m_portfolio.stop()));
-        std::ranges::stable_sort(pricings, std::greater(), &Pricing::lowerBound);
+        Pricing pricing = pricer.price(budget, static_cast<int>(cuts), m_portfolio.stop());
+        const auto place = std::ranges::upper_bound(pricings, pricing.lowerBound, std::greater(),
+                                                    &Pricing::lowerBound);
+        pricings.insert(place, std::move(pricing));
     };
 
     // Gradients may pile up to a late peak, by which most values have been read and are gone.

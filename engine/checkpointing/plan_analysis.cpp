@@ -83,7 +83,7 @@ std::vector<TaskId> liveAfter(const Workload& workload, const Plan& plan, std::s
         if (resident[i] && !workload.tasks[i].view)
             live.emplace_back(i);
     }
-    std::ranges::stable_sort(live, std::greater(), [&](TaskId id) { return workload[id].bytes; });
+    std::ranges::sort(live, {}, [&](TaskId id) { return std::pair(-workload[id].bytes, id); });
     return live;
 }
 

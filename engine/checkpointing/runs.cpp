@@ -141,8 +141,10 @@ Runs withWholeSteps(const Workload& workload, Runs runs) {
     const std::vector<StepWindow> windows = interruptedSteps(workload, runs);
     Runs moved = runs;
     for (const auto [begin, end] : windows) {
-        std::stable_partition(moved.begin() + begin, moved.begin() + end,
-                              [&](TaskId id) { return workload.isForward(id); });
+        const auto window = std::span(runs).subspan(begin, end - begin);
+        const auto isForward = [&](TaskId id) { return workload.isForward(id); };
+        std::ranges::remove_copy_if(
+            window, std::ranges::copy_if(window, moved.begin() + begin, isForward).out, isForward);
     }
     // The same values enter and leave each window either way, so each is judged on its own.
     const Index peak = peakOf(workload, runs);
