@@ -121,7 +121,7 @@ Picture graphPicture(std::shared_ptr<const Drawing> drawing, Moment moment, cons
 
 Moment momentAt(const Drawing& drawing, const std::shared_ptr<ValueCache>& values, Cursor cursor) {
     const auto fetched = [values](const std::function<Reading()>& read) {
-        const Reading reading = read();
+        Reading reading = read();
         if (reading.kind != Reading::Kind::Pending)
             return reading;
         values->fetch(reading.holder);
