@@ -90,7 +90,7 @@ QString shapeLabel(const ComputeNode& node) {
 }
 
 QString kindOfGroup(const Group& group) {
-    if (group.checkpoint)
+    if (group.checkpoint && !group.label.starts_with("checkpoint"))
         return Caption::tr("checkpoint");
     if (group.kind == Scope::Kind::Custom)
         return Caption::tr("custom");
