@@ -61,9 +61,8 @@ ExitStatus exportCommand(const Options& typed) {
         source.values = valuesIfAny(source.walk, options.file);
 
 #ifdef Q_OS_LINUX
-    // Painting needs fonts, and so an application, but no display or input method.
+    // Painting needs fonts, and so an application, but no display.
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    qputenv("QT_IM_MODULE", "none");
 #endif
     char name[] = "tapewalk";
     char* arguments[] = {name, nullptr};

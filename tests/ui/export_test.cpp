@@ -10,6 +10,7 @@
 #include "ui/export/exports.h"
 #include "ui/export/model_setup_dialog.h"
 #include "ui/panels/banner.h"
+#include "ui/panels/chart.h"
 #include "ui/theme/text.h"
 
 #include <QAction>
@@ -20,6 +21,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QLineEdit>
+#include <QMenu>
 #include <QProcess>
 #include <QPushButton>
 #include <QSpinBox>
@@ -199,6 +201,20 @@ private Q_SLOTS:
         QTRY_VERIFY(QImage(picture).width() > 400);
         window.findChild<QAction*>("copyPicture")->trigger();
         QTRY_COMPARE(QGuiApplication::clipboard()->image().size(), QImage(picture).size());
+    }
+
+    void aChartOnScreenIsExportedAsVectors() {
+        Window window;
+        QVERIFY(openText(window.workbench(), "output(sin(sin(input(1.0))))"));
+        const auto* chart = window.raised("memory")->findChild<Chart*>();
+        QMenu* menu = window.findChild<QMenu*>("exportChart");
+        menu->popup({});
+        for (QAction* action : menu->actions())
+            if (action->text() == "Save “" + chart->accessibleName() + "”…")
+                action->setObjectName("saveMemory");
+        menu->hide();
+        const QByteArray svg = readBytes(exportFrom(window, "saveMemory", "chart.svg"));
+        QVERIFY(textsIn(svg).size() > 3 && !svg.contains("<image"));
     }
 
     void aModelIsSetUpAndSavedAsText() {

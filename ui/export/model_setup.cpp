@@ -66,10 +66,14 @@ private:
         QStringList sentences;
         if (!random.isEmpty())
             sentences << tr("Seeded random values stand in for %1.").arg(random.join(", "));
+        QStringList open;
         for (const std::string& name : m_model->dimensions())
             if (!m_setup.dimensions.contains(name))
-                sentences << tr("The size of %1 is taken as 1.").arg(qs(name));
-        sentences << tr("Saving gives a .tape file, which belongs in the model’s folder.");
+                open << qs(name);
+        if (!open.isEmpty())
+            sentences << tr("Each open size (%1) is taken as 1.").arg(open.join(", "));
+        if (sentences.size() < 2)
+            sentences << tr("Save this as a .tape file beside the model.");
         say(Tone::Information, sentences.join(' '));
     }
 
