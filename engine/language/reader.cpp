@@ -106,8 +106,9 @@ Tensor statedValue(const Annotations::Input& stated) {
 Program readWithValues(std::string_view text, const ReadOptions& given,
                        const Annotations& annotations) {
     ReadOptions options = given;
-    for (auto stated = annotations.inputs.rbegin(); stated != annotations.inputs.rend(); ++stated)
-        options.inputs.emplace(stated->path, statedValue(*stated));
+    for (const Annotations::Input& stated : annotations.inputs)
+        if (!given.inputs.contains(stated.path))
+            options.inputs[stated.path] = statedValue(stated);
     Replacements replacements;
     std::map<std::string, Reading::NamedInput> inputs;
     const auto isKnown = [&](const auto& entry) { return inputs.contains(entry.first); };

@@ -1,3 +1,4 @@
+#include "engine/debugger/check.h"
 #include "engine/language/plan_request.h"
 #include "engine/language/story.h"
 #include "tests/engine/tape_results.h"
@@ -156,6 +157,18 @@ private Q_SLOTS:
         VERIFY_NEAR(faulty.outputs["loss"], sound.outputs["loss"], 0);
         QVERIFY(!difference(faulty.gradients["layers.0.up"], sound.gradients["layers.0.up"], 1e-4)
                      .isEmpty());
+    }
+
+    void checkCatchesWhatTheLessonsSayItDoes() {
+        const auto passes = [](const std::string& text, bool faults = false) {
+            return checkDerivatives([&] { return readTape(text, {.faults = faults}); }).passed();
+        };
+        QVERIFY(passes(lesson(10, {{"# smooth =", "smooth ="}, {"100.0", "3.0"}})));
+        QVERIFY(!passes(
+            lesson(10, {{"# smooth =", "smooth ="}, {"100.0", "3.0"}, {"sigmoid", "tanh"}})));
+        const std::string small =
+            lesson(16, {{"8, 16, 32, 4, 4, 64", "2, 4, 8, 2, 1, 8"}, {"0.02", "0.5"}});
+        QVERIFY(passes(small) && !passes(small, true));
     }
 
     void examplesHaveFiniteGradients() {

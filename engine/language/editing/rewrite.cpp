@@ -53,6 +53,7 @@ Draft::Draft(std::string newText, const ReadOptions& options) : text(std::move(n
     try {
         const Program program = readTape(text, options);
         std::vector<NodeId> roots;
+        roots.reserve(program.outputs.size() + program.shown.size());
         for (const Program::Output& each : program.outputs)
             roots.push_back(each.value.id());
         for (const Value value : program.shown)

@@ -99,11 +99,12 @@ Edit withValues(const EditSource& source, std::span<const InputValue> values) {
                     value.at(i))
                     changes.push_back(
                         {(*numbers)[i]->extent, numberCode(value.at(i), value.dtype())});
-        } else if ((count += value.size()) > maxWrittenNumbers) {
+        } else if (count + value.size() > maxWrittenNumbers) {
             language::fail(
                 "that would write more than {} numbers into the text; load them from an .npy file",
                 maxWrittenNumbers);
         } else if (Index position = 0; value.size() > 0) {
+            count += value.size();
             appendNested(lines.emplace_back(Annotations::Input{path}).value, value, 0, position);
         }
     }

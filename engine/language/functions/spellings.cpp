@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <limits>
 #include <numbers>
+#include <ranges>
 
 namespace tapewalk::language {
 namespace {
@@ -205,9 +206,9 @@ Object findMember(Context& context, const std::string& path) {
 
 Object findPredefined(Context& context, const std::string& name,
                       std::span<const std::string> openModules) {
-    for (auto module = openModules.rbegin(); module != openModules.rend(); ++module)
-        if (const Object member = findMember(context, *module + '.' + name);
-            member.isNumber() || (member.callable() && libraryOf(*module) != Library::Python &&
+    for (const std::string& module : std::views::reverse(openModules))
+        if (const Object member = findMember(context, module + '.' + name);
+            member.isNumber() || (member.callable() && libraryOf(module) != Library::Python &&
                                   name != "max" && name != "min"))
             return member;
     if (const Builtin* builtin = registry().find(name))

@@ -135,7 +135,8 @@ public:
 
     /// Throws an Error at the limit, and Cancelled on request.
     void spend(Index count = 1) {
-        if ((m_spent += std::min(count, maxSteps + 1)) >= m_nextCheck)
+        m_spent += std::min(count, maxSteps + 1);
+        if (m_spent >= m_nextCheck)
             check();
     }
 

@@ -4,6 +4,7 @@
 #include "engine/language/syntax/messages.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace tapewalk::language {
@@ -94,7 +95,8 @@ void Parser::checkDepth(int depth) const {
 }
 
 void Parser::countParts(int parts) {
-    if ((m_parts += parts) > maxSteps)
+    m_parts += parts;
+    if (m_parts > maxSteps)
         failAt(m_token.place, "reading the text takes more than the limit of {} steps", maxSteps);
     throwIfStopped(m_stop);
 }
@@ -365,9 +367,9 @@ Statement Parser::function() {
     expect(")");
     Expression* value = make(Kind::Lambda, keyword);
     value->definition = &definition;
-    for (auto decorator = decorators.rbegin(); decorator != decorators.rend(); ++decorator) {
-        value = make(Kind::Call, first, {*decorator, value});
-        value->place = (*decorator)->place;
+    for (const Expression* decorator : std::views::reverse(decorators)) {
+        value = make(Kind::Call, first, {decorator, value});
+        value->place = decorator->place;
     }
     if (accept("->"))
         expression();
