@@ -5,6 +5,7 @@
 #include "ui/canvas/canvas.h"
 #include "ui/panels/tape_model.h"
 #include "ui/panels/tensor/digest_views.h"
+#include "ui/shell/file_commands.h"
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -61,7 +62,12 @@ std::string chainOf(int nodes) {
 
 int main(int argc, char** argv) {
     const QApplication application(argc, argv);
-    Window window;
+    std::optional<Window> made;
+    report("A new window with its first lesson", 1, 500, [&](int) {
+        made.emplace().open(startingDocument());
+        awaitPicture(*made);
+    });
+    Window& window = *made;
     openCase(window.workbench(), "core/baydin.tape");
     reportSteps("A step, 7 nodes", window);
 

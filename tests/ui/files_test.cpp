@@ -234,6 +234,7 @@ private Q_SLOTS:
         victim.start(QCoreApplication::applicationFilePath(), {"--edit", path});
         QTRY_COMPARE_WITH_TIMEOUT(recoveryCopies().size(), 1, 60'000);
         QCOMPARE(Window().banner("recovery"), "");
+        const QStringList left = recoveryCopies();
         victim.kill();
         QVERIFY(victim.waitForFinished());
 
@@ -245,7 +246,7 @@ private Q_SLOTS:
         QCOMPARE(window.document().text(), std::string(square) + "z = y + 1");
         QCOMPARE(window.document().filePath(), path);
         QCOMPARE(readBytes(path), square);
-        QCOMPARE(recoveryCopies().size(), 1);
+        QTRY_VERIFY(recoveryCopies().size() == 1 && recoveryCopies() != left);
         window.press(Qt::Key_S, Qt::ControlModifier);
         QTRY_VERIFY(recoveryCopies().isEmpty());
     }

@@ -218,12 +218,14 @@ private Q_SLOTS:
         Window window;
         QVERIFY(openCase(window.workbench(), "core/baydin.tape"));
         const NodeId x1 = nodeAt(window.workbench(), "x1");
-        window.debugger().setHidden({.derivatives = {x1}});
         window.press(Qt::Key_End);
         window.debugger().select(x1);
+        window.debugger().setHidden({.derivatives = {x1}});
         QCOMPARE(window.tapeCell("x1", TapeModel::Derivative), "?");
         QVERIFY(!(shown(window) + inspected(window)).contains("5.5"));
         QCOMPARE(keyRow(window, "T(x1, 1)")->text(KeysPanel::Value), "?");
+        window.raised("why");
+        VERIFY_SAYS(window.labels("why"), "Hidden until");
         window.debugger().setHidden({});
         VERIFY_SAYS(inspected(window), "5.5");
     }
@@ -353,6 +355,23 @@ private Q_SLOTS:
         QVERIFY(window.panel("source")->isVisible() && window.panel("tape")->isVisible());
         QVERIFY(!window.panel("node")->isVisible());
         applyTheme(Theme::light());
+    }
+
+    void aDocumentsPanelsLastOnlyAsLongAsIt() {
+        Window window;
+        QVERIFY(openText(window.workbench(), "y = sin(input(1.0))\n#: panels keys\n"));
+        QVERIFY(window.panel("keys")->isVisible() && !window.panel("source")->isVisible());
+        QVERIFY(openText(window.workbench(), "y = sin(input(1.0))\n"));
+        QVERIFY(window.panel("tape")->isVisible() && window.panel("source")->isVisible());
+        QVERIFY(!window.panel("keys")->isVisible());
+    }
+
+    void vmapsAxisIsMarked() {
+        Window window;
+        QVERIFY(openText(window.workbench(), "def f(row):\n    s = sin(row)\n    return sum(s)\n"
+                                             "y = vmap(f)(input(ones([4, 3])))\n"));
+        window.press(Qt::Key_End);
+        QCOMPARE(window.tapeCell("s", TapeModel::Value), "[4ᵇ×3]");
     }
 
     void noShortcutIsTakenTwice() {

@@ -22,7 +22,14 @@ void Panel::flush() {
     m_timer.stop();
     if (!m_pending)
         return;
-    auto previous = isStale() ? std::exchange(m_walk, debugger().walk()) : nullptr;
+    std::shared_ptr<const Walk> previous;
+    if (isStale()) {
+        // Another view may have caused this flush before the news of the walk came here.
+        previous = std::exchange(m_walk, debugger().walk());
+        m_pending |= Change::Plan | Change::Values;
+        if (!previous || previous->problem() != m_walk->problem())
+            m_pending |= Change::Graph;
+    }
     refresh(std::exchange(m_pending, {}));
     discard(std::move(previous));
 }

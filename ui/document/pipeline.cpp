@@ -144,7 +144,8 @@ void Pipeline::rebuild() {
 void Pipeline::cancel() {
     publish();
     if (m_builder.busy())
-        setError(Error(tr("Reading was cancelled. Edit the text to try again.").toStdString()));
+        setError(Error(tr("Reading was cancelled. Edit the text, or press Ctrl+R, to try again.")
+                           .toStdString()));
     if (m_runner.busy()) {
         discard(std::exchange(m_values, {}));
         m_cannotRun = tr("The run was cancelled.");
@@ -159,6 +160,8 @@ Pipeline::Built Pipeline::make(Built last, Source source, std::optional<PlanRequ
     const Annotations annotations = readAnnotations(source.text);
     const bool reuse = last.walk && sameProblem(last.source, source);
     const auto problem = reuse ? last.walk->problem() : problemOf(source, stop);
+    // The first look-up of a path indexes them all, which the GUI thread should be spared.
+    missingNodes(annotations, problem->joint.names);
     Built built{.request = preview ? *preview
                                    : planRequestFor(annotations, problem->joint, problem->workload),
                 .source = std::move(source)};

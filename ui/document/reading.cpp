@@ -1,5 +1,6 @@
 #include "ui/document/reading.h"
 
+#include "engine/debugger/explanation.h"
 #include "engine/tensor/number_text.h"
 #include "ui/theme/text.h"
 
@@ -39,7 +40,7 @@ Reading readHolder(const Walk& walk, const ValueCache* values, NodeId holder) {
         reading.statistics = *statistics;
     }
     if (!scalar)
-        reading.text = qs(toString(node.type.shape));
+        reading.text = qs(typeLabel(node)).mid(qs(toString(node.type.dtype)).size());
     else if (reading.kind == Reading::Kind::Known)
         reading.text = qs(formatNumber(reading.tensor.at(0)));
     else if (values)

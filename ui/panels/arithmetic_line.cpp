@@ -117,8 +117,10 @@ bool ArithmeticLine::touchesHidden() const {
     const NodeId node = debugger().currentNode();
     if (!node)
         return !hidden.values.empty();
-    const bool derivatives = m_kind == Event::Kind::Backward || m_kind == Event::Kind::Seed ||
-                             walk()->joint().mode == Mode::Forward;
+    if (m_kind == Event::Kind::Seed)
+        return hidden.derivatives.contains(node);
+    const bool derivatives =
+        m_kind == Event::Kind::Backward || walk()->joint().mode == Mode::Forward;
     const auto isHidden = [&](NodeId each) {
         return hidden.values.contains(each) || (derivatives && hidden.derivatives.contains(each));
     };

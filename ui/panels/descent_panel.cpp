@@ -99,10 +99,10 @@ void DescentPanel::refresh(Changes) {
 }
 
 QString DescentPanel::obstacle() const {
-    if (!walk() || !walk()->joint().seed || pipeline().error())
-        return tr("Descent needs a graph with inputs and an output, and no error.");
-    if (!pipeline().values() || !debugger().hidden().empty())
-        return tr("Descent needs the graph's numbers.");
+    if (QString lack = Wording::lackOfNumbers(workbench()); !lack.isEmpty())
+        return lack;
+    if (pipeline().error())
+        return tr("Mend the text's error first.");
     const Pipeline::Options& options = pipeline().source().options;
     if (walk()->joint().mode != Mode::Reverse || options.seed || !options.innerPasses.empty())
         return tr("Descent needs the gradient of the text's own output: reverse mode, with a seed "

@@ -41,9 +41,10 @@ JacobianPanel::JacobianPanel(Workbench& workbench)
 }
 
 void JacobianPanel::refresh(Changes changes) {
-    if (!walk() || !pipeline().values() || !debugger().hidden().empty()) {
+    if (const QString lack = Wording::lackOfNumbers(workbench()); !lack.isEmpty()) {
         m_worker.cancel();
-        return present({});
+        present({});
+        return m_caption->setText(lack);
     }
     if (changes & Change::Document || walk()->joint().mode != m_jacobian.mode)
         m_wanted = 1;
@@ -97,7 +98,7 @@ void JacobianPanel::present(Jacobian jacobian) {
 
 void JacobianPanel::describeProgress() {
     if (m_jacobian.rows.size == 0 || m_jacobian.columns.size == 0)
-        return m_caption->setText(tr("A Jacobian needs inputs, outputs and their numbers."));
+        return m_caption->setText(tr("The inputs or the outputs have no elements."));
     QString text =
         (m_jacobian.mode == Mode::Reverse ? tr("A reverse sweep fills a row: %1 of %2 done. "
                                                "Forward mode would take %3, one for each column.")

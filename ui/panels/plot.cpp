@@ -19,7 +19,7 @@ bool isPlottable(QPointF point) {
 std::pair<double, double> paddedRange(double low, double high, double share) {
     const double size = std::max(std::abs(low), std::abs(high));
     const bool flat = high - low <= std::max(size * 1e-9, 1e-290);
-    const double pad = flat ? std::max(size / 10, 1.0) : (high - low) * share;
+    const double pad = flat ? (size > 1e-290 ? size / 10 : 1) : (high - low) * share;
     return {low - pad, high + pad};
 }
 
@@ -42,7 +42,9 @@ void Plot::setContent(Content content) {
             low = std::floor(low);
             high = std::ceil(high);
         }
-        const auto [left, right] = paddedRange(std::ranges::min(xs), std::ranges::max(xs), 0.03);
+        const auto [first, last] = std::ranges::minmax(xs);
+        const auto [left, right] =
+            paddedRange(first, m_content.wholeX ? std::max(last, first + 4) : last, 0.03);
         const auto [bottom, top] = paddedRange(low, high, 0.06);
         m_range = QRectF(left, bottom, right - left, top - bottom);
     }

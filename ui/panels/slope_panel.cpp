@@ -105,8 +105,8 @@ void SlopePanel::listInputs() {
 }
 
 void SlopePanel::sweep() {
-    const bool possible =
-        m_input->count() > 0 && walk()->joint().seed && debugger().hidden().empty();
+    const QString lack = Wording::lackOfNumbers(workbench());
+    const bool possible = lack.isEmpty() && m_input->count() > 0;
     const Tensor value =
         possible ? debugger().readHolder(NodeId(m_input->currentData().toUInt()), true).tensor
                  : Tensor();
@@ -114,8 +114,7 @@ void SlopePanel::sweep() {
         m_worker.cancel();
         m_outputs->setContent({});
         m_slopes->setContent({});
-        m_caption->setText(
-            tr("This plot needs an input, an output that depends on it, and their numbers."));
+        m_caption->setText(lack);
         return;
     }
     Sweep job{pipeline().source(), m_input->currentText().toStdString(), value,

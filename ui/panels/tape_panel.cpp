@@ -88,13 +88,17 @@ void TapePanel::fitColumns() {
                                 std::min(fontMetrics().horizontalAdvance(widest) + 11, 130));
     };
     QString name = tr("Node");
-    for (int row = 0; row < std::min(m_model->rowCount(), 300); ++row)
-        name = std::max(name, m_model->index(row, TapeModel::Node).data().toString(),
-                        [](const QString& a, const QString& b) { return a.size() < b.size(); });
+    QString number = "-0.0888888";
+    const auto shorter = [](const QString& a, const QString& b) { return a.size() < b.size(); };
+    for (int row = 0; row < m_model->rowCount(); row += 1 + m_model->rowCount() / 200) {
+        const NodeId node = m_model->nodeAt(row);
+        name = std::max(name, qs(walk()->names().label(node)), shorter);
+        number = std::max(number, qs(toString(walk()->graph()[node].type.shape)) + ' ', shorter);
+    }
     fit(TapeModel::Slot, QString::number(std::max(m_model->rowCount(), 10)));
     fit(TapeModel::Node, name);
-    fit(TapeModel::Value, "-0.0888888");
-    fit(TapeModel::Derivative, "-0.0888888");
+    fit(TapeModel::Value, number);
+    fit(TapeModel::Derivative, number);
     fit(TapeModel::State,
         walk()->plan().recomputeCount > 0 ? tr("to be recomputed") : tr("unused "));
     fit(TapeModel::Bytes, walk()->plan().peakBytes < 1024 ? tr("Bytes") : "888.8 KiB");

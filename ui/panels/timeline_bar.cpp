@@ -43,7 +43,9 @@ QString TimelineBar::summary() const {
 
 void TimelineBar::refresh(Changes changes) {
     const bool hidden = debugger().hidden().states;
-    if (walk() && (changes & (Change::Plan | Change::Theme) || hidden != m_statesHidden)) {
+    if (changes & Change::Theme)
+        m_backdrop = {};
+    if (walk() && (changes & Change::Plan || hidden != m_statesHidden)) {
         m_statesHidden = hidden;
         m_backdrop = {};
         m_marks.clear();
@@ -200,13 +202,16 @@ void TimelineBar::paintLegend(QPainter& painter) const {
     write(tr("Memory"), theme().text);
     const bool reverse = walk()->joint().mode == Mode::Reverse;
     std::vector<std::pair<QString, QColor>> entries{
-        {tr("inputs"), theme().pinned},
-        {tr("values"), theme().activations},
-        {reverse ? tr("adjoints") : tr("tangents"), theme().gradients},
+        {tr("inputs (pinned)"), theme().pinned},
+        {tr("values (activations)"), theme().activations},
+        {reverse ? tr("adjoints (gradients)") : tr("tangents"), theme().gradients},
         {tr("during the step"), mix(theme().window, theme().text, 0.1)}};
     if (!m_marks.empty())
         entries.emplace_back(tr("↻ recompute"), theme().recompute);
+    const int reserved = fontMetrics().horizontalAdvance(summary()) + 50;
     for (const auto& [name, colour] : entries) {
+        if (fontMetrics().horizontalAdvance(name) + reserved > box.width())
+            break;
         painter.fillRect(QRectF(box.left(), box.center().y() - 4, 9, 9), colour);
         box.setLeft(box.left() + 13);
         write(name, theme().mutedText);

@@ -88,7 +88,8 @@ QString Wording::absence(const Reading& reading, Facet facet) {
 QString Wording::contents(const Reading& reading, Facet facet) {
     constexpr Index listed = 12;
     if (reading.kind != Reading::Kind::Known)
-        return absence(reading, facet);
+        return reading.text.startsWith('[') ? reading.text + ' ' + absence(reading, facet)
+                                            : absence(reading, facet);
     if (reading.tensor && reading.tensor.size() <= listed)
         return qs(formatTensor(reading.tensor, listed));
     return reading.text + ' ' + spread(reading.statistics);
@@ -114,7 +115,18 @@ QString Wording::readers(const Walk& walk, NodeId node, Cursor cursor, std::size
         names << kind(event.kind).toLower() + ' ' + label(walk, event.node);
     }
     const QString list = names.join(", ");
-    return coming.size() > most ? tr("%1 and %2 more").arg(list).arg(coming.size() - most) : list;
+    return coming.size() > most
+               ? tr("%1 and %2 more").arg(list, QString::number(coming.size() - most))
+               : list;
+}
+
+QString Wording::lackOfNumbers(const Workbench& workbench) {
+    if (!workbench.debugger.hidden().empty())
+        return tr("Hidden until the question is answered.");
+    if (!workbench.pipeline.values())
+        return tr("The graph has not been run.");
+    const bool empty = !workbench.pipeline.walk()->joint().seed;
+    return empty ? tr("There is nothing to differentiate.") : QString();
 }
 
 QString Wording::fault(const Error& error) {

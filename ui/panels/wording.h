@@ -2,7 +2,7 @@
 
 // What several panels say in the same words.
 
-#include "ui/document/debugger.h"
+#include "ui/document/workbench.h"
 
 #include <QCoreApplication>
 
@@ -28,6 +28,8 @@ public:
     static QString contents(const Reading& reading, Facet facet);
     /// The steps from the cursor on that read a node's value: "backward v2, v5 and 3 more".
     static QString readers(const Walk& walk, NodeId node, Cursor cursor, std::size_t most);
+    /// Why a panel that works with all of a run's numbers cannot. Empty if it can.
+    static QString lackOfNumbers(const Workbench& workbench);
     /// "Line 3: …".
     static QString fault(const Error& error);
     /// "ε₁".

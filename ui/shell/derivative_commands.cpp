@@ -131,7 +131,7 @@ void installDerivatives(Frame& frame) {
     frame.menu(Debug).addSeparator();
 
     auto* passes = new Banner("innerPasses");
-    passes->addButton(DerivativeText::tr("Again"), [] {})->setMenu(again);
+    passes->addButton(DerivativeText::tr("Again…"), [] {})->setMenu(again);
     passes->addButton(DerivativeText::tr("Back"), [back] { back->trigger(); });
     frame.addStrip(passes, Frame::Strip::Above);
     auto* seed = new Banner("seed");

@@ -3,6 +3,7 @@
 #include "ui/canvas/canvas.h"
 #include "ui/export/export_menu.h"
 #include "ui/export/model_setup.h"
+#include "ui/panels/check_panel.h"
 #include "ui/panels/checkpointing/checkpointing_panel.h"
 #include "ui/panels/checkpointing/comparison_charts.h"
 #include "ui/panels/checkpointing/memory_panel.h"
@@ -55,6 +56,8 @@ public:
              right, tr("Ctrl+6"), false, make<WhyPanel>},
             {"jacobian", tr("Jacobian"), tr("Every output's derivative by every input."),
              right, tr("Ctrl+J"), false, make<JacobianPanel>},
+            {"check", tr("Check"), tr("Tests the derivatives, and names the first faulty rule."),
+             right, tr("Ctrl+K"), false, make<CheckPanel>},
             {"flow", tr("Flow"), tr("Whether gradients vanish or explode with depth."),
              right, tr("Ctrl+Shift+G"), false, make<FlowPanel>},
             {"descent", tr("Descent"), tr("Moves the inputs downhill, and plots the loss."),

@@ -43,6 +43,8 @@ FileCommands::FileCommands(Frame& frame)
         ->setIcon(icon("open"));
     QMenu* recent = frame.menu(File).addMenu(tr("Open &Recent"));
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(*recent); });
+    frame.addCommand(File, tr("Read Loaded Files A&gain"), {tr("Ctrl+R")},
+                     [&frame] { frame.workbench().pipeline.rebuild(); });
     frame.menu(File).addSeparator();
     frame.addCommand(File, tr("&Save"), {QKeySequence::Save}, [this] { save(); })
         ->setIcon(icon("save"));

@@ -138,7 +138,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     // Full screen is a presentation's layout, which should not outlast it.
     if (!isFullScreen()) {
         QSettings().setValue(geometryKey, saveGeometry());
-        QSettings().setValue(layoutKey, saveState());
+        QSettings().setValue(layoutKey, m_ownLayout.isEmpty() ? saveState() : m_ownLayout);
     }
 }
 
@@ -241,7 +241,11 @@ void MainWindow::greetDocument() {
         QStringList ids;
         for (const std::string& id : wanted->value)
             ids << qs(id);
+        if (m_ownLayout.isEmpty())
+            m_ownLayout = saveState();
         showOnlyPanels(ids);
+    } else if (!m_ownLayout.isEmpty() && !isFullScreen()) {
+        restoreState(std::exchange(m_ownLayout, {}));
     }
     showPage(nullptr);
 }

@@ -59,6 +59,8 @@ private:
     QStackedWidget* m_pages = nullptr;
     /// The panels that are not docks.
     std::map<QString, QWidget*> m_fixtures;
+    /// The user's layout, while a document's `#: panels` stands in for it.
+    QByteArray m_ownLayout;
     DockSet* m_docks = nullptr;
     FileCommands* m_files = nullptr;
     Recovery* m_recovery = nullptr;

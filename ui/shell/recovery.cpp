@@ -47,6 +47,9 @@ Recovery::Recovery(Frame& frame)
 
 void Recovery::forget() {
     m_timer.stop();
+    m_writer.emplace(); // Waits for a copy that is being written.
+    if (m_restored)
+        dropOffer();
     QFile::remove(m_copy);
     m_lock.unlock();
 }
@@ -55,24 +58,27 @@ QDir Recovery::folder() {
     return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/recovery";
 }
 
-bool Recovery::keepCopy() {
-    if (!m_document.hasUnsavedWork()) {
-        forget();
-        return true;
-    }
+void Recovery::keepCopy() {
+    if (!m_document.hasUnsavedWork())
+        return forget();
     if (!m_lock.isLocked())
         m_lock.tryLock();
     const QJsonObject copy{{"name", m_document.name()},
                            {"origin", m_document.origin()},
                            {"text", qs(m_document.text())}};
-    try {
-        writeBytes(m_copy, QJsonDocument(copy).toJson());
-        return true;
-    } catch (const Error& error) {
-        emit m_frame.workbench().message(
-            tr("No copy is being kept in case of a crash: %1").arg(qs(error.what())));
-        return false;
-    }
+    m_writer->start(
+        [copy, path = m_copy](const std::stop_token&) {
+            writeBytes(path, QJsonDocument(copy).toJson());
+            return true;
+        },
+        [this](bool) {
+            if (m_restored)
+                dropOffer();
+        },
+        [this](const Error& error) {
+            emit m_frame.workbench().message(
+                tr("No copy is being kept in case of a crash: %1").arg(qs(error.what())));
+        });
 }
 
 void Recovery::offerNext() {
@@ -99,11 +105,13 @@ void Recovery::restore() {
     if (!copy.contains("text") || !m_frame.mayCloseDocument())
         return;
     m_document.restore(copy["text"].toString().toStdString(), copy["origin"].toString());
-    if (keepCopy())
-        dropOffer();
+    m_restored = true;
+    m_banner->say({}, {});
+    keepCopy();
 }
 
 void Recovery::dropOffer() {
+    m_restored = false;
     QFile::remove(m_offered);
     m_offeredLock.reset();
     m_banner->say({}, {});

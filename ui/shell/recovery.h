@@ -22,7 +22,7 @@ public:
     static QDir folder();
 
 private:
-    bool keepCopy();
+    void keepCopy();
     void offerNext();
     void restore();
     void dropOffer();
@@ -36,6 +36,9 @@ private:
     QString m_offered;
     /// Stops a second window from offering the same copy.
     std::unique_ptr<QLockFile> m_offeredLock;
+    /// An offer that has been taken up is dropped only once this window has its own copy.
+    bool m_restored = false;
+    std::optional<Worker> m_writer{std::in_place};
 };
 
 } // namespace tapewalk::ui

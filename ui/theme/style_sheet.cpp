@@ -38,6 +38,21 @@ QHeaderView::section, QTableCornerButton::section {
     padding: 3px 4px; }
 QLineEdit { background: $base; border: 1px solid $border; border-radius: 4px; padding: 2px 4px; }
 QLineEdit:focus { border-color: $accent; }
+QCheckBox::indicator:unchecked { width: 12px; height: 12px; background: $base;
+                                 border: 1px solid $faint; border-radius: 2px; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
+QDialogButtonBox QPushButton { min-width: 56px; }
+QPushButton, QComboBox { background: $base; border: 1px solid $border; border-radius: 4px;
+                         padding: 3px 9px; }
+QPushButton:hover, QComboBox:hover { border-color: $faint; }
+QPushButton:focus, QPushButton:default, QComboBox:focus { border-color: $accent; }
+QPushButton:pressed, QPushButton:checked { background: $chosen; }
+QPushButton:disabled, QComboBox:disabled { background: $window; }
+QPushButton::menu-indicator { image: none; }
+QComboBox::drop-down { border: none; width: 18px; }
+QComboBox::down-arrow { image: url(:/icons/list-arrow.svg); width: 13px; height: 13px; }
+QComboBox { combobox-popup: 0; }
+QComboBox QAbstractItemView { border: 1px solid $border; outline: none; }
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit { border: none; padding: 0; }
 QAbstractScrollArea::corner { background: $base; border: none; }
 QScrollBar { background: $base; border: none; }

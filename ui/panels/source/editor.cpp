@@ -32,7 +32,7 @@ SourceEditor::SourceEditor(QTextDocument* text)
     setFont(codeFont());
     text->setDefaultFont(font());
     setTabStopDistance(indentWidth * QFontMetricsF(font()).horizontalAdvance(' '));
-    setPlaceholderText(QStringLiteral("x = input(2.0)\ny = x * sin(x)"));
+    setPlaceholderText(tr("Type here. For example:\n\nx = input(2.0)\ny = x * sin(x)"));
     m_highlighter->setDocument(text);
     m_gutter->setObjectName("gutter");
     m_gutter->setToolTip(tr("Click to set or remove a breakpoint."));

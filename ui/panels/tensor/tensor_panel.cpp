@@ -37,7 +37,7 @@ TensorPanel::TensorPanel(Workbench& workbench)
     copier->setToolTip(tr("Copies this slice, with every digit, for a spreadsheet."));
     m_views->addWidget(m_grid);
     m_views->addWidget(m_heat);
-    m_axes->setContentsMargins(8, 0, 8, 0);
+    m_axes->setContentsMargins(8, 0, 8, 3);
     m_axes->setVerticalSpacing(2);
     QVBoxLayout* column = panelColumn(this);
     column->addWidget(controlRow({m_name, m_facet, m_style, copier}, m_name));

@@ -1,0 +1,156 @@
+// A seeded monkey works the real window, without waiting for layout, planning or runs to finish.
+// TAPEWALK_MONKEY_ACTIONS and TAPEWALK_MONKEY_SEED give it more to do.
+
+#include "tests/engine/test_data.h"
+#include "tests/ui/window_support.h"
+#include "ui/canvas/canvas.h"
+#include "ui/shell/features.h"
+
+#include <QAbstractItemView>
+#include <QAction>
+#include <QApplication>
+#include <QComboBox>
+#include <QDialog>
+#include <QPlainTextEdit>
+#include <QRandomGenerator>
+#include <QRegularExpression>
+#include <QTest>
+
+using namespace tapewalk;
+using namespace tapewalk::testing;
+using namespace tapewalk::ui;
+
+namespace {
+
+class Monkey {
+public:
+    Monkey(Window& window, quint32 seed) : m_window(window), m_random(seed) {
+        for (const char* folder :
+             {"core", "checkpointing", "custom", "non_finite", "transforms", "typed"})
+            for (const auto& file : casesIn(folder))
+                m_files << QString::fromStdU16String(file.u16string());
+        for (const QFileInfo& lesson : QDir(":/lessons").entryInfoList({"*.tape"}))
+            m_files << lesson.filePath();
+        // It never saves, since its documents are the tests' own data.
+        static const QRegularExpression spared("^(Save|Quit)");
+        for (QAction* action : window.findChildren<QAction*>())
+            if (!action->text().isEmpty() && !action->text().remove('&').contains(spared))
+                m_actions << action;
+        QObject::connect(&m_dismisser, &QTimer::timeout, &window, [] {
+            if (auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget()))
+                dialog->reject();
+            else if (QWidget* popup = QApplication::activePopupWidget())
+                popup->close();
+        });
+        m_dismisser.start(2);
+        open();
+    }
+
+    void act() {
+        static constexpr std::pair<int, void (Monkey::*)()> habits[] = {
+            {22, &Monkey::step},  {14, &Monkey::type},  {12, &Monkey::undo}, {18, &Monkey::command},
+            {8, &Monkey::choose}, {16, &Monkey::click}, {6, &Monkey::raise}, {4, &Monkey::open}};
+        int roll = m_random.bounded(100);
+        for (const auto& [share, habit] : habits)
+            if (std::exchange(roll, roll - share) >= 0 && roll < 0)
+                (this->*habit)();
+        QCoreApplication::processEvents();
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    }
+
+private:
+    template <typename T>
+    T anyOf(const QList<T>& items) {
+        return items[m_random.bounded(items.size())];
+    }
+
+    void open() { m_window.document().open(anyOf(m_files)); }
+    void undo() { m_window.document().textDocument()->undo(); }
+    void raise() {
+        emit m_window.workbench().panelRequested(
+            panelRows()[m_random.bounded(int(panelRows().size()))].id);
+    }
+
+    void step() {
+        const Qt::Key key = anyOf<Qt::Key>({Qt::Key_Right, Qt::Key_Right, Qt::Key_Left, Qt::Key_End,
+                                            Qt::Key_Home, Qt::Key_F5, Qt::Key_F9, Qt::Key_F11});
+        m_window.activateWindow();
+        m_window.panel("graph")->setFocus();
+        QTest::keyClick(
+            m_window.panel("graph"), key,
+            anyOf<Qt::KeyboardModifier>({{}, {}, {}, Qt::ControlModifier, Qt::ShiftModifier}));
+    }
+
+    void type() {
+        auto* editor = m_window.panel("source")->findChild<QPlainTextEdit*>();
+        QTextCursor cursor(editor->document());
+        cursor.setPosition(m_random.bounded(editor->document()->characterCount()));
+        if (m_random.bounded(3) > 0)
+            cursor.movePosition(QTextCursor::EndOfBlock);
+        editor->setTextCursor(cursor);
+        QTest::keyClicks(editor, anyOf<QString>({" * 2", " + 0.5", " / 0", " # a", "(", " si", "\b",
+                                                 "\r", "\rq = input(1.0)"}));
+    }
+
+    void command() {
+        const QPointer<QAction> action = anyOf(m_actions);
+        // Each pass can triple the graph.
+        if (m_window.pipeline().options().innerPasses.size() > 2)
+            m_window.pipeline().setOptions({});
+        else if (action)
+            action->trigger();
+    }
+
+    void choose() {
+        auto* picker = m_window.findChild<QComboBox*>(
+            anyOf<QString>({"mode", "subject", "strategy", "strategy"}));
+        QTest::keyClick(picker, anyOf<Qt::Key>({Qt::Key_Up, Qt::Key_Down, Qt::Key_Down}));
+    }
+
+    void click() {
+        // Below the menus, through which it could save.
+        const QPoint point(m_random.bounded(m_window.width()),
+                           m_random.bounded(30, m_window.height()));
+        if (QWidget* widget = m_window.childAt(point))
+            QTest::mouseClick(widget, Qt::LeftButton, {}, widget->mapFrom(&m_window, point));
+    }
+
+    Window& m_window;
+    QRandomGenerator m_random;
+    QStringList m_files;
+    QList<QPointer<QAction>> m_actions;
+    QTimer m_dismisser;
+};
+
+} // namespace
+
+class MonkeyTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void leavesTheWindowSoundAndCurrent() {
+        // The offscreen platform warns of each thing that it has no screen for.
+        QTest::failOnWarning(QRegularExpression("^(?!This plugin does not support)"));
+        const int actions = qEnvironmentVariable("TAPEWALK_MONKEY_ACTIONS", "300").toInt();
+        Window window;
+        Monkey monkey(window, qEnvironmentVariable("TAPEWALK_MONKEY_SEED", "1").toUInt());
+        const auto* canvas = qobject_cast<Canvas*>(window.panel("graph"));
+        for (int done = 1; done <= actions; ++done) {
+            monkey.act();
+            if (done % 25 != 0)
+                continue;
+            window.showPage(nullptr);
+            QVERIFY(settle(window.workbench()));
+            QTRY_VERIFY_WITH_TIMEOUT(window.pipeline().error() || window.pipeline().isCurrent(),
+                                     60'000);
+            QCOMPARE(window.debugger().walk(), window.pipeline().walk());
+            if (!window.pipeline().walk())
+                continue;
+            QVERIFY(window.step() <= window.walk().timeline().lastStep());
+            QTRY_VERIFY_WITH_TIMEOUT(canvas->isCurrent(), 60'000);
+        }
+    }
+};
+
+QTEST_MAIN(MonkeyTest)
+#include "monkey_test.moc"

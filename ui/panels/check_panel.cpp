@@ -1,0 +1,99 @@
+#include "ui/panels/check_panel.h"
+
+#include "ui/panels/controls.h"
+#include "ui/panels/wording.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+#include <QLabel>
+#include <QPushButton>
+#include <QTextBrowser>
+#include <QVBoxLayout>
+
+namespace tapewalk::ui {
+
+CheckPanel::CheckPanel(Workbench& workbench)
+    : Panel(workbench, Change::Values | Change::Theme), m_button(new QPushButton(tr("Check"))),
+      m_verdict(plainLabel({}, "heading")), m_page(linkedPage(tr("Findings"))) {
+    m_verdict->setWordWrap(true);
+    QVBoxLayout* column = panelColumn(this);
+    column->addWidget(controlRow({m_verdict, m_button}, m_verdict));
+    column->addWidget(m_page, 1);
+    column->addWidget(captionLabel(
+        tr("Compares the derivatives with finite differences, forward mode with reverse "
+           "mode, and your own rules and claims with both.")));
+    setFocusProxy(m_button);
+    connect(m_button, &QPushButton::clicked, this, [this] {
+        if (!m_worker.busy())
+            return check();
+        m_worker.cancel();
+        m_verdict->setText(tr("Stopped"));
+    });
+    connect(&m_worker, &Worker::busyChanged, this,
+            [this](bool busy) { m_button->setText(busy ? tr("Stop") : tr("Check")); });
+    connect(m_page, &QTextBrowser::anchorClicked, this,
+            [this](const QUrl& link) { goTo(m_report.findings.at(link.path().toUInt())); });
+}
+
+void CheckPanel::refresh(Changes changes) {
+    const QString lack = Wording::lackOfNumbers(workbench());
+    const bool possible = lack.isEmpty();
+    if (changes & Change::Graph || possible != m_button->isEnabled()) {
+        m_button->setEnabled(possible);
+        m_worker.cancel();
+        m_report = {};
+        m_verdict->setText(possible ? tr("Not checked yet") : lack);
+        if (possible && isQuickToRun(*walk()))
+            check();
+    }
+    present();
+}
+
+void CheckPanel::check() {
+    m_verdict->setText(tr("Checking…"));
+    m_worker.start(
+        [source = pipeline().source()](const std::stop_token& stop) {
+            return checkDerivatives([&] { return source.read(stop); }, source.request(), stop);
+        },
+        [this](CheckReport report) {
+            m_report = std::move(report);
+            m_verdict->setText(m_report.passed() ? tr("Passed") : tr("Failed"));
+            present();
+        },
+        [this](const Error& error) {
+            m_verdict->setText(tr("It could not be checked"));
+            m_page->setPlainText(qs(error.what()));
+        });
+}
+
+void CheckPanel::present() {
+    const std::pair<QString, QColor> marks[] = {
+        {"✓", theme().success}, {"•", theme().warning}, {"✗", theme().error}};
+    QString html = "<table cellspacing='0' cellpadding='4'>";
+    for (std::size_t index = 0; index < m_report.findings.size(); ++index) {
+        const CheckReport::Finding& finding = m_report.findings[index];
+        const auto& [mark, colour] = marks[static_cast<int>(finding.verdict)];
+        html += "<tr><td><b>" + coloured(mark, colour) + "</b></td><td><b>" +
+                plainTip(qs(finding.subject)) + "</b><br>" + plainTip(qs(finding.text));
+        if (!finding.path.empty() || finding.place)
+            html +=
+                "<br>" + linkTo("finding:" + QString::number(index),
+                                finding.path.empty() ? tr("Go to line %1").arg(finding.place.line)
+                                                     : tr("Go to %1").arg(qs(finding.path)));
+        html += "</td></tr>";
+    }
+    m_page->setHtml(html + "</table>");
+}
+
+void CheckPanel::goTo(const CheckReport::Finding& finding) {
+    const NodeId node = finding.path.empty() ? NodeId() : walk()->names().find(finding.path);
+    if (!node) {
+        emit workbench().sourceRequested(finding.place);
+        return;
+    }
+    if (const auto steps = walk()->timeline().stepsOf(node); !steps.empty())
+        debugger().reveal({steps.back()});
+    debugger().select(node);
+}
+
+} // namespace tapewalk::ui
