@@ -15,7 +15,7 @@ y = smooth(x)
 output(y)
 
 #: title A custom rule
-#: panels source
+#: panels source check
 #: note start: log(1 + eˣ) is a smooth ramp. Far to the right it is nearly x, so at 100 its slope should
 #:   be 1. We compute in single precision, as most networks do.
 #: ask value y: Single precision ends at about 3e38, and e¹⁰⁰ is 3e43. What comes out for y? You may

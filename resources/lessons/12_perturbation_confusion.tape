@@ -15,8 +15,8 @@ output(product, slope, total)
 #: switch shared-pass
 #: note start: One derivative inside another. The inner pass nudges b, and asks how a + b responds.
 #:   Meanwhile the outer pass is nudging a, to find the slope of a × inner.
-#: note forward total: Two nudges meet in this sum. Keys shows that each has a pass id of its own, so the
-#:   inner pass heeds only b's: inner is 1, whatever a is.
+#: note forward total: Two nudges meet in this sum. As long as each has a pass id of its own, the
+#:   inner pass heeds only b's, and inner is 1 whatever a is.
 #: ask value slope: The product is a × inner. What is its slope with respect to a?
 #: note forward slope: So far, so good. But what if both passes had the same id?
 #: note end: Switch on the shared pass id, press Home, and look for the first wrong step. The inner pass

@@ -35,7 +35,6 @@ output(loss)
 
 #: title Checkpointing a transformer
 #: strategy auto
-#: budget 60%
 #: panels source checkpointing
 #: switch redrawn-mask
 #: note start: A transformer of four blocks. The strategy auto looks for the least recomputation that fits
@@ -46,5 +45,5 @@ output(loss)
 #:   text: it keeps each block's input, and replays one block at a time.
 #: note seed: In the source, move @checkpoint from block to model. The peak is as high as with no
 #:   checkpoint at all, because the one replay stores everything again.
-#: note end: A replay must draw the same dropout mask as the first run. Switch on the redrawn mask: the loss
-#:   stays the same, nothing complains, and the gradients are wrong. Check catches it.
+#: note end: A replay must draw the same dropout mask as the first run. Under manual, switch on the
+#:   redrawn mask: the loss stays the same, nothing complains, and the gradients are wrong. Check catches it.

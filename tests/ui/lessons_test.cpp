@@ -206,6 +206,13 @@ private Q_SLOTS:
         QCOMPARE(slope(), "1");
     }
 
+    void theTransformerStillPlansWithItsFault() {
+        Classroom window;
+        QVERIFY(window.begin(16));
+        window.click("Switch On", window.findChild<QWidget*>("fault"));
+        QVERIFY(window.pipeline().isCurrent() && !window.pipeline().error());
+    }
+
     void presentsWithAClicker() {
         Classroom window;
         QVERIFY(window.begin(6));
