@@ -93,7 +93,7 @@ void writeFile(const fs::path& path, std::string_view contents) {
     fs::path draft = target;
     draft.replace_filename(fmt::format(".tapewalk-{:08x}", std::random_device()()));
     std::ofstream file(draft, std::ios::binary);
-    file.write(contents.data(), std::ssize(contents));
+    file << contents;
     file.close();
     if (file)
         fs::rename(draft, target, failure);

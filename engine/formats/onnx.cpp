@@ -172,9 +172,11 @@ Program OnnxModel::toProgram(const Options& options) const {
         builder.name(value, port.name);
         program.outputs.push_back({port.name, value});
     }
-    std::ranges::stable_partition(program.outputs, [](const Program::Output& output) {
+    const auto first = std::ranges::find_if(program.outputs, [](const Program::Output& output) {
         return isFloat(output.value.dtype());
     });
+    if (first != program.outputs.end())
+        std::rotate(program.outputs.begin(), first, first + 1);
     std::ranges::move(result.notices, std::back_inserter(program.notices));
     program.cannotRun = std::move(result.cannotRun);
     return program;

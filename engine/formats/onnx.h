@@ -65,7 +65,7 @@ public:
     DType floatType() const;
     const onnx::ModelFile& file() const { return *m_file; }
 
-    /// The model as a whole program. Float outputs come first.
+    /// The model as a whole program. Its first output of floats comes first.
     Program toProgram(const Options& options) const;
 
 private:

@@ -214,7 +214,7 @@ private Q_SLOTS:
                 action->setObjectName("saveMemory");
         menu->hide();
         const QByteArray svg = readBytes(exportFrom(window, "saveMemory", "chart.svg"));
-        QVERIFY(textsIn(svg).size() > 3 && !svg.contains("<image"));
+        QVERIFY(textsOfSvg(svg).size() > 3 && !svg.contains("<image"));
     }
 
     void aModelIsSetUpAndSavedAsText() {

@@ -147,9 +147,9 @@ private:
         connect(progress, &QProgressDialog::canceled, progress, &QObject::deleteLater);
         worker->start(
             std::move(work),
-            [progress, done](auto result) {
+            [progress, done](const auto& result) {
                 progress->deleteLater();
-                done(std::move(result));
+                done(result);
             },
             [this, progress](const Error& error) {
                 progress->deleteLater();

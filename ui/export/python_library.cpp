@@ -17,7 +17,7 @@ void addNamesIn(std::string_view code, std::set<std::string, std::less<>>& names
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     for (std::size_t at = 0; at < code.size(); ++at) {
         if (code[at] == '"') {
-            while (++at < code.size() && code[at] != '"')
+            for (++at; at < code.size() && code[at] != '"'; ++at)
                 at += code[at] == '\\';
         } else if (const std::size_t end = code.find_first_not_of(letters, at); end > at) {
             if (at == 0 || code[at - 1] != '.')

@@ -57,7 +57,8 @@ private:
     std::string keyOf(NodeId input) const { return pythonString(m_joint.names.label(input)); }
 
     std::string stored(NodeId id) {
-        if ((m_storedBytes += m_graph[id].type.bytes()) > mostScriptBytes)
+        m_storedBytes += m_graph[id].type.bytes();
+        if (m_storedBytes > mostScriptBytes)
             throw Error(fmt::format("a script holds at most {} of stored numbers",
                                     formatBytes(mostScriptBytes)));
         return pythonTensor(m_bindings.of(id));

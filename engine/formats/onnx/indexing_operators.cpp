@@ -186,7 +186,7 @@ using PadWidths = std::vector<std::pair<Index, Index>>;
 
 Value padWithConstant(const OperatorCall& call, Value x, const PadWidths& widths) {
     const Value padded = ops::pad(x, widths);
-    const bool given = call.has(2) && !(call.isConstant(2) && call.number(2) == 0);
+    const bool given = call.has(2) && (!call.isConstant(2) || call.number(2) != 0);
     if (!given && call.attribute("value", 0.0) == 0)
         return padded;
     const Operand fill =

@@ -73,7 +73,7 @@ public:
         return *value;
     }
     template <typename T>
-    T attribute(std::string_view name, T fallback) const {
+    T attribute(std::string_view name, const T& fallback) const {
         return hasAttribute(name) ? attribute<T>(name) : fallback;
     }
     bool flag(std::string_view name, bool fallback = false) const;
