@@ -22,6 +22,8 @@ struct RunReport {
     /// Each key once, as JSON.
     std::vector<std::string> keys;
     std::set<std::string> knownKeys;
+    /// From opening the file to the end of the first run.
+    double secondsToFirstResult = 0;
     double secondsPerRun = 0;
 
     void addKeys(const JointGraph& joint) {
@@ -31,18 +33,24 @@ struct RunReport {
     }
 };
 
-/// The mean time of `work`, which is done `repeat` times; the first is left out if there are more.
+using Clock = std::chrono::steady_clock;
+
+double secondsSince(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// The median time of `repeat` runs of `work`.
 template <typename Work>
 double timed(std::int64_t repeat, const Work& work) {
-    using Clock = std::chrono::steady_clock;
-    if (repeat > 1)
+    constexpr std::int64_t mostSamples = 100'000;
+    std::vector<double> samples(std::min(repeat, mostSamples));
+    for (std::int64_t i = 0; i < repeat; ++i) {
+        const auto start = Clock::now();
         work();
-    const std::int64_t counted = std::max<std::int64_t>(repeat - 1, 1);
-    const auto start = Clock::now();
-    for (std::int64_t i = 0; i < counted; ++i)
-        work();
-    return std::chrono::duration<double>(Clock::now() - start).count() /
-           static_cast<double>(counted);
+        samples[i % mostSamples] = secondsSince(start);
+    }
+    std::ranges::sort(samples);
+    return samples[samples.size() / 2];
 }
 
 /// Replays the run with its values kept, to say on stderr where each NaN or infinity began.
@@ -101,10 +109,10 @@ void printRunAsJson(const Problem& problem, const Plan& plan, const RunReport& r
     printTensorsAsJson(report.results.outputs);
     fmt::print("}},\n\"gradients\":{{");
     printTensorsAsJson(report.results.gradients);
-    fmt::print(
-        "}},\n\"differentiated\":{},\n\"keys\":[{}],\n\"plan\":{},\n\"seconds_per_run\":{}}}\n",
-        toText(problem.joint.objective), fmt::join(report.keys, ","),
-        toText(planJson(problem, plan)), report.secondsPerRun);
+    fmt::print("}},\n\"differentiated\":{},\n\"keys\":[{}],\n\"plan\":{},\n"
+               "\"seconds_to_first_result\":{},\"seconds_per_run\":{}}}\n",
+               toText(problem.joint.objective), fmt::join(report.keys, ","),
+               toText(planJson(problem, plan)), report.secondsToFirstResult, report.secondsPerRun);
 }
 
 void printRun(const JointGraph& joint, const Plan& plan, const RunReport& report,
@@ -155,6 +163,7 @@ void saveResults(const Results& results, const std::filesystem::path& folder) {
 } // namespace
 
 ExitStatus runCommand(const Options& options) {
+    const auto start = Clock::now();
     OpenedFile file(options);
     const auto problem = file.problem();
     const JointGraph& joint = problem->joint;
@@ -164,7 +173,10 @@ ExitStatus runCommand(const Options& options) {
     RunReport report;
     {
         Evaluation evaluation(joint, problem->workload, plan.schedule);
-        report.secondsPerRun = timed(forward ? 1 : options.repeat, [&] { evaluation.run(); });
+        report.secondsPerRun = timed(1, [&] { evaluation.run(); });
+        report.secondsToFirstResult = secondsSince(start);
+        if (!forward && options.repeat > 1)
+            report.secondsPerRun = timed(options.repeat - 1, [&] { evaluation.run(); });
         report.results = evaluation.results();
     }
     if (!report.results.finite())

@@ -30,6 +30,16 @@ target_link_libraries(engine_onnx_test PRIVATE $<TARGET_NAME_IF_EXISTS:onnx>
                                                $<TARGET_NAME_IF_EXISTS:ONNX::onnx>)
 target_compile_definitions(engine_onnx_test PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}")
 tapewalk_tests(ui Tapewalk::Ui engine_support)
+tapewalk_tests(app engine_support)
+target_compile_definitions(app_support PRIVATE TAPEWALK_PROGRAM="$<TARGET_FILE:tapewalk>")
+add_dependencies(app_support tapewalk)
+
+# The example of docs/cpp.md.
+add_executable(softplus_example examples/softplus.cpp)
+target_link_libraries(softplus_example PRIVATE Tapewalk::Engine)
+add_test(NAME cpp_example COMMAND softplus_example)
+set_tests_properties(cpp_example PROPERTIES PASS_REGULAR_EXPRESSION "^0.5 1 0.25\n")
+
 add_subdirectory(benchmarks)
 if(TAPEWALK_FUZZ)
     add_subdirectory(fuzz)

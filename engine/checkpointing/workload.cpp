@@ -39,9 +39,9 @@ std::vector<bool> neededFor(const Graph& graph, std::span<const NodeId> results)
         needed[result.index()] = true;
     for (const Input& input : graph.inputs)
         needed[input.node.index()] = true;
-    for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node)
-        if (needed[node->id.index()])
-            for (const NodeId input : node->inputs)
+    for (auto node = graph.size(); node-- > 0;)
+        if (needed[node])
+            for (const NodeId input : graph.nodes[node].inputs)
                 needed[input.index()] = true;
     return needed;
 }

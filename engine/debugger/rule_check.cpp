@@ -165,7 +165,7 @@ public:
                        [&] { return checker->derivative(Mode::Forward); });
             if (given.vmap)
                 record(call, "vmap", given.vmapPlace, [&] { return checker->batching(); });
-            if (m_builder.latest(call.inputs[0]) == call.inputs[0])
+            if (!isBatched(call))
                 break;
         }
     }
@@ -173,6 +173,12 @@ public:
     std::vector<CheckReport::Finding> findings;
 
 private:
+    bool isBatched(const ComputeNode& call) const {
+        return std::ranges::any_of(call.inputs, [&](NodeId input) {
+            return m_builder.latest(input) != m_builder.resolve(input);
+        });
+    }
+
     /// Today's value of a node; under vmap, for the first or the last example.
     Tensor exampleOf(Value value, bool last) {
         const Tensor batch = m_values({m_builder, m_builder.latest(value.id())});
@@ -194,11 +200,12 @@ private:
             for (Value& leaf : leaves)
                 leaf = m_builder.constant(exampleOf(leaf, last));
             CallCheck checker(function, argument.withLeaves(leaves), m_random);
+            if (isBatched(call))
+                return checker;
             const Tensor again = valueOf(checker.result().leaves()[0]);
             const Tensor before = exampleOf({m_builder, call.inputs[0]}, last);
-            const bool same = again.type() == before.type() &&
-                              std::abs(scaleOf(again) / scaleOf(before) - 1) < 1e-3;
-            if (same || function.definition().vmap)
+            if (again.type() == before.type() &&
+                std::abs(scaleOf(again) / scaleOf(before) - 1) < 1e-3)
                 return checker;
         } catch (const Error&) {
             return std::nullopt;

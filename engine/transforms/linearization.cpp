@@ -128,9 +128,9 @@ void Linearization::keepUseful() {
             useful[carrier.index() - m_begin] = true;
     };
     std::ranges::for_each(m_outputs, use, &Value::id);
-    for (auto id = m_nodes.rbegin(); id != m_nodes.rend(); ++id)
-        if (useful[id->index() - m_begin])
-            std::ranges::for_each(m_builder[*id].inputs, use);
+    for (auto i = m_nodes.size(); i-- > 0;)
+        if (useful[m_nodes[i].index() - m_begin])
+            std::ranges::for_each(m_builder[m_nodes[i]].inputs, use);
     std::erase_if(m_nodes, [&](NodeId id) { return !useful[id.index() - m_begin]; });
     for (const NodeId id : m_nodes)
         if (m_builder[id].op == &markers::result)

@@ -1,0 +1,33 @@
+#include "tests/app/command.h"
+
+#include "engine/formats/files.h"
+#include "tests/engine/test_data.h"
+
+#include <QJsonDocument>
+#include <QProcess>
+
+namespace tapewalk::testing {
+
+QJsonObject Outcome::json() const {
+    return QJsonDocument::fromJson(out.toUtf8()).object();
+}
+
+Outcome runTapewalk(const QStringList& arguments) {
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_RUNTIME_DIR"})
+        environment.remove(name);
+    environment.insert("LC_NUMERIC", "de_DE.UTF-8");
+    QProcess process;
+    process.setProcessEnvironment(environment);
+    process.start(TAPEWALK_PROGRAM, arguments);
+    process.waitForFinished(-1);
+    return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
+            QString::fromUtf8(process.readAllStandardOutput()),
+            QString::fromUtf8(process.readAllStandardError())};
+}
+
+QString dataFile(const char* relative) {
+    return QString::fromStdString(toUtf8(dataPath(relative)));
+}
+
+} // namespace tapewalk::testing

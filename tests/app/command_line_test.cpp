@@ -1,0 +1,184 @@
+#include "engine/formats/files.h"
+#include "engine/formats/npy.h"
+#include "tests/app/command.h"
+#include "tests/engine/case_answers.h"
+
+#include <QJsonArray>
+#include <QRegularExpression>
+#include <QTemporaryDir>
+#include <QTest>
+
+using namespace tapewalk;
+using namespace tapewalk::testing;
+
+namespace {
+
+Results resultsIn(const QJsonObject& json) {
+    Results results;
+    for (const auto& [part, list] :
+         {std::pair("outputs", &results.outputs), {"gradients", &results.gradients}})
+        for (const QString& name : json[part].toObject().keys())
+            list->push_back({name.toStdString(), tensorFromJson(json[part][name])});
+    return results;
+}
+
+std::vector<double> gradientIn(const Outcome& outcome, const char* name) {
+    return tensorFromJson(outcome.json().value("gradients")[name]).toDoubles();
+}
+
+} // namespace
+
+class CommandLineTest : public QObject {
+    Q_OBJECT
+
+    QString write(const QString& name, std::string_view contents) {
+        writeFile(pathFromUtf8(m_folder.filePath(name).toStdString()), contents);
+        return m_folder.filePath(name);
+    }
+
+    QTemporaryDir m_folder;
+
+private Q_SLOTS:
+    void runPrintsTheAnswers_data() { addCaseRows({"core", "typed"}); }
+    void runPrintsTheAnswers() {
+        QFETCH(QString, file);
+        for (const QString option : {"--strategy=balanced", "--mode=forward"}) {
+            const Outcome outcome = runTapewalk({"run", file, "--json", option});
+            QCOMPARE(outcome.status, 0);
+            QCOMPARE(
+                departureFromAnswers(resultsIn(outcome.json()), pathFromUtf8(file.toStdString())),
+                "");
+        }
+    }
+
+    void badFilesNameTheirLineAndCause_data() { addCaseRows({"bad"}); }
+    void badFilesNameTheirLineAndCause() {
+        QFETCH(QString, file);
+        const auto expected =
+            QRegularExpression("# expect: (\\d+) (\\S+)")
+                .match(readFile(pathFromUtf8(file.toStdString()), 1 << 20).c_str());
+        const Outcome outcome = runTapewalk({"run", file});
+        QCOMPARE(outcome.status, 2);
+        QCOMPARE(outcome.out, "");
+        const auto found = QRegularExpression("^.*:(\\d+):\\d+: error: (.*)\n    \\S*.*\n +\\^+\n$")
+                               .match(outcome.errors);
+        QVERIFY2(found.captured(2).contains(expected.captured(2)), qPrintable(outcome.errors));
+        QVERIFY(expected.captured(1) == "0" || expected.captured(1) == found.captured(1));
+    }
+
+    void badOptionsExitWithTwo_data() {
+        QTest::addColumn<QString>("option");
+        QTest::addColumn<QString>("words");
+        QTest::newRow("strategy") << "--strategy=fast" << "balanced";
+        QTest::newRow("output") << "--output=z" << "expected one of y";
+        QTest::newRow("input") << "--input=x3=1" << "x3";
+        QTest::newRow("value") << "--input=x1=two" << "--input x1";
+        QTest::newRow("budget") << "--budget=1" << "peak";
+        QTest::newRow("mode") << "--mode=sideways" << "forward";
+    }
+    void badOptionsExitWithTwo() {
+        QFETCH(QString, option);
+        QFETCH(QString, words);
+        const Outcome outcome = runTapewalk({"run", dataFile("cases/core/baydin.tape"), option});
+        QCOMPARE(outcome.status, 2);
+        QVERIFY2(outcome.errors.contains(words), qPrintable(outcome.errors));
+    }
+
+    void inputsSeedsAndResultsGoThroughFiles() {
+        const QString file = write(
+            "größe 1.tape", "x = input([1.0, 2.0])\nk = input(1.0)\noutput(a=sum(x), b=k * x * x)");
+        const QString seed =
+            write("w.npy", encodeNpy(Tensor({DType::F64, {3}}, std::array{1.0, 10.0, 100.0})));
+        for (const QString mode : {"reverse", "forward"}) {
+            const Outcome outcome =
+                runTapewalk({"run", "--input", "x=[1, 2, 3]", "--input", "k=0.5", file, "--json",
+                             "--output", "b", "--cotangent", seed, "--mode", mode, "--save",
+                             m_folder.filePath(mode), "--repeat", "3"});
+            QCOMPARE(gradientIn(outcome, "x"), (std::vector<double>{1, 20, 300}));
+            QCOMPARE(
+                readNpy(pathFromUtf8(m_folder.filePath(mode + "/k.grad.npy").toStdString())).at(0),
+                941);
+        }
+        QCOMPARE(gradientIn(runTapewalk({"run", file, "--json", "--input", "x=" + seed}), "x"),
+                 (std::vector<double>{1, 1, 1}));
+    }
+
+    void runReportsThePlanAndTheKeys() {
+        const QJsonObject json = runTapewalk({"run", dataFile("cases/checkpointing/balanced.tape"),
+                                              "--json", "--strategy", "balanced"})
+                                     .json();
+        QCOMPARE(json["plan"]["stored"].toArray(), QJsonArray{"m"});
+        QCOMPARE(json["plan"]["recomputed"].toArray(), (QJsonArray{"s", "p", "q"}));
+        QVERIFY(json["keys"].toArray().contains(
+            QJsonObject{{"of", QJsonObject{{"user", "a"}}}, {"pass", 1}}));
+        QCOMPARE(runTapewalk({"plan", dataFile("cases/speed/gpt_small.tape"), "--json"})
+                     .json()
+                     .value("plans")
+                     .toArray()
+                     .size(),
+                 7);
+    }
+
+    void aNanIsReportedWhereItBegan() {
+        const QString file = dataFile("cases/non_finite/where_leak.tape");
+        const Outcome outcome = runTapewalk({"run", file});
+        QCOMPARE(outcome.status, 0);
+        QVERIFY2(outcome.errors.contains("where_leak.tape:3:") && outcome.errors.contains("sqrt"),
+                 qPrintable(outcome.errors));
+        QCOMPARE(runTapewalk({"run", dataFile("cases/ops/attention.tape")}).errors, "");
+        QCOMPARE(runTapewalk({"check", file}).status, 1);
+        QCOMPARE(runTapewalk({"check", dataFile("cases/ops/kinks.tape")}).status, 0);
+    }
+
+    void planSaysWhatFits() {
+        const QString file = dataFile("cases/checkpointing/sine_chain.tape");
+        const auto first = [](const Outcome& outcome) {
+            return outcome.json().value("plans")[0].toObject();
+        };
+        QCOMPARE(first(runTapewalk({"plan", file, "--json", "--strategy=revolve", "--slots=3"}))
+                     .value("recompute_count")
+                     .toInt(),
+                 6);
+        const Outcome tight =
+            runTapewalk({"plan", file, "--json", "--strategy=auto", "--budget=1"});
+        QCOMPARE(tight.status, 2);
+        QCOMPARE(first(tight).keys(), (QStringList{"error", "strategy"}));
+    }
+
+    void exportNeedsNoDisplay_data() {
+        QTest::addColumn<QString>("ending");
+        QTest::addColumn<QString>("mark");
+        for (const auto& [ending, mark] : {std::pair("svg", "<svg"),
+                                           {"png", "PNG"},
+                                           {"pdf", "%PDF"},
+                                           {"dot", "digraph"},
+                                           {"csv", "x1"},
+                                           {"tex", "tabular"},
+                                           {"py", "import"},
+                                           {"html", "<script"}})
+            QTest::newRow(ending) << ending << mark;
+    }
+    void exportNeedsNoDisplay() {
+        QFETCH(QString, ending);
+        QFETCH(QString, mark);
+        const QString out = m_folder.filePath("out." + ending);
+        const Outcome outcome =
+            runTapewalk({"export", dataFile("cases/core/baydin.tape"), "-o", out});
+        QCOMPARE(outcome.status, 0);
+        QCOMPARE(outcome.errors, "");
+        QVERIFY(readFile(pathFromUtf8(out.toStdString()), 1 << 26).find(mark.toStdString()) !=
+                std::string::npos);
+    }
+
+    void traceSpellsOutEachStep() {
+        const QString file = dataFile("cases/core/baydin.tape");
+        QVERIFY(runTapewalk({"trace", file}).out.contains("x̄1 += v̄2 · x2  =  0 + 1 × 5  =  5"));
+        const QJsonArray steps =
+            runTapewalk({"trace", file, "--json"}).json().value("steps").toArray();
+        QCOMPARE(steps.size(), 12);
+        QCOMPARE(steps.last()["equations"][0]["result"].toString(), "5.5");
+    }
+};
+
+QTEST_GUILESS_MAIN(CommandLineTest)
+#include "command_line_test.moc"

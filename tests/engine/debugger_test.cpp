@@ -1,0 +1,211 @@
+#include "engine/debugger/check.h"
+#include "engine/debugger/explanation.h"
+#include "engine/formats/files.h"
+#include "engine/language/reader.h"
+#include "tests/engine/case_answers.h"
+#include "tests/engine/test_data.h"
+
+#include <QTest>
+
+#include <random>
+
+using namespace tapewalk;
+using namespace tapewalk::testing;
+
+namespace {
+
+using Status = NodeState::Status;
+using Verdict = CheckReport::Finding::Verdict;
+
+std::shared_ptr<const Walk> walkOf(Program program,
+                                   CheckpointingStrategy strategy = CheckpointingStrategy::None,
+                                   Mode mode = Mode::Reverse) {
+    const auto problem = std::make_shared<const Problem>(differentiate(std::move(program), {mode}));
+    return std::make_shared<const Walk>(problem, makePlan(problem->workload, {strategy}));
+}
+
+Program programOf(const QString& file) {
+    return readProgramFile(pathFromUtf8(file.toStdString())).program;
+}
+
+Program caseProgram(const char* name) {
+    return readProgramFile(dataPath("cases") / name).program;
+}
+
+QStringList equationsAt(ValueCache& values, Cursor cursor) {
+    QStringList lines;
+    for (const Equation& e : explainInFull(values, cursor).equations)
+        lines << QString::fromStdString(e.symbols + " | " + e.numbers + " | " + e.result);
+    return lines;
+}
+
+CheckReport checkText(const QString& text) {
+    return checkDerivatives([&] { return readTape(text.toStdString()); });
+}
+
+} // namespace
+
+class DebuggerTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void everyWalkIsConsistent_data() {
+        addCaseRows({"core", "ops", "transforms", "custom", "checkpointing"});
+    }
+    void everyWalkIsConsistent() {
+        QFETCH(QString, file);
+        using Strategy = CheckpointingStrategy;
+        for (const auto& [strategy, mode] : {std::pair(Strategy::None, Mode::Reverse),
+                                             {Strategy::Balanced, Mode::Reverse},
+                                             {Strategy::Dtr, Mode::Reverse},
+                                             {Strategy::None, Mode::Forward}}) {
+            const auto walk = walkOf(programOf(file), strategy, mode);
+            const Timeline& timeline = walk->timeline();
+            ValueCache values(walk);
+            values.fill();
+            Index peak = 0, recomputes = 0;
+            for (std::size_t step = 0; step <= timeline.lastStep(); ++step) {
+                const Event& event = timeline.events()[step];
+                QCOMPARE(event.begin, step == 0 ? 0 : timeline.events()[step - 1].end);
+                QCOMPARE(timeline.memory()[step].total(),
+                         event.end == 0 ? walk->plan().pinnedBytes
+                                        : walk->plan().resident[event.end - 1]);
+                peak = std::max(peak, timeline.memory()[step].peak);
+                recomputes += event.kind == Event::Kind::Recompute ? 1 : 0;
+                for (int op = -1; op < std::ssize(timeline.opsOf(step)); ++op) {
+                    const Explanation explanation = explain(*walk, {step, op}, &values);
+                    QVERIFY(!explanation.headline.empty() && explanation.missing.empty());
+                }
+            }
+            QCOMPARE(timeline.events().back().end, walk->plan().schedule.size());
+            QCOMPARE(peak, walk->plan().peakBytes);
+            QCOMPARE(recomputes, walk->plan().recomputeCount);
+            for (const ComputeNode& node : walk->graph().nodes)
+                QVERIFY2(timeline.state(node.id, {timeline.lastStep()}).adjoint ==
+                             walk->joint().derivative[node.id.index()],
+                         walk->names().path(node.id).c_str());
+        }
+    }
+
+    void aValueIsFreedAndComesBack() {
+        const auto walk =
+            walkOf(caseProgram("checkpointing/balanced.tape"), CheckpointingStrategy::Balanced);
+        const auto history = [&](const char* name) {
+            std::vector<Status> seen;
+            for (std::size_t step = 0; step <= walk->timeline().lastStep(); ++step)
+                seen.push_back(walk->timeline().state(walk->names().find(name), {step}).status);
+            seen.erase(std::ranges::unique(seen).begin(), seen.end());
+            return seen;
+        };
+        QVERIFY(history("a") == std::vector{Status::Pinned});
+        QVERIFY(history("m") == (std::vector{Status::NotRun, Status::Stored, Status::Freed}));
+        QVERIFY(history("p") == (std::vector{Status::NotRun, Status::Live, Status::ToBeRecomputed,
+                                             Status::Recomputed, Status::Freed}));
+    }
+
+    void stepsSpellOutTheirArithmetic() {
+        ValueCache reverse(walkOf(caseProgram("core/baydin.tape")));
+        QCOMPARE(equationsAt(reverse, {2}), QStringList{"v2 = x1 · x2 | 2 × 5 | 10"});
+        QCOMPARE(equationsAt(reverse, {10}),
+                 (QStringList{"x̄1 += v̄2 · x2 | 0 + 1 × 5 | 5",
+                              "x̄2 += v̄2 · x1 | -0.283662 + 1 × 2 | 1.71634"}));
+        QCOMPARE(equationsAt(reverse, {9, 0}), QStringList{"r1 = cos(x2) | cos(5) | 0.283662"});
+
+        ValueCache forward(
+            walkOf(caseProgram("core/baydin.tape"), CheckpointingStrategy::None, Mode::Forward));
+        QCOMPARE(equationsAt(forward, {1}).last(), "v\u03071 += x\u03071 / x1 | 0 + 1 × 0.5 | 0.5");
+
+        ValueCache tensors(walkOf(
+            readTape("A = input([[1.0, 2.0], [3.0, 4.0]])\nv = input([5.0, -1.0])\ny = A @ v")));
+        QCOMPARE(equationsAt(tensors, {3}).last(), "v̄ += Aᵀ @ y\u0304 | 0 + 1 × 1 + 1 × 3 | 4");
+    }
+
+    void aSmallCacheReplaysTheSameBits() {
+        const auto walk =
+            walkOf(caseProgram("checkpointing/dropout_replay.tape"), CheckpointingStrategy::Sqrt);
+        constexpr Index capacity = 8000;
+        ValueCache whole(walk), small(walk, capacity);
+        whole.fill();
+        small.fill();
+        QCOMPARE_GT(whole.bytesHeld(), 4 * capacity);
+        std::mt19937 random(5);
+        for (int jump = 0; jump < 300; ++jump) {
+            const NodeId node(random() % walk->graph().size());
+            QVERIFY(small.fetch(node).identicalTo(whole.find(node)));
+            QCOMPARE_LE(small.bytesHeld(), capacity);
+        }
+    }
+
+    void checkRaisesNoFalseAlarm_data() {
+        addCaseRows({"core", "ops", "transforms", "checkpointing"});
+    }
+    void checkRaisesNoFalseAlarm() {
+        QFETCH(QString, file);
+        const CheckReport report = checkDerivatives([&] { return programOf(file); });
+        QVERIFY2(report.passed(), report.findings[0].text.c_str());
+    }
+
+    void checkGivesItsVerdict_data() {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<QString>("fault");
+        QTest::newRow("a kink that cancels") << "x = input(0.0)\ny = relu(x) - relu(-x)" << "";
+        QTest::newRow("f32") << "precision('f32')\nw = input(randn([30, 30], seed=1))\ny = "
+                                "sum(relu(w @ w) * stop_gradient(w))"
+                             << "";
+        QTest::newRow("steep") << "x = input(0.0)\ny = sin(100000 * x)" << "";
+        QTest::newRow("a NaN") << "x = input(0.0)\ny = sqrt(x) * x" << "non-finite value";
+        QTest::newRow("a right claim")
+            << "W = input([1.0, 2.0])\ny = sum(W * W)\nclaim(W, 2 * W)\noutput(y)" << "";
+        QTest::newRow("a wrong claim")
+            << "W = input([1.0, 2.0])\ny = sum(W * W)\nclaim(W, W)\noutput(y)" << "claim for W";
+        QTest::newRow("a vmap rule") << "f = custom_function(sin).with_vmap(lambda x, axes: "
+                                        "(sin(x)[::-1], 0))\ny = f(input(1.0))"
+                                     << "vmap rule of sin";
+        QTest::newRow("a rule inside vmap and grad")
+            << "f = custom_function(sin).with_jvp(lambda x, d: d)\ny = vmap(grad(f))(input([1.0, "
+               "2.0]))"
+            << "jvp rule of sin";
+    }
+    void checkGivesItsVerdict() {
+        QFETCH(QString, text);
+        QFETCH(QString, fault);
+        const CheckReport report = checkText(text);
+        QCOMPARE(report.passed() ? "" : QString::fromStdString(report.findings[0].subject), fault);
+    }
+
+    void aPlantedRuleIsNamed() {
+        const std::pair<const char*, const char*> functions[] = {
+            {"sin(t)", "cos(t)"},
+            {"t * tanh(t)", "tanh(t) + t * (1 - tanh(t) ** 2)"},
+            {"softplus(t)", "sigmoid(t)"}};
+        for (unsigned seed = 0; seed < 30; ++seed) {
+            std::mt19937 random(seed);
+            const unsigned planted = random() % 5;
+            QString text =
+                QString("h0 = input(randn([%1], seed=%2))\n").arg(1 + random() % 9).arg(seed);
+            for (unsigned i = 0; i < 5; ++i) {
+                const auto [body, slope] = functions[random() % 3];
+                text += QString("def f%1(t):\n  return %2\ng%1 = custom_function(f%1).")
+                            .arg(i)
+                            .arg(body);
+                text += QString(random() % 2 == 0 ? "with_vjp(lambda t, y, d: %1d * (%2))\n"
+                                                  : "with_jvp(lambda t, d: %1d * (%2))\n")
+                            .arg(i == planted ? "FAULT * " : "", slope);
+                text += QString("h%1 = %2(h%3) + 0.5 * relu(h%4)\n")
+                            .arg(i + 1)
+                            .arg(QString(random() % 2 == 0 ? "g%1" : "vmap(g%1)").arg(i))
+                            .arg(i)
+                            .arg(random() % (i + 1));
+            }
+            QVERIFY2(checkText(QString(text).replace("FAULT", "1")).passed(), qPrintable(text));
+            const CheckReport::Finding first =
+                checkText(text.replace("FAULT", "1.01")).findings.at(0);
+            QVERIFY2(first.verdict == Verdict::Failed &&
+                         first.subject.ends_with("rule of f" + std::to_string(planted)),
+                     qPrintable(text));
+        }
+    }
+};
+
+QTEST_APPLESS_MAIN(DebuggerTest)
+#include "debugger_test.moc"
