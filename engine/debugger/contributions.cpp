@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace tapewalk {
 namespace {
@@ -147,10 +148,10 @@ std::vector<NodeId> pathsToSeed(const JointGraph& joint, NodeId node) {
     reached[node.index()] = true;
     std::vector<NodeId> nodes{node};
     // Derivatives flow in the order of the steps, so their paths are found against it.
-    for (auto step = joint.steps.rbegin(); step != joint.steps.rend(); ++step)
-        for (const Flow& flow : step->flows) {
-            const auto [from, to] = reverse ? std::pair(step->source, flow.operand)
-                                            : std::pair(flow.operand, step->source);
+    for (const Step& step : std::views::reverse(joint.steps))
+        for (const Flow& flow : step.flows) {
+            const auto [from, to] = reverse ? std::pair(step.source, flow.operand)
+                                            : std::pair(flow.operand, step.source);
             if (reached[to.index()] && !reached[from.index()]) {
                 reached[from.index()] = true;
                 nodes.push_back(from);

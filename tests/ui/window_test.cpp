@@ -162,6 +162,15 @@ private Q_SLOTS:
         QVERIFY(nodeAt(workbench, "y"));
     }
 
+    void aChoiceFromAnEarlierGraphIsIgnored() {
+        Workbench workbench;
+        for (const char* text : {"", "y = sin(array(1.0))\n#: mode forward\n"}) {
+            QVERIFY(openText(workbench, text));
+            workbench.pipeline.chooseSubject("gone");
+            QCOMPARE(workbench.document.text(), text);
+        }
+    }
+
     void aGraphTooLargeToRunIsStillWalked() {
         Window window;
         QVERIFY(openText(window.workbench(),

@@ -1,6 +1,7 @@
 #include "ui/document/debugger.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace tapewalk::ui {
@@ -151,8 +152,8 @@ void Debugger::toggleBreakpoint(NodeId node) {
         if (!breakpoint.path.empty() && m_walk->names().find(breakpoint.path) == node)
             lines.push_back(breakpoint.line);
     m_document.edit([&](std::string text) {
-        for (auto line = lines.rbegin(); line != lines.rend(); ++line)
-            text = removeAnnotation(text, *line);
+        for (const std::uint32_t line : std::views::reverse(lines))
+            text = removeAnnotation(text, line);
         if (!lines.empty())
             return text;
         // A leaf has no step of its own; what happens to it is that its adjoint is written.

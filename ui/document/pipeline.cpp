@@ -119,6 +119,9 @@ void Pipeline::chooseMode(Mode mode) {
 }
 
 void Pipeline::chooseSubject(const std::string& name, const Tensor& seed) {
+    // The name may come from a list that was made for an earlier graph.
+    if (!m_walk || m_walk->joint().outputs.empty() || m_walk->graph().inputs.empty())
+        return;
     const JointGraph& joint = m_walk->joint();
     const bool reverse = joint.mode == Mode::Reverse;
     const std::string& first =
@@ -155,7 +158,7 @@ void Pipeline::cancel() {
         worker->cancel();
 }
 
-Pipeline::Built Pipeline::make(Built last, Source source, std::optional<PlanRequest> preview,
+Pipeline::Built Pipeline::make(const Built& last, Source source, std::optional<PlanRequest> preview,
                                const std::stop_token& stop) {
     const Annotations annotations = readAnnotations(source.text);
     const bool reuse = last.walk && sameProblem(last.source, source);

@@ -97,7 +97,7 @@ private:
         std::optional<Error> error;
     };
 
-    static Built make(Built last, Source source, std::optional<PlanRequest> preview,
+    static Built make(const Built& last, Source source, std::optional<PlanRequest> preview,
                       const std::stop_token& stop);
     void build(const std::optional<PlanRequest>& preview = {});
     void run(Built built);

@@ -92,7 +92,7 @@ QString NodePanel::storageOf(NodeId node) const {
     const QString bytes = base && base != node
                               ? tr("a view of %1").arg(Wording::label(*walk(), base))
                               : qs(formatBytes(about.type.bytes()));
-    const QString type = factRow(tr("Type"), plainTip(qs(typeLabel(about)) + " · " + bytes));
+    QString type = factRow(tr("Type"), plainTip(qs(typeLabel(about)) + " · " + bytes));
     if (debugger().hidden().states)
         return type;
     const NodeState state = debugger().state(node);

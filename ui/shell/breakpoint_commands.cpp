@@ -10,6 +10,7 @@
 #include <QMenu>
 
 #include <cmath>
+#include <ranges>
 
 namespace tapewalk::ui {
 namespace {
@@ -157,8 +158,8 @@ void installBreakpoints(Frame& frame, QToolBar& toolBar) {
                      [&document = workbench.document] {
                          std::string text = document.text();
                          const auto& all = document.annotations().breakpoints;
-                         for (auto each = all.rbegin(); each != all.rend(); ++each)
-                             text = removeAnnotation(text, each->line);
+                         for (const Annotations::Breakpoint& each : std::views::reverse(all))
+                             text = removeAnnotation(text, each.line);
                          document.setText(text);
                      });
     frame.menu(Debug).addSeparator();
