@@ -4,6 +4,7 @@ project(Tapewalk VERSION 0.1.0 LANGUAGES CXX
 
 option(TAPEWALK_NATIVE "Use every instruction of the building machine" OFF)
 option(TAPEWALK_FUZZ "Build libFuzzer targets, under ASan and UBSan; needs Clang" OFF)
+set(TAPEWALK_CPU_LEVELS "" CACHE STRING "Further builds of the engine, such as x86-64-v3")
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -43,7 +44,6 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
-find_package(OpenMP COMPONENTS CXX)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Svg Test Widgets)
 
 add_subdirectory(engine)

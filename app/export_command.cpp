@@ -3,6 +3,7 @@
 #include "ui/theme/text.h"
 
 #include <QGuiApplication>
+#include <QLoggingCategory>
 
 #include <fmt/format.h>
 
@@ -67,7 +68,10 @@ ExitStatus exportCommand(const Options& typed) {
     char name[] = "tapewalk";
     char* arguments[] = {name, nullptr};
     int argumentCount = 1;
+    // Qt would remark on the lack of a desktop session, which an export does not need.
+    QLoggingCategory::setFilterRules(QStringLiteral("default.warning=false"));
     const QGuiApplication application(argumentCount, arguments);
+    QLoggingCategory::setFilterRules({});
     ui::writeExport(source, request);
     return Done;
 }

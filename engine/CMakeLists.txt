@@ -19,7 +19,7 @@ function(tapewalk_engine_part name)
     target_link_libraries(tapewalk_engine PRIVATE engine_${name})
 endfunction()
 
-tapewalk_engine_part(tensor LIBRARIES Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+tapewalk_engine_part(tensor LIBRARIES Eigen3::Eigen Threads::Threads)
 tapewalk_engine_part(graph)
 tapewalk_engine_part(ops)
 tapewalk_engine_part(transforms)
@@ -34,12 +34,32 @@ tapewalk_engine_part(language)
 
 # Kernels keep IEEE arithmetic, NaN and infinity included. These flags only drop errno and traps,
 # so that loops vectorise, and keep the compiler from fusing a multiply and an add on its own.
+set(kernel_parts engine_tensor engine_ops)
 if(NOT MSVC)
-    foreach(part engine_tensor engine_ops)
-        target_compile_options(${part} PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math
-                               -ffp-contract=off $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+    foreach(part IN LISTS kernel_parts)
+        target_compile_options(${part} PRIVATE -fopenmp-simd -ftree-vectorize -fno-math-errno
+                                               -fno-trapping-math -ffp-contract=off)
         if(TAPEWALK_NATIVE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
             target_compile_options(${part} PRIVATE -march=native -mprefer-vector-width=512)
         endif()
     endforeach()
 endif()
+
+# The same library with its kernels compiled for a newer processor, in a folder where glibc's loader
+# prefers it on such a processor.
+foreach(level IN LISTS TAPEWALK_CPU_LEVELS)
+    get_target_property(parts tapewalk_engine LINK_LIBRARIES)
+    foreach(part IN LISTS kernel_parts)
+        add_library(${part}_${level} OBJECT)
+        foreach(property SOURCES INCLUDE_DIRECTORIES LINK_LIBRARIES COMPILE_OPTIONS)
+            get_target_property(value ${part} ${property})
+            set_property(TARGET ${part}_${level} PROPERTY ${property} ${value})
+        endforeach()
+        target_compile_options(${part}_${level} PRIVATE -march=${level})
+        list(TRANSFORM parts REPLACE ^${part}$ ${part}_${level})
+    endforeach()
+    add_library(tapewalk_engine_${level} SHARED)
+    target_link_libraries(tapewalk_engine_${level} PRIVATE ${parts})
+    set_target_properties(tapewalk_engine_${level} PROPERTIES OUTPUT_NAME tapewalk_engine
+        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/glibc-hwcaps/${level})
+endforeach()

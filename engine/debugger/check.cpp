@@ -80,7 +80,8 @@ public:
 
     /// The first node whose own rule is refuted at today's values.
     std::optional<Finding> findFaultyOp() {
-        for (auto step = m_joint.steps.rbegin(); step != m_joint.steps.rend(); ++step) {
+        for (auto i = m_joint.steps.size(); i-- > 0;) {
+            const Step* step = &m_joint.steps[i];
             const ComputeNode& node = m_joint.graph[step->source];
             for (const Flow& flow :
                  step->rule == Rule::Transpose ? std::span(step->flows) : std::span<const Flow>()) {

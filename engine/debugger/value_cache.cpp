@@ -113,9 +113,13 @@ struct ValueCache::State {
             return nodes;
         auto next = std::ranges::lower_bound(inOrder, readyAt(first), {},
                                              [&](NodeId id) { return readyAt(id); });
-        while (next != inOrder.begin() && (room -= bytesOf(*--next)) > 0)
+        while (next != inOrder.begin()) {
+            room -= bytesOf(*--next);
+            if (room <= 0)
+                break;
             if (!entries[next->index()].value)
                 nodes.push_back(*next);
+        }
         std::ranges::reverse(nodes);
         return nodes;
     }

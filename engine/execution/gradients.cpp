@@ -9,11 +9,11 @@
 namespace tapewalk {
 namespace {
 
-const JointGraph& runnable(const JointGraph& joint) {
+Schedule ifRunnable(const JointGraph& joint, Schedule schedule) {
     if (!joint.cannotRun.empty())
         throw Error(joint.cannotRun);
     joint.requireOutputs();
-    return joint;
+    return schedule;
 }
 
 } // namespace
@@ -24,7 +24,7 @@ bool Results::finite() const {
 }
 
 Evaluation::Evaluation(const JointGraph& joint, const Workload& workload, Schedule schedule)
-    : m_joint(runnable(joint)), m_executable(joint.graph, workload, std::move(schedule)),
+    : m_joint(joint), m_executable(joint.graph, workload, ifRunnable(joint, std::move(schedule))),
       m_bindings(joint.graph) {}
 
 void Evaluation::set(NodeId leaf, const Tensor& value) {

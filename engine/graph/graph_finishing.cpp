@@ -139,8 +139,8 @@ GraphBuilder::Finished GraphBuilder::finish(std::span<const NodeId> roots,
     for (Input& input : graph.inputs)
         input.node = finished(input.node);
     for (Variable& variable : m_variables)
-        if ((variable.node = finished(variable.node)))
-            graph.variables.push_back(std::move(variable));
+        if (const NodeId node = finished(variable.node))
+            graph.variables.push_back({node, variable.scope, std::move(variable.name)});
     graph.keys = m_keys.take();
     for (KeyTable::User& user : graph.keys.users)
         user.node = finished(user.node);

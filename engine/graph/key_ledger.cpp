@@ -36,15 +36,12 @@ std::vector<TensorInputKey> KeyLedger::keysOf(NodeId node, std::size_t outerPass
     const std::vector<TensorInputKey>& held = m_keysOf[node];
     if (held.empty())
         return {addUser(node, m_suggestions.at(node))};
-    std::vector<TensorInputKey> keys;
-    for (auto key = held.rbegin(); key != held.rend(); ++key) {
-        if (!key->isTangent() || key->pass().index() <= outerPasses)
-            break;
-        keys.push_back(*key);
-    }
+    const auto lastOuter = std::find_if(held.rbegin(), held.rend(), [&](const TensorInputKey& key) {
+        return !key.isTangent() || key.pass().index() <= outerPasses;
+    });
+    std::vector<TensorInputKey> keys(lastOuter.base(), held.end());
     if (keys.empty() || !held.front().isTangent())
-        keys.push_back(held.front());
-    std::ranges::reverse(keys);
+        keys.insert(keys.begin(), held.front());
     return keys;
 }
 

@@ -51,11 +51,27 @@ public:
     Index width() const { return (m_endRow - m_firstRow) * m_sliding.rowLength(); }
 
     void unfold(const T* image) const {
+        if (m_sliding.shifts())
+            return pairShifted(image, [](T* patch, const T* pixels, const Shift& shift) {
+                std::copy_n(pixels, shift.end - shift.begin, patch + shift.begin);
+                shift.clearWrapped(patch);
+                std::fill(patch, patch + shift.begin, T(0));
+                std::fill(patch + shift.end, patch + shift.width, T(0));
+            });
         if (m_sliding.padded())
             std::fill_n(data, height() * stride, T(0));
         pair(image, [](T& patch, const T& pixel) { patch = pixel; });
     }
     void foldInto(T* image) const {
+        if (m_sliding.shifts())
+            return pairShifted(image, [](T* patch, T* pixels, const Shift& shift) {
+                shift.clearWrapped(patch);
+                const T* from = patch + shift.begin;
+                const Index count = shift.end - shift.begin;
+#pragma omp simd
+                for (Index i = 0; i < count; ++i)
+                    pixels[i] += from[i];
+            });
         pair(image, [](const T& patch, T& pixel) { pixel += patch; });
     }
 
@@ -63,6 +79,35 @@ public:
     Index stride = 0;
 
 private:
+    /// One tap's row of the piece, as a single run of pixels. Where the run wraps from one row of
+    /// the image to the next, the tap is on padding.
+    struct Shift {
+        Index begin = 0, end = 0, width = 0, pixel = 0, stretch = 0, rowLength = 0;
+
+        void clearWrapped(T* patch) const {
+            for (Index column = stretch; column < rowLength; ++column)
+                for (Index at = begin + column; at < end; at += rowLength)
+                    patch[at] = 0;
+        }
+    };
+
+    template <typename Pixel, typename Move>
+    void pairShifted(Pixel* image, const Move& move) const {
+        const Index taps = m_sliding.taps(), plane = m_sliding.inputs();
+        for (Index tap = 0; tap < taps; ++tap) {
+            Shift shift{.width = width()};
+            m_sliding.forEachStretch(
+                tap, m_firstRow, m_endRow, [&](Index out, Index in, Index count) {
+                    if (shift.end == 0)
+                        shift = {out - left(), 0, width(), in, count, m_sliding.rowLength()};
+                    shift.end = out - left() + count;
+                });
+            for (Index c = m_firstChannel; c < m_endChannel; ++c)
+                move(data + ((c - m_firstChannel) * taps + tap) * stride,
+                     image + c * plane + shift.pixel, shift);
+        }
+    }
+
     template <typename Pixel, typename Move>
     void pair(Pixel* image, const Move& move) const {
         const Index taps = m_sliding.taps(), plane = m_sliding.inputs();
@@ -74,7 +119,7 @@ private:
                         T* patch = data + tap * stride + out - left();
                         Pixel* pixel = image + m_firstChannel * plane + in;
                         for (Index c = 0; c < channels; ++c, patch += gap, pixel += plane) {
-#pragma omp simd
+#pragma omp simd simdlen(8)
                             for (Index i = 0; i < count; ++i)
                                 move(patch[i], pixel[i * step]);
                         }

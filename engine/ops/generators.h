@@ -17,15 +17,15 @@ inline TensorType generatedType(const Signature& signature) {
     return {DType(ints[0]), {ints.begin() + 2, ints.end()}};
 }
 
-/// The kernel of `Function`(position, count, integer, real), which costs `work` simple operations.
-template <Index work = 1, typename Function>
+/// The kernel of `Function`(position, count, integer, real).
+template <typename Function>
 constexpr auto generator(Function) {
     return +[](const KernelRequest& request) {
         const Index count = request.result.size(), integer = request.attributes.ints[1];
         const double real = request.attributes.real;
         return visitDType(request.result.dtype, [&]<typename T>(T) {
             return makeKernel([=](const Buffers& io) {
-                parallelFor(count, work, [&](Index begin, Index end) {
+                parallelFor(count, 4, [&](Index begin, Index end) {
                     for (Index i = begin; i < end; ++i)
                         io.out<T>()[i] = convertElement<T>(Function{}(i, count, integer, real));
                 });

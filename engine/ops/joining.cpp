@@ -132,17 +132,23 @@ Kernel joinKernel(const KernelRequest& request) {
                 inner = elementCount({axis + 1, shape.end()});
     std::vector<Strided> parts(request.operands.size());
     std::ranges::transform(request.operands, parts.begin(), stridedOf);
-    return makeKernel([outer, row = *axis * inner, parts = std::move(parts)](const Buffers& io) {
-        parallelFor(outer, row, [&](Index begin, Index end) {
-            for (Index block = begin; block < end; ++block) {
-                std::byte* next = io.out<std::byte>() + block * row * parts[0].elementBytes();
-                for (std::size_t i = 0; i < parts.size(); ++i) {
-                    const Index length = parts[i].size() / outer;
-                    parts[i].gather(io.operands[i], block * length, length, next);
-                    next += length * parts[i].elementBytes();
-                }
-            }
-        });
+    const Index row = *axis * inner;
+    std::vector<Strided> places;
+    places.reserve(parts.size());
+    for (const Strided& part : parts)
+        places.emplace_back(request.result.dtype, Shape{outer, part.size() / outer},
+                            Strides{row, 1});
+    return makeKernel([outer, row, parts = std::move(parts),
+                       places = std::move(places)](const Buffers& io) {
+        auto* next = io.out<std::byte>();
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            const Index length = parts[i].size() / outer, bytes = parts[i].elementBytes();
+            if (parts[i].dense())
+                places[i].scatter(io.operands[i], next);
+            for (Index block = 0; !parts[i].dense() && block < outer; ++block)
+                parts[i].gather(io.operands[i], block * length, length, next + block * row * bytes);
+            next += length * bytes;
+        }
     });
 }
 
@@ -260,6 +266,7 @@ std::vector<Value> split(Value x, Index parts, Index axis) {
         throw Error(
             fmt::format("split: cannot cut an axis of size {} into {} equal parts", size, parts));
     std::vector<Value> pieces;
+    pieces.reserve(parts);
     for (Index i = 0; i < parts; ++i)
         pieces.push_back(sliceAxis(x, axis, {i * (size / parts), size / parts}));
     return pieces;

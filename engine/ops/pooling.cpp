@@ -17,7 +17,8 @@ void forEachTap(const Sliding& sliding, const Visit& visit) {
     withStep(sliding.step(), [&](auto step) {
         for (Index tap = 0; tap < sliding.taps(); ++tap)
             sliding.forEachStretch(tap, 0, sliding.rows(), [=](Index out, Index in, Index count) {
-#pragma omp simd
+// Rows are short, and wider vectors would leave most of each to a scalar tail.
+#pragma omp simd simdlen(4)
                 for (Index i = 0; i < count; ++i)
                     visit(out + i, in + i * step);
             });

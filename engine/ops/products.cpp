@@ -131,7 +131,7 @@ constinit const Op outerProduct{
     .batch =
         [](const Call&, const Batch& batch) {
             const Value column = expandDims(batch.operands[0], -1);
-            return column * expandDims(batch.operands[1], -2);
+            return matmul(column, expandDims(batch.operands[1], -2));
         },
 };
 

@@ -27,14 +27,14 @@ std::string seedOf(const ComputeNode& node) {
 constinit const Op uniformDraws{
     .name = "rand",
     .shape = generatedType,
-    .kernel = generator<4>([](Index i, Index, Index seed, double) { return draw(seed, i); }),
+    .kernel = generator([](Index i, Index, Index seed, double) { return draw(seed, i); }),
     .details = seedOf,
 };
 
 constinit const Op normalDraws{
     .name = "randn",
     .shape = generatedType,
-    .kernel = generator<50>([](Index i, Index, Index seed, double) {
+    .kernel = generator([](Index i, Index, Index seed, double) {
         return std::sqrt(-2 * std::log(draw(seed, 2 * i))) *
                std::cos(2 * std::numbers::pi * draw(seed, 2 * i + 1));
     }),
@@ -45,7 +45,7 @@ constinit const Op normalDraws{
 constinit const Op integerDraws{
     .name = "randint",
     .shape = generatedType,
-    .kernel = generator<4>(
+    .kernel = generator(
         [](Index i, Index, Index seed, double bound) { return std::floor(bound * draw(seed, i)); }),
     .details = seedOf,
 };

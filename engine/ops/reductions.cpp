@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace tapewalk::ops {
 namespace {
@@ -145,7 +144,11 @@ constinit const Op multiplying = alongRows({
     .name = "prod",
     .notation = {"prod($0)", "\\prod($0)"},
     .kernel = reduceRows([]<typename T>(const T* x, Index n) {
-        return std::accumulate(x, x + n, T(1), std::multiplies());
+        T product = 1;
+#pragma omp simd reduction(* : product)
+        for (Index i = 0; i < n; ++i)
+            product *= x[i];
+        return product;
     }),
     .jvp = prodJvp,
     .remedy = "A long product overflows easily. Add logarithms instead.",

@@ -41,8 +41,8 @@ Value unreduced(const Call& call, Value reduced) {
     if (keepdims || axes->empty() || axes->back() == -reduced.rank() - 1)
         return reduced;
     Shape shape = reduced.shape();
-    for (auto axis = axes->rbegin(); axis != axes->rend(); ++axis)
-        shape.insert(shape.end() + *axis + 1, 1);
+    for (auto i = axes->size(); i-- > 0;)
+        shape.insert(shape.end() + (*axes)[i] + 1, 1);
     return reshape(reduced, std::move(shape));
 }
 

@@ -70,6 +70,12 @@ bool Sliding::padded() const {
     });
 }
 
+bool Sliding::shifts() const {
+    const auto& [depth, height, width] = m_axes;
+    return depth.output == 1 && height.stride == 1 && width.stride == 1 &&
+           width.input == width.output;
+}
+
 std::string Sliding::describe() const {
     std::string text = fmt::format("window {}", fmt::join(windowShape(), "×"));
     const auto mention = [&](std::string_view name, const Shape& values, Index usual) {

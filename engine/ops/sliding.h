@@ -34,6 +34,8 @@ public:
     /// How far apart the inputs of neighbouring outputs lie.
     Index step() const { return m_axes[2].stride; }
     bool padded() const;
+    /// Whether each tap sees one plane as a whole, merely shifted, as in a "same" convolution.
+    bool shifts() const;
 
     /// For one tap of the window, calls visit(output, input, count) for the stretch of each row in
     /// [firstRow, endRow) where the tap is not on padding. Offsets count from the plane's start.

@@ -1,3 +1,7 @@
+// The caller of a parallel loop takes over any share that no worker has started, so it never waits
+// for a thread that is asleep or off its core. OpenMP's barrier does wait, and on a busy machine
+// then costs milliseconds for every kernel.
+
 #include "engine/tensor/parallel.h"
 
 #include "engine/tensor/tensor.h"
@@ -5,15 +9,77 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
+#include <thread>
 
 namespace tapewalk {
 namespace {
 
 std::atomic<int> requestedThreads = 0;
+
+/// Runs one loop at a time. Its workers last as long as the process.
+class Team {
+public:
+    using Call = void (*)(const void*, Index, Index);
+
+    /// False if a loop is already under way.
+    bool tryRun(int threads, Index count, const void* body, Call call) {
+        if (m_busy.test_and_set(std::memory_order_acquire))
+            return false;
+        for (; m_workers + 1 < threads; ++m_workers)
+            std::thread([this] { serve(); }).detach();
+        m_loop = {body, call, count, std::min<Index>(threads, count)};
+        m_unfinished = static_cast<int>(m_loop.shares - 1);
+        m_unclaimed = static_cast<int>(m_loop.shares - 1);
+        m_unclaimed.notify_all();
+        runShare(0);
+        while (m_unfinished > 0)
+            if (!claimShare())
+                std::this_thread::yield();
+        m_busy.clear(std::memory_order_release);
+        return true;
+    }
+
+private:
+    void runShare(Index share) const {
+        const auto [body, call, count, shares] = m_loop;
+        call(body, count * share / shares, count * (share + 1) / shares);
+    }
+
+    bool claimShare() {
+        int share = m_unclaimed;
+        if (share == 0 || !m_unclaimed.compare_exchange_strong(share, share - 1))
+            return false;
+        runShare(share);
+        --m_unfinished;
+        return true;
+    }
+
+    [[noreturn]] void serve() {
+        // The next kernel is usually moments away, and waking from sleep would take longer.
+        constexpr int patience = 4000;
+        for (int idle = 0;; ++idle) {
+            if (claimShare()) {
+                idle = 0;
+            } else if (idle < patience) {
+                std::this_thread::yield();
+            } else {
+                m_unclaimed.wait(0);
+                idle = 0;
+            }
+        }
+    }
+
+    struct {
+        const void* body = nullptr;
+        Call call = nullptr;
+        Index count = 0;
+        Index shares = 0;
+    } m_loop;
+    int m_workers = 0;
+    std::atomic_flag m_busy;
+    std::atomic<int> m_unclaimed = 0;
+    std::atomic<int> m_unfinished = 0;
+};
 
 } // namespace
 
@@ -22,18 +88,11 @@ void setThreadCount(int count) {
 }
 
 void runOnThreads(Index count, const void* body, void (*call)(const void*, Index, Index)) {
-#ifdef _OPENMP
-    const int threads = requestedThreads > 0 ? requestedThreads.load() : omp_get_max_threads();
-    if (threads > 1 && !omp_in_parallel()) {
-#pragma omp parallel num_threads(threads)
-        {
-            const Index thread = omp_get_thread_num(), team = omp_get_num_threads();
-            call(body, count * thread / team, count * (thread + 1) / team);
-        }
-        return;
-    }
-#endif
-    call(body, 0, count);
+    static const auto cores = static_cast<int>(std::thread::hardware_concurrency());
+    static Team team;
+    const int threads = requestedThreads > 0 ? requestedThreads.load() : cores;
+    if (threads < 2 || !team.tryRun(threads, count, body, call))
+        call(body, 0, count);
 }
 
 std::byte* threadScratch(Scratch use, Index bytes) {

@@ -8,9 +8,10 @@ namespace tapewalk {
 void setThreadCount(int count);
 
 /// About as many simple operations as it takes to repay the waking of threads.
-constexpr Index parallelThreshold = 100'000;
+constexpr Index parallelThreshold = 60'000;
 
-/// Splits [0, count) evenly between the threads. Inside another such call it stays on its thread.
+/// Splits [0, count) evenly between the threads. While another such call runs, it stays on its
+/// thread.
 void runOnThreads(Index count, const void* body, void (*call)(const void*, Index, Index));
 
 /// Calls `body(begin, end)` over [0, count), where an item costs about `work` simple operations.

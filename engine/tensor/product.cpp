@@ -145,7 +145,10 @@ struct Multiplier {
             block.left =
                 pack(block.left.transposed(), block.depth, block.rows, panel, stride).transposed();
         }
-        const bool near = std::abs(block.right.rowStride) * block.depth * Index{sizeof(T)} <= 32768;
+        // The right operand is read in place if it is small, or if its rows spread over the cache.
+        const Index rowBytes = std::abs(block.right.rowStride) * Index{sizeof(T)};
+        const bool near =
+            rowBytes * block.depth <= 32768 || (rowBytes < 2048 && rowBytes % 128 == 64);
         for (Index column = 0; column < block.columns; column += tileColumns) {
             Product<T> tile = block;
             tile.columns = std::min(tileColumns, block.columns - column);

@@ -96,9 +96,10 @@ Strides broadcastStrides(const Shape& shape, const Strides& strides, const Shape
 
 std::vector<Index> coordinatesOf(Index position, const Shape& shape) {
     std::vector<Index> coordinates(shape.size());
-    for (auto axis = shape.size(); axis-- > 0 && shape[axis] > 0;) {
-        coordinates[axis] = position % shape[axis];
-        position /= shape[axis];
+    for (auto axis = shape.size(); axis-- > 0;) {
+        const Index size = std::max<Index>(shape[axis], 1);
+        coordinates[axis] = position % size;
+        position /= size;
     }
     return coordinates;
 }

@@ -25,6 +25,17 @@ inline void copyRun(const T* from, Index count, T* to) {
     }
 }
 
+template <typename T>
+inline void fillRun(T value, Index count, T* to) {
+    constexpr Index piece = 32 / sizeof(T);
+    if (count < piece) {
+        std::fill_n(to, count, value);
+        return;
+    }
+    for (Index i = 0; i < count; i += piece)
+        std::fill_n(to + std::min(i, count - piece), piece, value);
+}
+
 } // namespace
 
 Strided::Strided(DType dtype, const Shape& shape, const Strides& strides)
@@ -93,7 +104,7 @@ void Strided::gather(const void* strided, Index begin, Index count, void* dense)
             });
         if (step == 0)
             return forEachRun(begin, count, [=](Index offset, Index done, Index length) {
-                std::fill_n(to + done, length, from[offset]);
+                fillRun(from[offset], length, to + done);
             });
         forEachRun(begin, count, [=](Index offset, Index done, Index length) {
             for (Index i = 0; i < length; ++i)
@@ -102,7 +113,38 @@ void Strided::gather(const void* strided, Index begin, Index count, void* dense)
     });
 }
 
+bool Strided::transposed() const {
+    return m_sizes.size() >= 2 && m_strides.end()[-2] == 1 && m_strides.back() > 1 &&
+           m_size >= 4096;
+}
+
+/// Calls move(offset, position) for each element, in tiles that use whole cache lines on both
+/// sides.
+template <typename Move>
+void Strided::forEachInTiles(const Move& move) const {
+    constexpr Index depth = 64, width = 8;
+    const Index rows = m_sizes.end()[-2], columns = m_sizes.back(), step = m_strides.back();
+    const Index bands = (rows + depth - 1) / depth;
+    parallelFor(m_size / (rows * columns) * bands, depth * columns, [&](Index begin, Index end) {
+        for (Index band = begin; band < end; ++band) {
+            const Index top = band % bands * depth, height = std::min(depth, rows - top);
+            const Index first = (band / bands * rows + top) * columns, offset = offsetOf(first);
+            for (Index left = 0; left < columns; left += width) {
+                const Index across = std::min(width, columns - left);
+                for (Index row = 0; row < height; ++row)
+                    for (Index j = 0; j < width && j < across; ++j)
+                        move(offset + row + (left + j) * step, first + row * columns + left + j);
+            }
+        }
+    });
+}
+
 void Strided::gather(const void* strided, void* dense) const {
+    if (transposed())
+        return visitDType(m_dtype, [&]<typename T>(T) {
+            forEachInTiles([from = static_cast<const T*>(strided), to = static_cast<T*>(dense)](
+                               Index offset, Index position) { to[position] = from[offset]; });
+        });
     parallelFor(m_size, 1, [&](Index begin, Index end) {
         gather(strided, begin, end - begin,
                static_cast<std::byte*>(dense) + begin * elementBytes());
@@ -111,6 +153,11 @@ void Strided::gather(const void* strided, void* dense) const {
 
 void Strided::scatter(const void* dense, void* strided) const {
     visitDType(m_dtype, [&]<typename T>(T) {
+        if (transposed())
+            return forEachInTiles([from = static_cast<const T*>(dense),
+                                   to = static_cast<T*>(strided)](Index offset, Index position) {
+                to[offset] = from[position];
+            });
         parallelFor(m_size, 1, [&](Index begin, Index end) {
             const auto* from = static_cast<const T*>(dense) + begin;
             auto* to = static_cast<T*>(strided);

@@ -27,6 +27,9 @@ public:
     void scatter(const void* dense, void* strided) const;
 
 private:
+    bool transposed() const;
+    template <typename Move>
+    void forEachInTiles(const Move& move) const;
     template <typename Run>
     void forEachRun(Index begin, Index count, const Run& run) const;
 

@@ -21,6 +21,10 @@ std::string listed(std::vector<std::string> names) {
     return fmt::format("{}", fmt::join(names, ", "));
 }
 
+std::string derivativeName(const std::string& of, const std::string& by) {
+    return fmt::format("d{}/d{}", of.find('/') == std::string::npos ? of : '(' + of + ')', by);
+}
+
 class Differentiation {
 public:
     Differentiation(Program& program, const DerivativeRequest& request)
@@ -83,8 +87,14 @@ private:
     /// A name may be that of something which a later pass makes, so only the last pass insists.
     std::size_t chosenOutput(bool last) {
         const auto& outputs = m_program.outputs;
-        const auto found = std::ranges::find(outputs, m_request.output, &Program::Output::name);
-        m_outputFound |= found != outputs.end() || m_request.output.empty();
+        // An inner pass takes the output that the name derives from: z, for d(dz/dx)/dx.
+        const auto found = std::ranges::find_if(outputs, [&](const Program::Output& output) {
+            return m_request.output == output.name ||
+                   (!last &&
+                    m_request.output.find(derivativeName(output.name, "")) != std::string::npos);
+        });
+        m_outputFound |=
+            m_request.output.empty() || (found != outputs.end() && found->name == m_request.output);
         if (last && !m_outputFound) {
             std::vector<std::string> names(outputs.size());
             std::ranges::transform(outputs, names.begin(), &Program::Output::name);
@@ -165,10 +175,7 @@ private:
             const TensorType& type = (forward ? output : inputs[i]).type();
             const Value derivative =
                 derivatives[i] ? derivatives[i] : ops::full(m_builder, type, 0);
-            const bool nested = name.find('/') != std::string::npos;
-            m_program.outputs.push_back(
-                {fmt::format("d{}/d{}", nested ? '(' + name + ')' : name, nameOf(inputs[i])),
-                 derivative});
+            m_program.outputs.push_back({derivativeName(name, nameOf(inputs[i])), derivative});
             m_builder.name(derivative, m_program.outputs.back().name);
         }
     }

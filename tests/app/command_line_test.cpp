@@ -153,7 +153,7 @@ private Q_SLOTS:
                                            {"pdf", "%PDF"},
                                            {"dot", "digraph"},
                                            {"csv", "x1"},
-                                           {"tex", "tabular"},
+                                           {"tex", "longtable"},
                                            {"py", "import"},
                                            {"html", "<script"}})
             QTest::newRow(ending) << ending << mark;

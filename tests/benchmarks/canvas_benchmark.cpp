@@ -75,7 +75,8 @@ public:
         m_sinceTick.start();
         return timeOf([&] {
             change();
-            while (!workbench.pipeline.error() && (workbench.pipeline.walk() == before || !canvas.isCurrent()))
+            while (!workbench.pipeline.error() &&
+                   (workbench.pipeline.walk() == before || !canvas.isCurrent()))
                 QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
             canvas.repaint();
         });
@@ -100,24 +101,28 @@ private:
 };
 
 void measureSteps() {
-    for (const char* name : {"core/baydin", "core/two_two_two", "speed/gpt_small", "speed/scalar_1k"}) {
+    for (const char* name :
+         {"core/baydin", "core/two_two_two", "speed/gpt_small", "speed/scalar_1k"}) {
         Stage stage;
         stage.workbench.document.open(casePath(QString(name) + ".tape"));
         settle(stage.workbench, stage.canvas);
         stage.canvas.setFolding(Folding(Folding::Rule::Open));
         settle(stage.workbench, stage.canvas);
         const std::size_t steps = stage.workbench.debugger.walk()->timeline().lastStep() + 1;
-        report(fmt::format("{}: step and repaint, p99", name), percentile99(600, [&](int round) {
-                   stage.workbench.debugger.setCursor({round % steps});
-                   stage.frame();
-               }),
+        report(fmt::format("{}: step and repaint, p99", name),
+               percentile99(600,
+                            [&](int round) {
+                                stage.workbench.debugger.setCursor({round % steps});
+                                stage.frame();
+                            }),
                16);
     }
 }
 
 /// How long dot takes over the whole forward graph, or `limit` if it takes longer.
 double plainDotMilliseconds(const Walk& walk, int limit) {
-    std::string text = "digraph{rankdir=LR;node[shape=box,fixedsize=true,width=1.8,height=1,label=\"\"];";
+    std::string text =
+        "digraph{rankdir=LR;node[shape=box,fixedsize=true,width=1.8,height=1,label=\"\"];";
     for (const ComputeNode& node : walk.graph().nodes)
         for (const NodeId input : node.inputs)
             if (walk.joint().primal[node.id.index()] && !walk.graph()[input].isLiteral())
@@ -147,7 +152,8 @@ void measureLayout() {
         report(fmt::format("{}: layout of 10,000 nodes", name), time, 2000, "ms");
         const int limit = std::max(10'000, static_cast<int>(time * targetRatio * 1.2));
         const double plain = plainDotMilliseconds(*small, limit);
-        report(fmt::format("  as a share of plain dot's {}{:.1f} s", plain < limit ? "" : "over ", plain / 1000),
+        report(fmt::format("  as a share of plain dot's {}{:.1f} s", plain < limit ? "" : "over ",
+                           plain / 1000),
                100 * time / plain, 100.0 / targetRatio, "%");
         report("  100,000 nodes against 10,000",
                layOut(walkOfText(programShaped(topology, 100'000))) / time, 12, "×");
@@ -177,10 +183,12 @@ void measureFrames() {
         const Timeline& timeline = debugger.walk()->timeline();
         std::mt19937 random(1);
         const auto measure = [&](const char* what, double target, const auto& action) {
-            report(fmt::format("  {}, p99", what), percentile99(300, [&](int round) {
-                       action(round);
-                       stage.frame();
-                   }),
+            report(fmt::format("  {}, p99", what),
+                   percentile99(300,
+                                [&](int round) {
+                                    action(round);
+                                    stage.frame();
+                                }),
                    target);
         };
         measure("jump", 50, [&](int) { debugger.setCursor({random() % timeline.lastStep()}); });
@@ -200,19 +208,22 @@ void measureEditing() {
     document.openText(text);
     settle(stage.workbench, stage.canvas);
     const auto retyped = [&](const std::string& old, const std::string& typed) {
-        return stage.timeToShow(
-            [&] { document.setText(std::string(text).replace(text.find(old), old.size(), typed)); });
+        return stage.timeToShow([&] {
+            document.setText(std::string(text).replace(text.find(old), old.size(), typed));
+        });
     };
     report("200 nodes: a keystroke in a value to the screen, p99",
            percentile99(200, [&](int round) { retyped("0.3", fmt::format("0.3{}1", round)); }), 50);
-    report("200 nodes: a keystroke that adds a node to the screen", retyped("tanh(v100)", "-tanh(v100)"), 50);
+    report("200 nodes: a keystroke that adds a node to the screen",
+           retyped("tanh(v100)", "-tanh(v100)"), 50);
 
     GraphEditor& editor = stage.canvas.editor();
     editor.beginValue(nodeAt(stage.workbench, "v0"), 0);
-    report("200 nodes: a frame of dragging a value, p99", percentile99(300, [&](int round) {
-               stage.timeToShow([&] { editor.setValue(1 + round / 100.0); });
-           }),
-           16.7);
+    report(
+        "200 nodes: a frame of dragging a value, p99",
+        percentile99(
+            300, [&](int round) { stage.timeToShow([&] { editor.setValue(1 + round / 100.0); }); }),
+        16.7);
 }
 
 } // namespace

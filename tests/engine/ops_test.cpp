@@ -18,6 +18,7 @@ namespace {
 std::vector<Tensor> pointFor(const OpSample& sample) {
     std::mt19937 random(7);
     std::vector<Tensor> point;
+    point.reserve(sample.shapes.size());
     for (const Shape& shape : sample.shapes)
         point.push_back(randomTensor(random, shape, 0.2, 1.2));
     return point;
@@ -210,6 +211,20 @@ private Q_SLOTS:
                     .leaves();
             for (std::size_t i = 0; i < direct.size(); ++i)
                 QCOMPARE(differenceOf(valueOf(direct[i]), valueOf(shifted[i]), 1e-10), "");
+        }
+    }
+
+    void largeTransposesMoveEveryElement() {
+        GraphBuilder builder;
+        const Value x =
+            ops::reshape(ops::arange(builder, 0, 1, 3 * 67 * 75, DType::F64), {3, 67, 75});
+        const Tensor swapped = valueOf(ops::swapAxes(x, 1, 2));
+        const Tensor sums = valueOf(ops::cumsum(x, 1));
+        for (Index i = 0; i < swapped.size(); ++i) {
+            const Index plane = i / (67 * 75) * 67 * 75, at = i - plane, row = at / 75;
+            QCOMPARE(static_cast<Index>(swapped.at(i)), plane + at % 67 * 75 + at / 67);
+            QCOMPARE(static_cast<Index>(sums.at(i)),
+                     (row + 1) * (plane + at % 75) + 75 * row * (row + 1) / 2);
         }
     }
 

@@ -115,6 +115,10 @@ private Q_SLOTS:
         QCOMPARE(twice.outputs[0].name, "d(dy/dx)/dx");
         QCOMPARE(twice.outputs[0].value.at(0), 48);
         QCOMPARE(twice.gradients[0].value.at(0), 48);
+        const Results second =
+            valueAndGradients(readTape("a = input(2.0)\nb = input(3.0)\noutput(y=a, z=a * b * b)"),
+                              {.output = "dz/db", .innerPasses = {Mode::Reverse}});
+        QCOMPARE(second.gradients[0].value.at(0), 6);
         QVERIFY(keysOf(text, {.innerPasses = {Mode::Forward}}).contains("T(T(x, 1), 2)"));
     }
 

@@ -102,7 +102,8 @@ private Q_SLOTS:
             hand.drag(hand.exitOf(last), {canvas.width() - 20.0, 60});
             hand.choose(op);
             QVERIFY2(workbench.debugger.selection(), qPrintable(canvas.notice()));
-            const std::string added = workbench.debugger.walk()->names().path(workbench.debugger.selection());
+            const std::string added =
+                workbench.debugger.walk()->names().path(workbench.debugger.selection());
             hand.drag(hand.exitOf(hand.node(operand)), hand.socketOf(hand.node(added), 1));
             last = hand.node(added);
         }

@@ -64,7 +64,8 @@ void checkBoxes(const Drawing& drawing) {
 void checkWires(const Drawing& drawing) {
     const Scene& scene = *drawing.scene;
     for (const ComputeNode& node : drawing.walk->graph().nodes) {
-        for (std::size_t position = 0; scene.boxOf(node.id) && position < node.inputs.size(); ++position) {
+        for (std::size_t position = 0; scene.boxOf(node.id) && position < node.inputs.size();
+             ++position) {
             const BoxId from = scene.boxOf(node.inputs[position]);
             const WireId wire = scene.wireOf(node.id, position);
             QCOMPARE(bool(wire), from && from != scene.boxOf(node.id));
@@ -156,7 +157,8 @@ private Q_SLOTS:
     }
 
     void aClassroomGraphIsOpenAndWired() {
-        const auto drawing = draw("def f(a):\n    return a * a + 2\nx = input(3.0)\noutput(f(x))\n");
+        const auto drawing =
+            draw("def f(a):\n    return a * a + 2\nx = input(3.0)\noutput(f(x))\n");
         const Scene& scene = *drawing->scene;
         QCOMPARE(scene.boxes.size(), 3U);
         QCOMPARE(scene.frames.size(), 1U);
@@ -202,7 +204,8 @@ private Q_SLOTS:
     void otherValuesKeepTheLayout() {
         Graphviz graphviz;
         const auto drawWith = [&](const std::string& value) {
-            return makeDrawing(walkOfText("x = input(" + value + ")\noutput(sin(x) * x)\n"), {}, graphviz);
+            return makeDrawing(walkOfText("x = input(" + value + ")\noutput(sin(x) * x)\n"), {},
+                               graphviz);
         };
         const auto first = drawWith("1.0");
         QVERIFY(rectsOf(*first) == rectsOf(*drawWith("-123456.789e100")));
