@@ -68,7 +68,7 @@ ExitStatus exportCommand(const Options& typed) {
     char name[] = "tapewalk";
     char* arguments[] = {name, nullptr};
     int argumentCount = 1;
-    // Qt would remark on the lack of a desktop session, which an export does not need.
+    // Qt would remark on the lack of a desktop, which an export does not need.
     QLoggingCategory::setFilterRules(QStringLiteral("default.warning=false"));
     const QGuiApplication application(argumentCount, arguments);
     QLoggingCategory::setFilterRules({});

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace tapewalk {
 
@@ -16,16 +17,18 @@ public:
     /// `name` the first time, then `name#2`, `name#3`, …
     std::string next(ScopeId frame, const std::string& name) {
         const int count = ++m_counts[{frame, name}];
+        if (name.starts_with('t') || name.starts_with("input"))
+            m_taken.insert(name);
         // Going round again steps over a numbered name that the user spelled out.
         return count == 1 ? name : next(frame, name + '#' + std::to_string(count));
     }
 
-    /// The first of stem1, stem2, … after `last` that no variable of the frame has.
-    std::string fresh(ScopeId frame, const std::string& stem, int& last) const {
+    /// The first of stem1, stem2, … after `last` that no variable has, in any frame.
+    std::string fresh(const std::string& stem, int& last) const {
         std::string name;
         do
             name = stem + std::to_string(++last);
-        while (m_counts.contains({frame, name}));
+        while (m_taken.contains(name));
         return name;
     }
 
@@ -38,6 +41,8 @@ private:
     };
 
     std::unordered_map<Key, int, Hash> m_counts;
+    /// Those names that a made-up one could clash with.
+    std::unordered_set<std::string> m_taken;
 };
 
 NodeNames::NodeNames(const Graph& graph, const std::vector<bool>& include) : m_nodes(graph.size()) {
@@ -88,7 +93,7 @@ void NodeNames::nameVariables(const Graph& graph, const std::vector<bool>& inclu
     for (const Input& input : graph.inputs) {
         Named& named = m_nodes[input.node.index()];
         if (!named.frame)
-            named = {counter.fresh(ScopeId(0), "input", inputs), {}, ScopeId(0)};
+            named = {counter.fresh("input", inputs), {}, ScopeId(0)};
     }
 }
 
@@ -102,7 +107,7 @@ void NodeNames::nameTheRest(const Graph& graph, const std::vector<bool>& include
         else
             owners[i] = nextNamed[m_scopes[graph.nodes[i].origin.scope.index()].frame.index()];
     }
-    std::vector<int> temporaries(graph.scopes.size());
+    int temporaries = 0;
     for (const ComputeNode& node : graph.nodes) {
         Named& named = m_nodes[node.id.index()];
         if (node.isLiteral()) {
@@ -114,8 +119,7 @@ void NodeNames::nameTheRest(const Graph& graph, const std::vector<bool>& include
             const ScopeId frame = m_scopes[node.origin.scope.index()].frame;
             const NodeId owner = owners[node.id.index()];
             const std::string stem = (owner ? label(owner) : "") + ':' + std::string(node.op->name);
-            named = {counter.fresh(frame, "t", temporaries[frame.index()]),
-                     counter.next(frame, stem), frame};
+            named = {counter.fresh("t", temporaries), counter.next(frame, stem), frame};
         }
     }
 }

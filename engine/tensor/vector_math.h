@@ -33,13 +33,15 @@ namespace tapewalk {
 /// elements give equal bits wherever they lie.
 constexpr Index laneCount = 16;
 
-/// exp(x) for x ≤ 0, with 0 in the place of subnormal results. Those send the vector function down
-/// its slow path, and a masked softmax is full of them.
+/// exp(x) for x ≤ 0. A result that is subnormal or zero would send the vector function down its
+/// slow path, and a masked softmax is full of them, so those are taken as the square of exp(x / 2).
 template <typename T>
 inline T decayingExp(T x) {
-    constexpr T least = sizeof(T) == 4 ? -87 : -708;
-    const T kept = x < least ? 0 : 1;
-    return kept * std::exp(x < least ? least : x);
+    constexpr T normal = sizeof(T) == 4 ? -87 : -708, vanishing = sizeof(T) == 4 ? -105 : -746;
+    const T half = x < vanishing ? 0 : x / 2;
+    const T root = std::exp(x < normal ? half : x);
+    const T other = x < vanishing ? 0 : root;
+    return root * (x < normal ? other : 1);
 }
 
 } // namespace tapewalk

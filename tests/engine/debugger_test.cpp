@@ -120,6 +120,18 @@ private Q_SLOTS:
         QCOMPARE(equationsAt(tensors, {3}).last(), "v̄ += Aᵀ @ y\u0304 | 0 + 1 × 1 + 1 × 3 | 4");
     }
 
+    void madeUpLabelsAreDistinct() {
+        const auto walk = walkOf(readTape(
+            "def f(a):\n  t2 = sin(a) * 2\n  return t2 + a\ny = f(f(input(1.0)) * 3) * 4"));
+        QStringList labels{"t2"};
+        for (const ComputeNode& node : walk->graph().nodes)
+            if (walk->joint().primal[node.id.index()] && !node.isLiteral() &&
+                !walk->names().isNamed(node.id))
+                labels << QString::fromStdString(walk->names().label(node.id));
+        QCOMPARE(labels.size(), 6);
+        QCOMPARE(labels.removeDuplicates(), 0);
+    }
+
     void aSmallCacheReplaysTheSameBits() {
         const auto walk =
             walkOf(caseProgram("checkpointing/dropout_replay.tape"), CheckpointingStrategy::Sqrt);

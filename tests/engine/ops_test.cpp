@@ -137,6 +137,15 @@ private Q_SLOTS:
         }
     }
 
+    void tinyProbabilitiesAreNotFlushedToZero() {
+        for (const auto& [dtype, logit] : {std::pair(DType::F64, -720.0), {DType::F32, -90.0}}) {
+            GraphBuilder builder(dtype);
+            const Value x = builder.constant(Tensor({dtype, {2}}, std::array{logit, 0.0}));
+            for (const Value p : {ops::sigmoid(x), ops::softplus(x), ops::softmax(x)})
+                QCOMPARE_LT(std::abs(valueOf(ops::log(p)).at(0) - logit), 1e-4);
+        }
+    }
+
     void rowsNoticeANanAnywhere() {
         for (Index at = 0; at < 37; ++at) {
             GraphBuilder builder;
