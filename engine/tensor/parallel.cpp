@@ -16,6 +16,16 @@ namespace {
 
 std::atomic<int> requestedThreads = 0;
 
+struct ScratchArea {
+    std::shared_ptr<std::byte> memory;
+    Index bytes = 0;
+};
+using ScratchAreas = std::array<ScratchArea, 4>;
+
+/// Set while a thread runs a share other than the first. Scratch goes with the share, since which
+/// thread takes it varies, and a warm run must find its memory already there.
+thread_local ScratchAreas* scratchOfShare = nullptr;
+
 /// Runs one loop at a time. Its workers last as long as the process.
 class Team {
 public:
@@ -27,6 +37,7 @@ public:
             return false;
         for (; m_workers + 1 < threads; ++m_workers)
             std::thread([this] { serve(); }).detach();
+        m_scratch.resize(m_workers);
         m_loop = {body, call, count, std::min<Index>(threads, count)};
         m_unfinished = static_cast<int>(m_loop.shares - 1);
         m_unclaimed = static_cast<int>(m_loop.shares - 1);
@@ -49,7 +60,9 @@ private:
         int share = m_unclaimed;
         if (share == 0 || !m_unclaimed.compare_exchange_strong(share, share - 1))
             return false;
+        scratchOfShare = &m_scratch[share - 1];
         runShare(share);
+        scratchOfShare = nullptr;
         --m_unfinished;
         return true;
     }
@@ -76,6 +89,7 @@ private:
         Index shares = 0;
     } m_loop;
     int m_workers = 0;
+    std::vector<ScratchAreas> m_scratch;
     std::atomic_flag m_busy;
     std::atomic<int> m_unclaimed = 0;
     std::atomic<int> m_unfinished = 0;
@@ -89,19 +103,16 @@ void setThreadCount(int count) {
 
 void runOnThreads(Index count, const void* body, void (*call)(const void*, Index, Index)) {
     static const auto cores = static_cast<int>(std::thread::hardware_concurrency());
-    static Team team;
+    // Never destroyed, since its workers outlive static objects.
+    static Team& team = *new Team;
     const int threads = requestedThreads > 0 ? requestedThreads.load() : cores;
     if (threads < 2 || !team.tryRun(threads, count, body, call))
         call(body, 0, count);
 }
 
 std::byte* threadScratch(Scratch use, Index bytes) {
-    struct Area {
-        std::shared_ptr<std::byte> memory;
-        Index bytes = 0;
-    };
-    thread_local std::array<Area, 4> areas;
-    Area& area = areas[static_cast<int>(use)];
+    thread_local ScratchAreas own;
+    ScratchArea& area = (scratchOfShare ? *scratchOfShare : own)[static_cast<int>(use)];
     if (area.bytes < bytes)
         area = {allocateAligned(std::max<Index>(bytes, 64)), bytes};
     return area.memory.get();
