@@ -120,19 +120,26 @@ Value prodJvp(const Call& call, std::size_t, Value dx) {
     if (n == 0)
         return {};
     const Axes axes = axesOf(call.attributes());
+    // The reduced axes become one, at whichever end keeps the halves in long runs of memory.
+    const bool last = !axes.empty() && axes.back() == -1;
+    const Index along = last ? -1 : 0;
     Axes order = allAxes(x.rank());
-    std::ranges::stable_partition(
-        order, [&](Index axis) { return std::ranges::binary_search(axes, axis - x.rank()); });
-    const Shape rows = joined({n}, call.result().shape());
+    std::ranges::stable_partition(order, [&](Index axis) {
+        return std::ranges::binary_search(axes, axis - x.rank()) != last;
+    });
+    const Shape rows =
+        last ? joined(call.result().shape(), {n}) : joined({n}, call.result().shape());
     dx = reshape(transpose(dx, order), rows);
     x = reshape(transpose(x, order), rows);
     for (; n > 1; n -= n / 2) {
-        const Range first{0, n / 2}, second{n / 2, n / 2}, odd{n - 1, 1};
-        const Value a = slice(x, {first}), b = slice(x, {second});
-        Value product = a * b, tangent = slice(dx, {first}) * b + slice(dx, {second}) * a;
+        const auto part = [&](Value whole, Index start, Index count) {
+            return sliceAxis(whole, along, {start, count});
+        };
+        const Value a = part(x, 0, n / 2), b = part(x, n / 2, n / 2);
+        Value product = a * b, tangent = part(dx, 0, n / 2) * b + part(dx, n / 2, n / 2) * a;
         if (n % 2 != 0) {
-            product = concat(std::array{product, slice(x, {odd})});
-            tangent = concat(std::array{tangent, slice(dx, {odd})});
+            product = concat(std::array{product, part(x, n - 1, 1)}, along);
+            tangent = concat(std::array{tangent, part(dx, n - 1, 1)}, along);
         }
         x = product;
         dx = tangent;

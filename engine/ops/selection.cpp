@@ -37,12 +37,14 @@ constexpr Op logical(std::string_view name, std::string_view help, Notation nota
 /// The greater of two, or whichever is NaN.
 template <typename T>
 inline T upper(T a, T b) {
-    return a > b || std::isnan(a) ? a : b;
+    const T greater = a < b ? b : a;
+    return std::isnan(b) ? b : greater;
 }
 
 template <typename T>
 inline T lower(T a, T b) {
-    return a < b || std::isnan(a) ? a : b;
+    const T lesser = a > b ? b : a;
+    return std::isnan(b) ? b : lesser;
 }
 
 /// All of d where a is the greater, half at a tie, and otherwise none, even if d is infinite.

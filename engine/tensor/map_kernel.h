@@ -41,9 +41,12 @@ private:
         loop(result, count, static_cast<const In*>(operands[position])...);
     }
     static void loop(Out* result, Index count, const In*... operands) {
-        for (Index group = 0; group < count; group += laneCount) {
+        // A vector holds more masks than a group has, and what handles masks is exact anyway.
+        constexpr bool masks = sizeof(Out) == 1 || ((sizeof(In) == 1) || ...);
+        const Index lanes = masks ? count : laneCount;
+        for (Index group = 0; group < count; group += lanes) {
 #pragma omp simd
-            for (Index lane = 0; lane < laneCount; ++lane)
+            for (Index lane = 0; lane < lanes; ++lane)
                 result[group + lane] = static_cast<Out>(Function{}(operands[group + lane]...));
         }
     }

@@ -19,7 +19,7 @@ output(loss)
 #:   the right one, and the loss is −log of its chance.
 #: note backward loss: The adjoint is each chance, less 1 for the right class: (0.09, 0.24, −0.33).
 #: ask adjoint b: b was used three times, once for each logit. What is its adjoint?
-#: note backward logits: A broadcast comes back as a sum. Here that is 0: raising all logits alike
-#:   changes no chance.
+#: note backward logits: A broadcast comes back as a sum. Here that is 0, but for rounding in
+#:   the sixteenth decimal: raising all logits alike changes no chance.
 #: note end: Select x, and open Why: each element of its gradient unfolds into the three products that
 #:   made it, one for each row of W.

@@ -5,6 +5,8 @@
 #include "engine/language/syntax/scanner.h"
 #include "engine/ops/catalog.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 #include <numbers>
@@ -207,7 +209,7 @@ Object findMember(Context& context, const std::string& path) {
 Object findPredefined(Context& context, const std::string& name,
                       std::span<const std::string> openModules) {
     for (const std::string& module : std::views::reverse(openModules))
-        if (const Object member = findMember(context, module + '.' + name);
+        if (const Object member = findMember(context, fmt::format("{}.{}", module, name));
             member.isNumber() || (member.callable() && libraryOf(module) != Library::Python &&
                                   name != "max" && name != "min"))
             return member;

@@ -146,7 +146,9 @@ class Comparison:
                 ]
                 file = self.folder / "op.tape"
                 file.write_text("\n".join([*lines, f"z = {op}", "output(z)"]), encoding="utf-8")
-                best = self.race(file, {"torch": frameworks.prepare(file, "torch")}, 0.01)
+                best = self.race(
+                    file, {"torch": frameworks.prepare(file, "torch")}, 0.01 if n == 32 else 0.06
+                )
                 ratios.append(best["tapewalk"] / best["torch"])
             print(f"{op:36}" + "".join(f"{ratio:9.2f}" for ratio in ratios), flush=True)
 
