@@ -80,7 +80,9 @@ Strided stridedOf(const KernelRequest::Operand& operand) {
     return {operand.type.dtype, operand.type.shape, operand.strides};
 }
 
-Kernel withGathered(std::vector<Strided> operands, Kernel inner) {
+Kernel withDenseOperands(const KernelRequest& request, Kernel inner) {
+    std::vector<Strided> operands(request.operands.size());
+    std::ranges::transform(request.operands, operands.begin(), stridedOf);
     constexpr std::size_t most = 3;
     assert(operands.size() <= most);
     Index copies = 0;
@@ -103,12 +105,6 @@ Kernel withGathered(std::vector<Strided> operands, Kernel inner) {
             inner({io.result, dense, next});
         },
         workspace);
-}
-
-Kernel withDenseOperands(const KernelRequest& request, Kernel inner) {
-    std::vector<Strided> operands(request.operands.size());
-    std::ranges::transform(request.operands, operands.begin(), stridedOf);
-    return withGathered(std::move(operands), std::move(inner));
 }
 
 } // namespace tapewalk::ops

@@ -47,9 +47,8 @@ constexpr Index saturatedProduct(Index a, Index b) {
 }
 
 Strided stridedOf(const KernelRequest::Operand& operand);
-/// Runs `inner` on dense copies, in the workspace, of those leading operands that are not dense.
-/// At most three may be given, and `inner` sees no others.
-Kernel withGathered(std::vector<Strided> operands, Kernel inner);
+/// Runs `inner` on dense copies, in the workspace, of the operands that are not dense. There may be
+/// at most three.
 Kernel withDenseOperands(const KernelRequest& request, Kernel inner);
 
 } // namespace tapewalk::ops

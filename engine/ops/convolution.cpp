@@ -21,21 +21,15 @@ TensorType convolvedType(const TensorType& like, const Sliding& sliding, Index f
                                joined({first, second}, last))};
 }
 
-template <typename Run>
-Kernel convolutionKernel(const KernelRequest& request, const TensorType& x, const TensorType& y,
-                         Run run) {
+Convolution convolutionOf(const KernelRequest& request, const TensorType& x, const TensorType& y) {
     const Sliding sliding(request.attributes);
     const auto [images, inChannels] = channelAxes(x, sliding);
-    const Index outChannels = channelAxes(y, sliding).second;
-    const Index stacked = elementCount({x.shape.begin(), x.shape.end() - sliding.rank() - 2});
-    return withDenseOperands(
-        request, visitFloat(x.dtype, [&, n = images, c = inChannels]<typename T>(T) {
-            const Convolution<T> convolution{sliding, stacked, n, c / sliding.groups(),
-                                             outChannels / sliding.groups()};
-            return makeKernel([=](const Buffers& io) {
-                run(convolution, io.in<T>(0), io.in<T>(1), io.out<T>(), io);
-            });
-        }));
+    return {.dtype = x.dtype,
+            .sliding = sliding,
+            .stacked = elementCount({x.shape.begin(), x.shape.end() - sliding.rank() - 2}),
+            .images = images,
+            .inChannels = inChannels / sliding.groups(),
+            .outChannels = channelAxes(y, sliding).second / sliding.groups()};
 }
 
 Index convolutionFlops(const KernelRequest& request, const TensorType& w, const TensorType& y) {
@@ -76,12 +70,9 @@ constinit const Op convolving{
         },
     .kernel =
         [](const KernelRequest& request) {
-            const bool biased = request.operands.size() == 3;
-            return convolutionKernel(request, request[0].type, request.result,
-                                     [biased]<typename T>(const auto& c, const T* x, const T* w,
-                                                          T* y, const Buffers& io) {
-                                         c.forward(x, w, biased ? io.in<T>(2) : nullptr, y);
-                                     });
+            return withDenseOperands(request,
+                                     convolutionOf(request, request[0].type, request.result)
+                                         .forward(/*biased=*/request.operands.size() == 3));
         },
     .jvp = convJvp,
     .transpose =
@@ -109,9 +100,8 @@ constinit const Op convToInput{
         },
     .kernel =
         [](const KernelRequest& request) {
-            return convolutionKernel(
-                request, request.result, request[0].type,
-                [](const auto& c, auto y, auto w, auto x, const Buffers&) { c.toInput(y, w, x); });
+            return withDenseOperands(
+                request, convolutionOf(request, request.result, request[0].type).toInput());
         },
     .transpose =
         [](const Call& call, std::size_t operand, Value ct) {
@@ -136,10 +126,8 @@ constinit const Op convToWeights{
         },
     .kernel =
         [](const KernelRequest& request) {
-            return convolutionKernel(request, request[0].type, request[1].type,
-                                     [](const auto& c, auto x, auto y, auto w, const Buffers&) {
-                                         c.toWeights(x, y, w);
-                                     });
+            return withDenseOperands(
+                request, convolutionOf(request, request[0].type, request[1].type).toWeights());
         },
     .transpose =
         [](const Call& call, std::size_t operand, Value ct) {

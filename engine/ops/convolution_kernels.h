@@ -1,12 +1,13 @@
 #pragma once
 
 #include "engine/ops/sliding.h"
+#include "engine/tensor/kernel.h"
 
 namespace tapewalk::ops {
 
-/// The three dense kernels of y = conv(x, w): y, and its transposes in x and in w.
-template <typename T>
+/// The three kernels of y = conv(x, w), on dense operands: y, and its transposes in x and in w.
 struct Convolution {
+    DType dtype = DType::F64;
     Sliding sliding;
     /// How many independent convolutions vmap has stacked.
     Index stacked = 1;
@@ -15,13 +16,12 @@ struct Convolution {
     Index inChannels = 0;
     Index outChannels = 0;
 
-    /// `bias` may be null.
-    void forward(const T* x, const T* w, const T* bias, T* y) const;
-    void toInput(const T* y, const T* w, T* x) const;
-    void toWeights(const T* x, const T* y, T* w) const;
+    /// From x, w and perhaps a bias.
+    Kernel forward(bool biased) const;
+    /// From y and w.
+    Kernel toInput() const;
+    /// From x and y.
+    Kernel toWeights() const;
 };
-
-extern template struct Convolution<float>;
-extern template struct Convolution<double>;
 
 } // namespace tapewalk::ops

@@ -1,7 +1,6 @@
 // layer_norm and batch_norm: n = (x − mean x) r, with r = 1 / √(var x + eps), then n · weight +
 // bias. The real of their attributes is eps.
 
-#include "engine/ops/elementwise_rules.h"
 #include "engine/ops/row_rules.h"
 
 #include <fmt/format.h>
@@ -14,6 +13,13 @@ struct Moments {
     Moments(const T* x, Index n, T eps)
         : centre(Row<T>::sum(x, n) / static_cast<T>(n)),
           scale(1 / std::sqrt(Row<T>::squaredDistance(x, centre, n) / static_cast<T>(n) + eps)) {}
+
+    T normalized(T x) const { return (x - centre) * scale; }
+    void normalize(const T* x, Index n, T* y) const {
+#pragma omp simd
+        for (Index i = 0; i < n; ++i)
+            y[i] = normalized(x[i]);
+    }
 
     T centre;
     T scale;
@@ -44,9 +50,7 @@ constinit const Op normalSlope = alongRows({
     .shape = broadcastOperands,
     .kernel = mapRows<4>([]<typename T>(T* out, Index n, T eps, const T* x, const T* d) {
         const Moments<T> m(x, n, eps);
-#pragma omp simd
-        for (Index i = 0; i < n; ++i)
-            out[i] = (x[i] - m.centre) * m.scale;
+        m.normalize(x, n, out);
         const T level = Row<T>::sum(d, n) / static_cast<T>(n);
         const T tilt = Row<T>::dot(out, d, n) / static_cast<T>(n);
 #pragma omp simd
@@ -59,26 +63,16 @@ constinit const Op normalSlope = alongRows({
 });
 
 Kernel normalizeKernel(const KernelRequest& request) {
-    Kernel rows = mapRows<3>([]<typename T>(T* y, Index n, T eps, const T* x) {
+    if (request.operands.size() == 1)
+        return mapRows<3>([]<typename T>(T* y, Index n, T eps, const T* x) {
+            Moments<T>(x, n, eps).normalize(x, n, y);
+        })(request);
+    return mapRows<4>([]<typename T>(T* y, Index n, T eps, const T* x, const T* w, const T* b) {
         const Moments<T> m(x, n, eps);
 #pragma omp simd
         for (Index i = 0; i < n; ++i)
-            y[i] = (x[i] - m.centre) * m.scale;
+            y[i] = m.normalized(x[i]) * w[i] + b[i];
     })(request);
-    if (request.operands.size() == 1)
-        return rows;
-    const Strides dense = denseStrides(request.result.shape);
-    const KernelRequest::Operand terms[] = {{request.result, dense}, request[1], request[2]};
-    Kernel affine = onFloats([](auto n, auto weight, auto bias) { return n * weight + bias; })(
-        {request.result, request.attributes, terms});
-    const Index workspace = rows.workspaceBytes;
-    return makeKernel(
-        [rows = std::move(rows), affine = std::move(affine)](const Buffers& io) {
-            rows(io);
-            const void* operands[] = {io.result, io.operands[1], io.operands[2]};
-            affine({io.result, operands, nullptr});
-        },
-        workspace);
 }
 
 /// Its operands are x alone, or x, a weight and a bias.

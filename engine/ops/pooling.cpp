@@ -3,37 +3,61 @@
 
 #include "engine/ops/common_rules.h"
 #include "engine/ops/sliding.h"
+#include "engine/tensor/matrix_view.h"
 #include "engine/tensor/parallel.h"
+#include "engine/tensor/vector_math.h"
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace tapewalk::ops {
 namespace {
 
-/// Calls visit(output, input) for each tap of each window of a plane, in the order of the taps.
+/// One plane, or `lanes` of them interleaved: the rows of a small plane are too short for vectors.
+struct Planes {
+    const Sliding& sliding;
+    Index lanes;
+
+    Index inputs() const { return sliding.inputs() * lanes; }
+    Index outputs() const { return sliding.outputs() * lanes; }
+};
+
+/// Calls visit(output, input) for each tap of each window, in the order of the taps.
 template <typename Visit>
-void forEachTap(const Sliding& sliding, const Visit& visit) {
-    withStep(sliding.step(), [&](auto step) {
+void forEachTap(const Planes& planes, const Visit& visit) {
+    const Sliding& sliding = planes.sliding;
+    const auto forEachStretch = [&](const auto& visitStretch) {
         for (Index tap = 0; tap < sliding.taps(); ++tap)
-            sliding.forEachStretch(tap, 0, sliding.rows(), [=](Index out, Index in, Index count) {
-// Rows are short, and wider vectors would leave most of each to a scalar tail.
+            sliding.forEachStretch(tap, 0, sliding.rows(), visitStretch);
+    };
+    if (planes.lanes == laneCount)
+        return forEachStretch([=, step = sliding.step()](Index out, Index in, Index count) {
+            for (Index i = 0; i < count; ++i) {
+#pragma omp simd
+                for (Index lane = 0; lane < laneCount; ++lane)
+                    visit((out + i) * laneCount + lane, (in + i * step) * laneCount + lane);
+            }
+        });
+    withStep(sliding.step(), [&](auto step) {
+        forEachStretch([=](Index out, Index in, Index count) {
+// Wider vectors would leave much of each row to a scalar tail.
 #pragma omp simd simdlen(4)
-                for (Index i = 0; i < count; ++i)
-                    visit(out + i, in + i * step);
-            });
+            for (Index i = 0; i < count; ++i)
+                visit(out + i, in + i * step);
+        });
     });
 }
 
 /// For each window, the position of its first greatest element, or of a NaN; −1 if it has none.
 template <typename T>
-auto findWinners(const Sliding& sliding, const T* x) {
+auto findWinners(const Planes& planes, const T* x) {
     using Position = std::conditional_t<sizeof(T) == 4, std::int32_t, Index>;
-    T* best = threadScratch<T>(Scratch::Partial, sliding.outputs());
-    auto* winners = threadScratch<Position>(Scratch::Patches, sliding.outputs());
-    std::fill_n(best, sliding.outputs(), -std::numeric_limits<T>::infinity());
-    std::fill_n(winners, sliding.outputs(), -1);
-    forEachTap(sliding, [=](Index out, Index in) {
+    T* best = threadScratch<T>(Scratch::Partial, planes.outputs());
+    auto* winners = threadScratch<Position>(Scratch::Patches, planes.outputs());
+    std::fill_n(best, planes.outputs(), -std::numeric_limits<T>::infinity());
+    std::fill_n(winners, planes.outputs(), -1);
+    forEachTap(planes, [=](Index out, Index in) {
         const T challenger = x[in], holder = best[out];
         const Position held = winners[out];
         const bool wins = (challenger > holder) | std::isnan(challenger) | (held < 0);
@@ -43,29 +67,63 @@ auto findWinners(const Sliding& sliding, const T* x) {
     return winners;
 }
 
-/// The kernel of `Function`(sliding, result, first operand, last operand), plane by plane.
+template <typename T>
+struct PlaneDriver {
+    void (*function)(const Planes&, T* result, const T* first, const T* last);
+    Sliding sliding;
+    Index planes;
+    /// The areas of a plane of each operand, and of the result.
+    std::vector<Index> areas;
+
+    void operator()(const Buffers& io) const {
+        constexpr Index largestInterleaved = 4096;
+        const bool small = std::max(sliding.inputs(), sliding.outputs()) <= largestInterleaved;
+        const Index lanes = small && planes >= laneCount / 2 ? laneCount : 1;
+        const std::size_t last = areas.size() - 2;
+        parallelFor((planes + lanes - 1) / lanes, lanes * sliding.outputs() * sliding.taps(),
+                    [&](Index begin, Index end) {
+                        for (Index i = begin * lanes; i < end * lanes; i += lanes) {
+                            if (lanes > 1)
+                                runInterleaved(io, i, std::min(lanes, planes - i));
+                            else
+                                function({sliding, 1}, io.out<T>() + i * areas.back(),
+                                         io.in<T>(0) + i * areas[0],
+                                         io.in<T>(last) + i * areas[last]);
+                        }
+                    });
+    }
+
+    void runInterleaved(const Buffers& io, Index first, Index count) const {
+        const Index total = std::reduce(areas.begin(), areas.end()) * laneCount;
+        T* const staged = threadScratch<T>(Scratch::Staged, total);
+        if (count < laneCount)
+            std::fill_n(staged, total, T(0));
+        T *operand = staged, *next = staged;
+        for (std::size_t i = 0; i + 1 < areas.size(); ++i) {
+            operand = std::exchange(next, next + areas[i] * laneCount);
+            MatrixView<T>{io.in<T>(i) + first * areas[i], {1}, {areas[i]}}.copyTo(
+                operand, laneCount, areas[i], count);
+        }
+        function({sliding, laneCount}, next, staged, operand);
+        const Index area = areas.back();
+        MatrixView<T>{next, {1}, {laneCount}}.copyTo(io.out<T>() + first * area, area, count, area);
+    }
+};
+
+/// The kernel of `Function`(planes, result, first operand, last operand).
 template <typename Function>
 constexpr auto perPlane(Function) {
     return +[](const KernelRequest& request) {
         const Sliding sliding(request.attributes);
         const Index planes = elementCount(sliding.ending(request.result.shape, {}));
-        const auto area = [=](const TensorType& type) {
-            return type.size() / std::max<Index>(planes, 1);
-        };
-        const std::size_t last = request.operands.size() - 1;
-        const Index out = area(request.result), a = area(request[0].type),
-                    b = area(request[last].type);
-        return withDenseOperands(
-            request, visitFloat(request.result.dtype, [&]<typename T>(T) {
-                return makeKernel([=](const Buffers& io) {
-                    parallelFor(planes, 2 * sliding.outputs() * sliding.taps(),
-                                [&](Index begin, Index end) {
-                                    for (Index i = begin; i < end; ++i)
-                                        Function{}(sliding, io.out<T>() + i * out,
-                                                   io.in<T>(0) + i * a, io.in<T>(last) + i * b);
-                                });
-                });
-            }));
+        std::vector<Index> areas;
+        for (const auto& operand : request.operands)
+            areas.push_back(operand.type.size() / std::max<Index>(planes, 1));
+        areas.push_back(request.result.size() / std::max<Index>(planes, 1));
+        return withDenseOperands(request, visitFloat(request.result.dtype, [&]<typename T>(T) {
+                                     return makeKernel(
+                                         PlaneDriver<T>{Function{}, sliding, planes, areas});
+                                 }));
     };
 }
 
@@ -101,9 +159,9 @@ extern const Op poolRouting, poolSpreading;
 /// The elements of d that lie where x has its winners.
 constinit const Op poolPicking = pooling<false>({
     .name = "max_pool_pick",
-    .kernel = perPlane([]<typename T>(const Sliding& sliding, T* y, const T* x, const T* d) {
-        const auto* winners = findWinners(sliding, x);
-        for (Index i = 0; i < sliding.outputs(); ++i)
+    .kernel = perPlane([]<typename T>(const Planes& planes, T* y, const T* x, const T* d) {
+        const auto* winners = findWinners(planes, x);
+        for (Index i = 0; i < planes.outputs(); ++i)
             y[i] = winners[i] < 0 ? 0 : d[winners[i]];
     }),
     .jvp = symmetricInLast,
@@ -113,10 +171,10 @@ constinit const Op poolPicking = pooling<false>({
 /// Sends each element of d to the winner of its window of x.
 constinit const Op poolRouting = pooling<true>({
     .name = "max_pool_route",
-    .kernel = perPlane([]<typename T>(const Sliding& sliding, T* result, const T* x, const T* d) {
-        const auto* winners = findWinners(sliding, x);
-        std::fill_n(result, sliding.inputs(), T(0));
-        for (Index i = 0; i < sliding.outputs(); ++i)
+    .kernel = perPlane([]<typename T>(const Planes& planes, T* result, const T* x, const T* d) {
+        const auto* winners = findWinners(planes, x);
+        std::fill_n(result, planes.inputs(), T(0));
+        for (Index i = 0; i < planes.outputs(); ++i)
             if (winners[i] >= 0)
                 result[winners[i]] += d[i];
     }),
@@ -128,9 +186,9 @@ Value poolTies(const Call& call);
 
 constinit const Op maxPooling = pooling<false>({
     .name = "max_pool",
-    .kernel = perPlane([]<typename T>(const Sliding& sliding, T* y, const T* x, const T*) {
-        std::fill_n(y, sliding.outputs(), -std::numeric_limits<T>::infinity());
-        forEachTap(sliding, [=](Index out, Index in) {
+    .kernel = perPlane([]<typename T>(const Planes& planes, T* y, const T* x, const T*) {
+        std::fill_n(y, planes.outputs(), -std::numeric_limits<T>::infinity());
+        forEachTap(planes, [=](Index out, Index in) {
             const T challenger = x[in], holder = y[out];
             y[out] = (challenger > holder) | std::isnan(challenger) ? challenger : holder;
         });
@@ -142,21 +200,21 @@ constinit const Op maxPooling = pooling<false>({
 
 constinit const Op averagePooling = pooling<false>({
     .name = "avg_pool",
-    .kernel = perPlane([]<typename T>(const Sliding& sliding, T* y, const T* x, const T*) {
-        std::fill_n(y, sliding.outputs(), T(0));
-        forEachTap(sliding, [=](Index out, Index in) { y[out] += x[in]; });
-        const auto taps = static_cast<T>(sliding.taps());
-        std::transform(y, y + sliding.outputs(), y, [=](T total) { return total / taps; });
+    .kernel = perPlane([]<typename T>(const Planes& planes, T* y, const T* x, const T*) {
+        std::fill_n(y, planes.outputs(), T(0));
+        forEachTap(planes, [=](Index out, Index in) { y[out] += x[in]; });
+        const auto taps = static_cast<T>(planes.sliding.taps());
+        std::transform(y, y + planes.outputs(), y, [=](T total) { return total / taps; });
     }),
     .transpose = swapLast<poolSpreading>,
 });
 
 constinit const Op poolSpreading = pooling<true>({
     .name = "avg_pool_spread",
-    .kernel = perPlane([]<typename T>(const Sliding& sliding, T* x, const T* y, const T*) {
-        const T share = 1 / static_cast<T>(sliding.taps());
-        std::fill_n(x, sliding.inputs(), T(0));
-        forEachTap(sliding, [=](Index out, Index in) { x[in] += y[out] * share; });
+    .kernel = perPlane([]<typename T>(const Planes& planes, T* x, const T* y, const T*) {
+        const T share = 1 / static_cast<T>(planes.sliding.taps());
+        std::fill_n(x, planes.inputs(), T(0));
+        forEachTap(planes, [=](Index out, Index in) { x[in] += y[out] * share; });
     }),
     .transpose = swapLast<averagePooling>,
 });
@@ -164,10 +222,10 @@ constinit const Op poolSpreading = pooling<true>({
 /// 1 at each element of x that shares the lead in one of its windows.
 constinit const Op poolTying = pooling<true>({
     .name = "max_pool_ties",
-    .kernel = perPlane([]<typename T>(const Sliding& sliding, T* tied, const T* x, const T*) {
-        const auto* winners = findWinners(sliding, x);
-        std::fill_n(tied, sliding.inputs(), T(0));
-        forEachTap(sliding, [=](Index out, Index in) {
+    .kernel = perPlane([]<typename T>(const Planes& planes, T* tied, const T* x, const T*) {
+        const auto* winners = findWinners(planes, x);
+        std::fill_n(tied, planes.inputs(), T(0));
+        forEachTap(planes, [=](Index out, Index in) {
             if (in != winners[out] && x[in] == x[winners[out]])
                 tied[in] = tied[winners[out]] = 1;
         });

@@ -43,21 +43,23 @@ Kernel matmulKernel(const KernelRequest& request) {
                        broadcastStrides(stackOf(x.type.shape), stackOf(x.strides), stack));
     };
     return visitFloat(request.result.dtype, [&]<typename T>(T) {
-        Product<T> each{.rows = leftMatrix ? a.type.shape.end()[-2] : 1,
-                        .columns = rightMatrix ? b.type.shape.back() : 1,
-                        .depth = a.type.shape.back(),
-                        .left = {nullptr, leftMatrix ? a.strides.end()[-2] : 0, a.strides.back()},
-                        .right = {nullptr, b.strides.end()[rightMatrix ? -2 : -1],
-                                  rightMatrix ? b.strides.back() : 0}};
+        Product<T> each{
+            .rows = leftMatrix ? a.type.shape.end()[-2] : 1,
+            .columns = rightMatrix ? b.type.shape.back() : 1,
+            .depth = a.type.shape.back(),
+            .left = {nullptr, {leftMatrix ? a.strides.end()[-2] : 0}, {a.strides.back()}},
+            .right = {nullptr,
+                      {b.strides.end()[rightMatrix ? -2 : -1]},
+                      {rightMatrix ? b.strides.back() : 0}}};
         each.resultStride = each.columns;
         Index count = elementCount(stack);
         // A dense stack of matrices times one matrix is one tall product.
         if (b.type.rank() <= 2 && isDense(a.type.shape, a.strides)) {
             each.rows *= std::exchange(count, 1);
-            each.left = {nullptr, each.depth, 1};
+            each.left = {nullptr, {each.depth}, {1}};
         }
         return makeKernel([each, count, left = starts(a), right = starts(b)](const Buffers& io) {
-            parallelFor(count, each.rows * each.columns * (each.depth / 8 + 1),
+            parallelFor(count, each.rows * each.columns * (each.depth + 2) / productsPerOperation,
                         [&](Index begin, Index end) {
                             Product<T> product = each;
                             for (Index i = begin; i < end; ++i) {

@@ -20,7 +20,7 @@ Kernel sumKernel(const KernelRequest& request) {
     const Index inner =
         axes.empty() ? 1 : elementCount({shape.end() + axes.back() + 1, shape.end()});
     if (inner < 2 || axes.back() - axes.front() + 1 != std::ssize(axes))
-        return reduceRows([]<typename T>(const T* x, Index n) {
+        return reduceRows([]<typename T>(Index n, const T* x) {
             return averaged ? Row<T>::sum(x, n) / static_cast<T>(n) : Row<T>::sum(x, n);
         })(request);
     const Index n = rowLength(shape, request.attributes), outer = request.result.size() / inner;
@@ -89,7 +89,7 @@ TensorType nonEmptyReducedType(const Signature& s) {
 constinit const Op greatest = alongRows({
     .name = "max",
     .shape = nonEmptyReducedType,
-    .kernel = reduceRows([]<typename T>(const T* x, Index n) { return Row<T>::max(x, n); }),
+    .kernel = reduceRows([]<typename T>(Index n, const T* x) { return Row<T>::max(x, n); }),
     .jvp = extremeJvp,
     .kinks = tiedWinners,
 });
@@ -97,7 +97,7 @@ constinit const Op greatest = alongRows({
 constinit const Op least = alongRows({
     .name = "min",
     .shape = nonEmptyReducedType,
-    .kernel = reduceRows([]<typename T>(const T* x, Index n) { return Row<T>::min(x, n); }),
+    .kernel = reduceRows([]<typename T>(Index n, const T* x) { return Row<T>::min(x, n); }),
     .jvp = extremeJvp,
     .kinks = tiedWinners,
 });
@@ -106,7 +106,7 @@ constinit const Op whereGreatest = alongRows({
     .name = "argmax",
     .shape =
         [](const Signature& s) { return TensorType{DType::I64, nonEmptyReducedType(s).shape}; },
-    .kernel = reduceRows([]<typename T>(const T* x, Index n) -> Index {
+    .kernel = reduceRows([]<typename T>(Index n, const T* x) -> Index {
         const T top = Row<T>::max(x, n);
         return std::find_if(x, x + n, [=](T v) { return v == top || std::isnan(v); }) - x;
     }),
@@ -150,7 +150,7 @@ Value prodJvp(const Call& call, std::size_t, Value dx) {
 constinit const Op multiplying = alongRows({
     .name = "prod",
     .notation = {"prod($0)", "\\prod($0)"},
-    .kernel = reduceRows([]<typename T>(const T* x, Index n) {
+    .kernel = reduceRows([]<typename T>(Index n, const T* x) {
         T product = 1;
 #pragma omp simd reduction(* : product)
         for (Index i = 0; i < n; ++i)
@@ -163,7 +163,7 @@ constinit const Op multiplying = alongRows({
 
 constinit const Op variance = alongRows({
     .name = "var",
-    .kernel = reduceRows<2>([]<typename T>(const T* x, Index n) {
+    .kernel = reduceRows<2>([]<typename T>(Index n, const T* x) {
         const auto count = static_cast<T>(n);
         return Row<T>::squaredDistance(x, Row<T>::sum(x, n) / count, n) / count;
     }),
@@ -179,7 +179,7 @@ constinit const Op euclidean = alongRows({
     .name = "norm",
     .notation = {"‖$0‖", "\\lVert $0 \\rVert"},
     .kernel =
-        reduceRows([]<typename T>(const T* x, Index n) { return std::sqrt(Row<T>::dot(x, x, n)); }),
+        reduceRows([]<typename T>(Index n, const T* x) { return std::sqrt(Row<T>::dot(x, x, n)); }),
     .jvp =
         [](const Call& call, std::size_t, Value dx) {
             const Value atZero = equal(call.result(), 0.0);
@@ -211,7 +211,7 @@ constinit const Op runningSum = alongRows({
 
 constinit const Op meanSquaredError = alongRows({
     .name = "mse",
-    .kernel = reduceRows([]<typename T>(const T* a, const T* b, Index n) {
+    .kernel = reduceRows([]<typename T>(Index n, const T* a, const T* b) {
         double total = 0;
 #pragma omp simd reduction(+ : total)
         for (Index i = 0; i < n; ++i)

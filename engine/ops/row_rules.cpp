@@ -5,6 +5,66 @@
 #include <algorithm>
 
 namespace tapewalk::ops {
+namespace {
+
+/// Stages a band of rows at a time, so that they stay in the cache. The workspace has room for all
+/// rows of whatever is not dense, and each thread keeps to the start of its own share of that.
+struct RowDriver {
+    RowsFunction function;
+    Index count, length;
+    double real;
+    Index work;
+    std::vector<Strided> operands;
+    Strided result;
+    Index resultLength = 1;
+    Index band = 1;
+
+    /// Chooses the band, and gives the size of the workspace.
+    Index prepare() {
+        Index bytes = roomFor(result), elements = std::max<Index>(1024, result.band());
+        for (const Strided& operand : operands) {
+            bytes += roomFor(operand);
+            elements = std::max(elements, operand.band());
+        }
+        band = std::max<Index>(1, bytes == 0 ? count : elements / std::max<Index>(length, 1));
+        return bytes;
+    }
+
+    static Index roomFor(const Strided& x) { return x.dense() ? 0 : alignedSize(x.bytes()); }
+
+    void operator()(const Buffers& io) const {
+        parallelFor(count, length * work, [&](Index begin, Index end) {
+            for (Index row = begin; row < end; row += band)
+                runBand(io, begin, row, std::min(band, end - row));
+        });
+    }
+
+    void runBand(const Buffers& io, Index shareStart, Index first, Index rows) const {
+        const void* dense[3] = {};
+        std::byte* room = io.workspace;
+        for (std::size_t i = 0; i < operands.size(); ++i) {
+            const Strided& operand = operands[i];
+            const Index rowBytes = length * operand.elementBytes();
+            if (operand.dense()) {
+                dense[i] = io.in<std::byte>(i) + first * rowBytes;
+                continue;
+            }
+            std::byte* staged = room + shareStart * rowBytes;
+            if (first == shareStart || !operand.repeatsEvery(band * length))
+                operand.gather(io.operands[i], first * length, rows * length, staged);
+            dense[i] = staged;
+            room += roomFor(operand);
+        }
+        const Index rowBytes = resultLength * result.elementBytes();
+        if (result.dense())
+            return function({io.out<std::byte>() + first * rowBytes, dense}, rows, length, real);
+        std::byte* staged = room + shareStart * rowBytes;
+        function({staged, dense}, rows, length, real);
+        result.scatter(staged, first * length, rows * length, io.result);
+    }
+};
+
+} // namespace
 
 Attributes alongAxes(std::string_view function, Index rank, const Over& over, double real) {
     Axes axes = over.axes.value_or(allAxes(rank));
@@ -64,7 +124,8 @@ std::string describeAxes(const ComputeNode& node) {
     return fmt::format("{} {}", axes.size() == 1 ? "axis" : "axes", fmt::join(axes, ", "));
 }
 
-Rows::Rows(const KernelRequest& request, std::size_t operands) {
+Kernel rowsKernel(const KernelRequest& request, RowsFunction function, RowResult result,
+                  Index work) {
     Shape shape;
     for (const auto& operand : request.operands)
         shape = *broadcastShapes(shape, operand.type.shape);
@@ -74,27 +135,23 @@ Rows::Rows(const KernelRequest& request, std::size_t operands) {
     const auto rest = std::ranges::stable_partition(
         order, [&](Index axis) { return !std::ranges::binary_search(along, axis - rank); });
     const Shape arranged = permuted(shape, order);
-    count = elementCount({arranged.begin(), arranged.end() - std::ssize(rest)});
-    length = rowLength(shape, request.attributes);
-    for (const auto& [type, strides, literal] : request.operands.first(operands))
-        m_operands.emplace_back(type.dtype, arranged,
-                                permuted(broadcastStrides(type.shape, strides, shape), order));
-    m_result = {request.result.dtype, arranged, permuted(denseStrides(shape), order)};
-}
 
-Kernel Rows::reducing(Kernel inner) const {
-    return withGathered(m_operands, std::move(inner));
-}
-
-Kernel Rows::mapping(Kernel inner) const {
-    if (m_result.dense())
-        return reducing(std::move(inner));
-    return reducing(makeKernel(
-        [result = m_result, inner = std::move(inner)](const Buffers& io) {
-            inner({io.workspace, io.operands, nullptr});
-            result.scatter(io.workspace, io.result);
-        },
-        alignedSize(m_result.bytes())));
+    RowDriver driver{.function = function,
+                     .count = elementCount({arranged.begin(), arranged.end() - std::ssize(rest)}),
+                     .length = rowLength(shape, request.attributes),
+                     .real = request.attributes.real,
+                     .work = work};
+    for (const auto& [type, strides, literal] : request.operands)
+        driver.operands.emplace_back(type.dtype, arranged,
+                                     permuted(broadcastStrides(type.shape, strides, shape), order));
+    if (result == RowResult::Row) {
+        driver.result = {request.result.dtype, arranged, permuted(denseStrides(shape), order)};
+        driver.resultLength = driver.length;
+    } else {
+        driver.result = {request.result.dtype, {driver.count}, {1}};
+    }
+    const Index workspace = driver.prepare();
+    return makeKernel(std::move(driver), workspace);
 }
 
 } // namespace tapewalk::ops

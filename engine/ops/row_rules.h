@@ -2,7 +2,7 @@
 
 // Ops that work along some axes. Their `ints` hold keepdims and then those axes, sorted and counted
 // from the end, so that batching leaves them as they are. Their kernels see dense rows: operands
-// that are laid out otherwise go through the workspace.
+// that are laid out otherwise go through the workspace, a few rows at a time.
 
 #include "engine/ops/common_rules.h"
 #include "engine/tensor/parallel.h"
@@ -24,65 +24,53 @@ Value unreduced(const Call& call, Value reduced);
 TensorType reducedType(const Signature& signature);
 std::string describeAxes(const ComputeNode& node);
 
-/// The rows of a request's first operands, which are broadcast together.
-class Rows {
-public:
-    Rows(const KernelRequest& request, std::size_t operands);
+/// Works on `count` dense rows of each operand, and writes an element or a row for each.
+using RowsFunction = void (*)(const Buffers& rows, Index count, Index length, double real);
+enum class RowResult : bool { Element, Row };
 
-    Index count = 0;
-    Index length = 0;
+/// Feeds `function` the rows of the request's operands, which are broadcast together. An element
+/// costs about `work` simple operations.
+Kernel rowsKernel(const KernelRequest& request, RowsFunction function, RowResult result,
+                  Index work);
 
-    /// Feeds `inner` dense rows. It writes an element for each.
-    Kernel reducing(Kernel inner) const;
-    /// Likewise, where it writes a row for each.
-    Kernel mapping(Kernel inner) const;
+/// Calls `function` with `arguments`, then with as many operands, from element `at`, as it takes.
+template <typename T, std::size_t operand = 0, typename Function, typename... Arguments>
+auto callWithRows(Function function, const Buffers& rows, Index at, Arguments... arguments) {
+    if constexpr (std::is_invocable_v<Function, Arguments...>)
+        return function(arguments...);
+    else
+        return callWithRows<T, operand + 1>(function, rows, at, arguments...,
+                                            rows.in<T>(operand) + at);
+}
 
-private:
-    std::vector<Strided> m_operands;
-    Strided m_result;
-};
-
-/// The kernel of `Function`(row, length), or (row, row, length), which gives one element.
+/// The kernel of `Function`(length, row, …), which gives one element.
 template <Index work = 1, typename Function>
 constexpr auto reduceRows(Function) {
     return +[](const KernelRequest& request) {
-        const Rows rows(request, request.operands.size());
-        return rows.reducing(visitFloat(request[0].type.dtype, [&]<typename T>(T) {
-            return makeKernel([count = rows.count, n = rows.length](const Buffers& io) {
-                parallelFor(count, n * work, [&](Index begin, Index end) {
-                    for (Index row = begin; row < end; ++row) {
-                        const T* x = io.in<T>(0) + row * n;
-                        if constexpr (std::is_invocable_v<Function, const T*, Index>)
-                            io.out<decltype(Function{}(x, n))>()[row] = Function{}(x, n);
-                        else
-                            io.out<T>()[row] = Function{}(x, io.in<T>(1) + row * n, n);
-                    }
-                });
-            });
-        }));
+        return visitFloat(request[0].type.dtype, [&]<typename T>(T) {
+            const auto reduce = [](const Buffers& rows, Index count, Index n, double) {
+                for (Index row = 0; row < count; ++row) {
+                    auto element = callWithRows<T>(Function{}, rows, row * n, n);
+                    rows.out<decltype(element)>()[row] = element;
+                }
+            };
+            return rowsKernel(request, reduce, RowResult::Element, work);
+        });
     };
 }
 
-/// The kernel of `Function`(result, length, real, row), or (…, row, row), which fills a row.
+/// The kernel of `Function`(result, length, real, row, …), which fills a row.
 template <Index work = 1, typename Function>
 constexpr auto mapRows(Function) {
     return +[](const KernelRequest& request) {
-        constexpr bool unary = std::is_invocable_v<Function, float*, Index, float, const float*>;
-        const Rows rows(request, unary ? 1 : 2);
-        return rows.mapping(visitFloat(request.result.dtype, [&]<typename T>(T) {
-            const auto real = static_cast<T>(request.attributes.real);
-            return makeKernel([count = rows.count, n = rows.length, real](const Buffers& io) {
-                parallelFor(count, n * work, [&](Index begin, Index end) {
-                    for (Index at = begin * n; at < end * n; at += n) {
-                        if constexpr (unary)
-                            Function{}(io.out<T>() + at, n, real, io.in<T>(0) + at);
-                        else
-                            Function{}(io.out<T>() + at, n, real, io.in<T>(0) + at,
-                                       io.in<T>(1) + at);
-                    }
-                });
-            });
-        }));
+        return visitFloat(request.result.dtype, [&]<typename T>(T) {
+            const auto map = [](const Buffers& rows, Index count, Index n, double real) {
+                for (Index at = 0; at < count * n; at += n)
+                    callWithRows<T>(Function{}, rows, at, rows.out<T>() + at, n,
+                                    static_cast<T>(real));
+            };
+            return rowsKernel(request, map, RowResult::Row, work);
+        });
     };
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <numeric>
+
 namespace tapewalk::ops {
 
 Sliding::Sliding(std::string_view function, const Shape& input, const Window& window, Index groups)
@@ -74,6 +76,42 @@ bool Sliding::shifts() const {
     const auto& [depth, height, width] = m_axes;
     return depth.output == 1 && height.stride == 1 && width.stride == 1 &&
            width.input == width.output;
+}
+
+std::optional<Sliding> Sliding::reversed() const {
+    Sliding back = *this;
+    for (Axis& axis : back.m_axes) {
+        if (axis.stride != 1 || axis.input == 0)
+            return std::nullopt;
+        std::swap(axis.input, axis.output);
+        axis.before = (axis.size - 1) * axis.dilation - axis.before;
+    }
+    return back;
+}
+
+Sliding::Repeat Sliding::verticalPeriod() const {
+    const auto& [depth, height, width] = m_axes;
+    const Index common = std::gcd(height.stride, height.dilation);
+    // Below the last row of one layer comes the next layer.
+    return {depth.output == 1 ? std::min(height.size, height.stride / common) : height.size,
+            height.dilation / common};
+}
+
+Sliding Sliding::withoutRepeatedTaps() const {
+    const Repeat period = verticalPeriod();
+    Sliding distinct = *this;
+    Axis& height = distinct.m_axes[1];
+    height.output += (height.size - 1) / period.tap * period.rowsDown;
+    height.size = period.tap;
+    return distinct;
+}
+
+Sliding::Repeat Sliding::repeatOf(Index tap) const {
+    const Repeat period = verticalPeriod();
+    const Index width = m_axes[2].size, height = m_axes[1].size;
+    const Index layer = tap / width / height, row = tap / width % height;
+    return {(layer * period.tap + row % period.tap) * width + tap % width,
+            row / period.tap * period.rowsDown};
 }
 
 std::string Sliding::describe() const {

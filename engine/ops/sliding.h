@@ -37,6 +37,19 @@ public:
     /// Whether each tap sees one plane as a whole, merely shifted, as in a "same" convolution.
     bool shifts() const;
 
+    /// With strides of 1, the sliding from the outputs back to the inputs, whose taps are these in
+    /// reverse.
+    std::optional<Sliding> reversed() const;
+
+    /// Taps that lie above one another see the same pixels a few rows apart. This sliding has only
+    /// the top tap of each such set, and the further rows that the others need.
+    Sliding withoutRepeatedTaps() const;
+    struct Repeat {
+        Index tap, rowsDown;
+    };
+    /// Where withoutRepeatedTaps() has what `tap` sees.
+    Repeat repeatOf(Index tap) const;
+
     /// For one tap of the window, calls visit(output, input, count) for the stretch of each row in
     /// [firstRow, endRow) where the tap is not on padding. Offsets count from the plane's start.
     template <typename Visit>
@@ -78,6 +91,8 @@ private:
         }
     };
 
+    /// How many taps down the window the pixels repeat, and how many rows later.
+    Repeat verticalPeriod() const;
     Shape shapeOf(Index Axis::* field) const;
 
     Index m_rank = 0;

@@ -78,7 +78,7 @@ constinit const Op logSoftening = alongRows({
 
 constinit const Op logSumExp = alongRows({
     .name = "logsumexp",
-    .kernel = reduceRows<8>([]<typename T>(const T* x, Index n) {
+    .kernel = reduceRows<8>([]<typename T>(Index n, const T* x) {
         const T top = Row<T>::max(x, n);
         return std::isinf(top) ? top : top + logSumBelow(x, top, n);
     }),

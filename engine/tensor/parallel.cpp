@@ -20,7 +20,7 @@ struct ScratchArea {
     std::shared_ptr<std::byte> memory;
     Index bytes = 0;
 };
-using ScratchAreas = std::array<ScratchArea, 4>;
+using ScratchAreas = std::array<ScratchArea, 5>;
 
 /// Set while a thread runs a share other than the first. Scratch goes with the share, since which
 /// thread takes it varies, and a warm run must find its memory already there.

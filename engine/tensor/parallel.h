@@ -26,7 +26,7 @@ void parallelFor(Index count, Index work, const Body& body) {
 }
 
 /// The uses of a thread's scratch memory that can be under way at once.
-enum class Scratch : std::uint8_t { LeftPanel, RightPanel, Patches, Partial };
+enum class Scratch : std::uint8_t { LeftPanel, RightPanel, Patches, Partial, Staged };
 
 /// Cache-sized staging memory of the calling thread, which grows once and is then reused.
 std::byte* threadScratch(Scratch use, Index bytes);

@@ -1,23 +1,11 @@
 #pragma once
 
-#include "engine/tensor/shape.h"
+#include "engine/tensor/matrix_view.h"
 
 namespace tapewalk {
 
-/// A matrix that is read in place, be it transposed, sliced or broadcast.
-template <typename T>
-struct MatrixView {
-    const T* data = nullptr;
-    Index rowStride = 0;
-    Index columnStride = 1;
-
-    MatrixView from(Index row, Index column) const {
-        return {data + row * rowStride + column * columnStride, rowStride, columnStride};
-    }
-    MatrixView transposed() const { return {data, columnStride, rowStride}; }
-};
-
 /// result = left · right, or result += left · right, of sizes [rows × depth] and [depth × columns].
+/// Along the depth, either both operands have listed offsets or neither has.
 template <typename T>
 struct Product {
     Index rows = 0;
@@ -29,6 +17,9 @@ struct Product {
     Index resultStride = 0;
     bool accumulate = false;
 };
+
+/// A vector unit does about this many multiplications in the time of one simple operation.
+constexpr Index productsPerOperation = 8;
 
 /// Uses every core if the product is large. The bits are the same on any number of them.
 void multiply(const Product<float>& product);

@@ -1,42 +1,10 @@
 #include "engine/tensor/strided.h"
 
+#include "engine/tensor/matrix_view.h"
 #include "engine/tensor/parallel.h"
-
-#include <algorithm>
-#include <cstring>
+#include "engine/tensor/runs.h"
 
 namespace tapewalk {
-namespace {
-
-/// Most runs are a few vectors long, and a call of memcpy would cost more than the copy.
-template <typename T>
-inline void copyRun(const T* from, Index count, T* to) {
-    constexpr Index piece = 32 / sizeof(T);
-    if (count < piece) {
-        for (Index i = 0; i < piece - 1 && i < count; ++i)
-            to[i] = from[i];
-    } else if (count > 16 * piece) {
-        std::memcpy(to, from, count * sizeof(T));
-    } else {
-        for (Index i = 0; i < count; i += piece) {
-            const Index at = std::min(i, count - piece);
-            std::memcpy(to + at, from + at, piece * sizeof(T));
-        }
-    }
-}
-
-template <typename T>
-inline void fillRun(T value, Index count, T* to) {
-    constexpr Index piece = 32 / sizeof(T);
-    if (count < piece) {
-        std::fill_n(to, count, value);
-        return;
-    }
-    for (Index i = 0; i < count; i += piece)
-        std::fill_n(to + std::min(i, count - piece), piece, value);
-}
-
-} // namespace
 
 Strided::Strided(DType dtype, const Shape& shape, const Strides& strides)
     : m_dtype(dtype), m_size(elementCount(shape)) {
@@ -55,6 +23,13 @@ Strided::Strided(DType dtype, const Shape& shape, const Strides& strides)
         m_sizes = {1};
         m_strides = {1};
     }
+    if (m_strides[0] == 0)
+        m_period = m_size / m_sizes[0];
+    if (m_sizes.size() == 1 && m_strides[0] == 1)
+        m_order = Order::Dense;
+    else if (isFloat(dtype) && m_sizes.size() >= 2 && m_strides.end()[-2] == 1 &&
+             m_strides.back() > 1 && std::min(m_sizes.end()[-2], m_sizes.back()) >= 4)
+        m_order = Order::Transposed;
 }
 
 Index Strided::offsetOf(Index position) const {
@@ -93,7 +68,28 @@ void Strided::forEachRun(Index begin, Index count, const Run& run) const {
     }
 }
 
+/// Calls move(offset, done, rows, columns) for each run of whole rows of one matrix, and for each
+/// part of a row.
+template <typename Move>
+void Strided::forEachMatrix(Index begin, Index count, const Move& move) const {
+    const Index height = m_sizes.end()[-2], width = m_sizes.back();
+    for (Index done = 0; done < count;) {
+        const Index at = begin + done, columns = std::min(width - at % width, count - done);
+        const Index rows =
+            columns < width ? 1 : std::min((count - done) / width, height - at / width % height);
+        move(offsetOf(at), done, rows, columns);
+        done += rows * columns;
+    }
+}
+
 void Strided::gather(const void* strided, Index begin, Index count, void* dense) const {
+    if (m_order == Order::Transposed)
+        return visitFloat(m_dtype, [&]<typename T>(T) {
+            forEachMatrix(begin, count, [&](Index offset, Index done, Index rows, Index columns) {
+                MatrixView<T>{static_cast<const T*>(strided) + offset, {1}, {m_strides.back()}}
+                    .copyTo(static_cast<T*>(dense) + done, columns, rows, columns);
+            });
+        });
     visitDType(m_dtype, [&]<typename T>(T) {
         const auto* from = static_cast<const T*>(strided);
         auto* to = static_cast<T*>(dense);
@@ -113,62 +109,46 @@ void Strided::gather(const void* strided, Index begin, Index count, void* dense)
     });
 }
 
-bool Strided::transposed() const {
-    return m_sizes.size() >= 2 && m_strides.end()[-2] == 1 && m_strides.back() > 1 &&
-           m_size >= 4096;
+void Strided::scatter(const void* dense, Index begin, Index count, void* strided) const {
+    const Index step = m_strides.back();
+    if (m_order == Order::Transposed)
+        return visitFloat(m_dtype, [&]<typename T>(T) {
+            forEachMatrix(begin, count, [&](Index offset, Index done, Index rows, Index columns) {
+                MatrixView<T>{static_cast<const T*>(dense) + done, {1}, {columns}}.copyTo(
+                    static_cast<T*>(strided) + offset, step, columns, rows);
+            });
+        });
+    visitDType(m_dtype, [&]<typename T>(T) {
+        const auto* from = static_cast<const T*>(dense);
+        auto* to = static_cast<T*>(strided);
+        forEachRun(begin, count, [=](Index offset, Index done, Index length) {
+            if (step == 1)
+                return copyRun(from + done, length, to + offset);
+            for (Index i = 0; i < length; ++i)
+                to[offset + i * step] = from[done + i];
+        });
+    });
 }
 
-/// Calls move(offset, position) for each element, in tiles that use whole cache lines on both
-/// sides.
+/// Calls move(begin, count) for each thread's share.
 template <typename Move>
-void Strided::forEachInTiles(const Move& move) const {
-    constexpr Index depth = 64, width = 8;
-    const Index rows = m_sizes.end()[-2], columns = m_sizes.back(), step = m_strides.back();
-    const Index bands = (rows + depth - 1) / depth;
-    parallelFor(m_size / (rows * columns) * bands, depth * columns, [&](Index begin, Index end) {
-        for (Index band = begin; band < end; ++band) {
-            const Index top = band % bands * depth, height = std::min(depth, rows - top);
-            const Index first = (band / bands * rows + top) * columns, offset = offsetOf(first);
-            for (Index left = 0; left < columns; left += width) {
-                const Index across = std::min(width, columns - left);
-                for (Index row = 0; row < height; ++row)
-                    for (Index j = 0; j < width && j < across; ++j)
-                        move(offset + row + (left + j) * step, first + row * columns + left + j);
-            }
-        }
+void Strided::forEachBand(const Move& move) const {
+    const Index length = band();
+    parallelFor((m_size + length - 1) / length, length, [&](Index first, Index end) {
+        move(first * length, std::min(m_size, end * length) - first * length);
     });
 }
 
 void Strided::gather(const void* strided, void* dense) const {
-    if (transposed())
-        return visitDType(m_dtype, [&]<typename T>(T) {
-            forEachInTiles([from = static_cast<const T*>(strided), to = static_cast<T*>(dense)](
-                               Index offset, Index position) { to[position] = from[offset]; });
-        });
-    parallelFor(m_size, 1, [&](Index begin, Index end) {
-        gather(strided, begin, end - begin,
-               static_cast<std::byte*>(dense) + begin * elementBytes());
+    forEachBand([&](Index begin, Index count) {
+        gather(strided, begin, count, static_cast<std::byte*>(dense) + begin * elementBytes());
     });
 }
 
 void Strided::scatter(const void* dense, void* strided) const {
-    visitDType(m_dtype, [&]<typename T>(T) {
-        if (transposed())
-            return forEachInTiles([from = static_cast<const T*>(dense),
-                                   to = static_cast<T*>(strided)](Index offset, Index position) {
-                to[offset] = from[position];
-            });
-        parallelFor(m_size, 1, [&](Index begin, Index end) {
-            const auto* from = static_cast<const T*>(dense) + begin;
-            auto* to = static_cast<T*>(strided);
-            const Index step = m_strides.back();
-            forEachRun(begin, end - begin, [=](Index offset, Index done, Index length) {
-                if (step == 1)
-                    return copyRun(from + done, length, to + offset);
-                for (Index i = 0; i < length; ++i)
-                    to[offset + i * step] = from[done + i];
-            });
-        });
+    forEachBand([&](Index begin, Index count) {
+        scatter(static_cast<const std::byte*>(dense) + begin * elementBytes(), begin, count,
+                strided);
     });
 }
 

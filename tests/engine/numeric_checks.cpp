@@ -61,6 +61,12 @@ Tensor randomTensor(std::mt19937& random, const Shape& shape, double low, double
     return {{DType::F64, shape}, values};
 }
 
+Tree valueAndPullback(const Expression& formula, std::span<const Value> operands) {
+    const Function f{[&](const Tree& x) { return Tree(ops::toFloat(formula(x.leaves()))); }};
+    const auto [result, pull] = vjp(f, Tree::tuple({operands.begin(), operands.end()}));
+    return Tree::tuple({result, pull(result)});
+}
+
 DerivativeChecks::DerivativeChecks(Expression formula, std::vector<Tensor> point, unsigned active,
                                    unsigned seed)
     : m_formula(std::move(formula)), m_builder(std::make_unique<GraphBuilder>()), m_active(active),

@@ -15,6 +15,9 @@ Tensor randomTensor(std::mt19937& random, const Shape& shape, double low = -1, d
 /// A function of several tensors, written once and traced as often as a check needs.
 using Expression = std::function<Value(std::span<const Value>)>;
 
+/// The formula's result, and then that result pulled back to each operand.
+Tree valueAndPullback(const Expression& formula, std::span<const Value> operands);
+
 /// Checks a formula's derivatives and batching at a point, against finite differences and loops.
 /// Each check returns what is wrong, or nothing.
 class DerivativeChecks {

@@ -1,7 +1,6 @@
 #include "engine/execution/evaluate.h"
 #include "engine/ops/catalog.h"
 #include "engine/ops/ops.h"
-#include "engine/tensor/parallel.h"
 #include "tests/engine/op_samples.h"
 
 #include <QTest>
@@ -41,12 +40,6 @@ Value scrambled(Value x) {
         return ops::slice(v, ranges);
     };
     return ops::transpose(flip(x.builder().constant(valueOf(flip(ops::transpose(x))))));
-}
-
-Tree valueAndPullback(const Expression& formula, std::span<const Value> operands) {
-    const Function f{[&](const Tree& x) { return Tree(ops::toFloat(formula(x.leaves()))); }};
-    const auto [result, pull] = vjp(f, Tree::tuple({operands.begin(), operands.end()}));
-    return Tree::tuple({result, pull(result)});
 }
 
 } // namespace
@@ -159,107 +152,6 @@ private Q_SLOTS:
                     std::isnan(valueOf(ops::min(x)).at(0)));
             QCOMPARE(valueOf(ops::argmax(x)).at(0), at);
         }
-    }
-
-    void productsMatchTheDefinition() {
-        std::mt19937 random(1);
-        const Index sizes[] = {0, 1, 2, 5, 7, 8, 16, 17, 33, 64, 70, 130, 300};
-        for (int round = 0; round < 150; ++round) {
-            const auto size = [&] { return sizes[random() % std::size(sizes)]; };
-            const Index m = size(), n = size(),
-                        k = std::min<Index>(size(), m * n > 10'000 ? 33 : 300);
-            GraphBuilder builder;
-            const DType dtype = round % 2 == 0 ? DType::F64 : DType::F32;
-            const auto matrix = [&](Index rows, Index columns) {
-                const bool flipped = random() % 2 == 0;
-                const Value x = builder.constant(
-                    randomTensor(random, flipped ? Shape{columns, rows} : Shape{rows, columns})
-                        .cast(dtype));
-                return flipped ? ops::transpose(x) : x;
-            };
-            const Value a = matrix(m, k), b = matrix(k, n);
-            const Value expected = ops::sum(ops::expandDims(a, 2) * b, {Axes{1}});
-            QCOMPARE(differenceOf(valueOf(ops::matmul(a, b)), valueOf(expected),
-                                  dtype == DType::F32 ? 2e-5 : 1e-13),
-                     "");
-        }
-    }
-
-    void largeConvolutionsMatchShiftedProducts() {
-        std::mt19937 random(2);
-        for (const Index stride : {1, 2, 3}) {
-            GraphBuilder builder;
-            const Index size = 21, out = (size + 2 - 3) / stride + 1;
-            const std::array operands{builder.constant(randomTensor(random, {2, 40, size, size})),
-                                      builder.constant(randomTensor(random, {9, 40, 3, 3}))};
-            const auto direct =
-                valueAndPullback(
-                    [&](std::span<const Value> x) {
-                        return ops::conv(x[0], x[1], {},
-                                         {{}, {stride, stride}, {}, {1, 1}, {1, 1}});
-                    },
-                    operands)
-                    .leaves();
-            const auto shifted =
-                valueAndPullback(
-                    [&](std::span<const Value> x) {
-                        const Value padded = ops::pad(x[0], {{0, 0}, {0, 0}, {1, 1}, {1, 1}});
-                        Value total = builder.literal(0);
-                        for (Index tap = 0; tap < 9; ++tap) {
-                            const Value w = ops::slice(
-                                x[1],
-                                {{0, 9}, {0, 40}, {tap / 3, 1, 1, true}, {tap % 3, 1, 1, true}});
-                            const Value patch = ops::slice(
-                                padded,
-                                {{0, 2}, {0, 40}, {tap / 3, out, stride}, {tap % 3, out, stride}});
-                            total = total + ops::matmul(w, ops::flatten(patch, 2));
-                        }
-                        return ops::reshape(total, {2, 9, out, out});
-                    },
-                    operands)
-                    .leaves();
-            for (std::size_t i = 0; i < direct.size(); ++i)
-                QCOMPARE(differenceOf(valueOf(direct[i]), valueOf(shifted[i]), 1e-10), "");
-        }
-    }
-
-    void largeTransposesMoveEveryElement() {
-        GraphBuilder builder;
-        const Value x =
-            ops::reshape(ops::arange(builder, 0, 1, 3 * 67 * 75, DType::F64), {3, 67, 75});
-        const Tensor swapped = valueOf(ops::swapAxes(x, 1, 2));
-        const Tensor sums = valueOf(ops::cumsum(x, 1));
-        for (Index i = 0; i < swapped.size(); ++i) {
-            const Index plane = i / (67 * 75) * 67 * 75, at = i - plane, row = at / 75;
-            QCOMPARE(static_cast<Index>(swapped.at(i)), plane + at % 67 * 75 + at / 67);
-            QCOMPARE(static_cast<Index>(sums.at(i)),
-                     (row + 1) * (plane + at % 75) + 75 * row * (row + 1) / 2);
-        }
-    }
-
-    void threadsChangeNoBit() {
-        GraphBuilder builder(DType::F32);
-        const std::array operands{ops::randn(builder, {3, 20, 45, 45}, 1),
-                                  ops::randn(builder, {33, 20, 3, 3}, 2),
-                                  ops::randn(builder, {441, 301}, 3)};
-        const auto results =
-            valueAndPullback(
-                [](std::span<const Value> x) {
-                    const Value pooled =
-                        ops::maxPool(ops::gelu(ops::conv(x[0], x[1], {}, {})), {{3, 3}, {2, 2}});
-                    const Value mixed = ops::matmul(
-                        ops::dropout(ops::flatten(ops::batchNorm(pooled), 2), 0.1, 4), x[2]);
-                    return ops::mean(ops::softmax(ops::layerNorm(mixed)), {Axes{0}});
-                },
-                operands)
-                .leaves();
-        for (const Value result : results) {
-            setThreadCount(1);
-            const Tensor alone = valueOf(result);
-            setThreadCount(3);
-            QVERIFY(valueOf(result).identicalTo(alone));
-        }
-        setThreadCount(0);
     }
 };
 

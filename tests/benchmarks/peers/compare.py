@@ -48,6 +48,16 @@ def median_seconds(run: frameworks.Run, seconds: float) -> float:
     return statistics.median(samples)
 
 
+def wait_until_idle() -> None:
+    """A peer's threads spin after its last kernel, and would take a core from whoever runs next."""
+    pause = 0.01
+    while True:
+        before = time.process_time()
+        time.sleep(pause)
+        if time.process_time() - before < pause / 10:
+            return
+
+
 def peak_mebibytes(command: list[str]) -> float:
     """Measured by a small parent, since a child inherits the high-water mark of this process."""
     script = (
@@ -72,14 +82,14 @@ class Comparison:
         self, file: Path, peers: dict[str, frameworks.Run], seconds: float
     ) -> dict[str, float]:
         """The best of a few medians for each, taken in turns so that drift hits all alike."""
+        wait_until_idle()
         repeat = max(4, min(20_000, int(seconds / self.timings(file, 3)["seconds_per_run"])))
         best = dict.fromkeys(["tapewalk", *peers], float("inf"))
         for _ in range(ROUNDS):
             best["tapewalk"] = min(best["tapewalk"], self.timings(file, repeat)["seconds_per_run"])
             for name, run in peers.items():
                 best[name] = min(best[name], median_seconds(run, seconds))
-                # Their threads spin for a while after the last kernel.
-                time.sleep(seconds / 4)
+                wait_until_idle()
         return best
 
     def row(self, file: Path, peers: dict[str, frameworks.Run], target: float) -> None:
