@@ -2,10 +2,16 @@ cmake_minimum_required(VERSION 3.25)
 project(Tapewalk VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A time-travel debugger for automatic differentiation")
 
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+
 option(TAPEWALK_NATIVE "Use every instruction of the building machine" OFF)
 option(TAPEWALK_FUZZ "Build libFuzzer targets, under ASan and UBSan; needs Clang" OFF)
 set(TAPEWALK_CPU_LEVELS "" CACHE STRING "Further builds of the engine, such as x86-64-v3")
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
+# A DLL would have to name every object that it exports.
+cmake_dependent_option(BUILD_SHARED_LIBS "Build the engine and the window as shared libraries" ON
+                       "NOT WIN32" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -18,7 +24,9 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF)
 
 if(MSVC)
-    add_compile_options(/W4 /utf-8)
+    add_compile_options(/W4 /utf-8 /bigobj /openmp:experimental)
+    # Text nested to its limit needs more than Windows' one mebibyte.
+    add_link_options(/STACK:8388608)
 else()
     # Designated initializers leave fields out on purpose, and indices are signed where the
     # mathematics subtracts them. Asserts stay on in every build.
@@ -29,6 +37,11 @@ else()
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
     # It also takes the sources of a unity build for headers, and warns of their private types.
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
+
+if(APPLE)
+    # conda-forge brings its own libc++, so a function need not be in the system's.
+    add_compile_definitions(_LIBCPP_DISABLE_AVAILABILITY)
 endif()
 
 if(TAPEWALK_FUZZ)
@@ -49,6 +62,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Svg Test Widgets)
 add_subdirectory(engine)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(installer)
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)

@@ -1,8 +1,7 @@
-# The engine is one shared library without Qt. Each folder is compiled as an object library of its
+# The engine is one library without Qt. Each folder is compiled as an object library of its
 # own, so that a unity build batches files that belong together.
-add_library(tapewalk_engine SHARED)
+add_library(tapewalk_engine)
 add_library(Tapewalk::Engine ALIAS tapewalk_engine)
-set_target_properties(tapewalk_engine PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
 target_include_directories(tapewalk_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(tapewalk_engine PUBLIC cxx_std_20)
 
@@ -10,9 +9,6 @@ target_compile_features(tapewalk_engine PUBLIC cxx_std_20)
 function(tapewalk_engine_part name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-    if(NOT sources)
-        return()
-    endif()
     add_library(engine_${name} OBJECT ${sources})
     target_include_directories(engine_${name} PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(engine_${name} PRIVATE fmt::fmt ${arg_LIBRARIES})
@@ -60,6 +56,7 @@ foreach(level IN LISTS TAPEWALK_CPU_LEVELS)
     endforeach()
     add_library(tapewalk_engine_${level} SHARED)
     target_link_libraries(tapewalk_engine_${level} PRIVATE ${parts})
+    add_dependencies(tapewalk_engine tapewalk_engine_${level})
     set_target_properties(tapewalk_engine_${level} PROPERTIES OUTPUT_NAME tapewalk_engine
         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/glibc-hwcaps/${level})
 endforeach()

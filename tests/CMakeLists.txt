@@ -33,12 +33,17 @@ tapewalk_tests(ui Tapewalk::Ui engine_support)
 tapewalk_tests(app engine_support)
 target_compile_definitions(app_support PRIVATE TAPEWALK_PROGRAM="$<TARGET_FILE:tapewalk>")
 add_dependencies(app_support tapewalk)
+target_compile_definitions(app_installation_test PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}"
+    CMAKE_GENERATOR="${CMAKE_GENERATOR}" CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+    CXX_FLAGS="${CMAKE_CXX_FLAGS}" TAPEWALK_BUILD_DIR="${PROJECT_BINARY_DIR}")
+# Only a shared engine is installed for other projects.
+if(NOT BUILD_SHARED_LIBS)
+    set_tests_properties(app_installation PROPERTIES DISABLED ON)
+endif()
 
-# The example of docs/cpp.md.
-add_executable(softplus_example examples/softplus.cpp)
+# That test builds the example against an installation. Here it gets warnings and lint.
+add_library(softplus_example OBJECT examples/softplus.cpp)
 target_link_libraries(softplus_example PRIVATE Tapewalk::Engine)
-add_test(NAME cpp_example COMMAND softplus_example)
-set_tests_properties(cpp_example PROPERTIES PASS_REGULAR_EXPRESSION "^0.5 1 0.25\n")
 
 add_subdirectory(benchmarks)
 if(TAPEWALK_FUZZ)

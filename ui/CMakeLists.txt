@@ -1,9 +1,8 @@
-# The window is one shared library. As in the engine, each folder is an object library of its own.
+# The window is one library. As in the engine, each folder is an object library of its own.
 set(CMAKE_AUTOMOC ON)
 
-add_library(tapewalk_ui SHARED)
+add_library(tapewalk_ui)
 add_library(Tapewalk::Ui ALIAS tapewalk_ui)
-set_target_properties(tapewalk_ui PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
 set(dependencies Tapewalk::Engine Qt6::Concurrent Qt6::Svg Qt6::Widgets)
 target_link_libraries(tapewalk_ui PUBLIC ${dependencies})
 # The engine has members called `slots`, so Qt's words are spelled Q_SIGNALS and Q_SLOTS.
@@ -16,9 +15,6 @@ function(tapewalk_ui_part name)
     cmake_parse_arguments(PARSE_ARGV 1 arg HOT "" "")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${name}/*.h)
-    if(NOT sources)
-        return()
-    endif()
     add_library(ui_${name} OBJECT ${sources} ${headers})
     target_link_libraries(ui_${name} PRIVATE ${dependencies} fmt::fmt)
     target_compile_definitions(ui_${name} PRIVATE TAPEWALK_VERSION="${PROJECT_VERSION}")

@@ -6,6 +6,7 @@
 #include <QCoreApplication>
 #include <QDeadlineTimer>
 #include <QProcess>
+#include <QStandardPaths>
 #include <QThreadPool>
 
 #include <algorithm>
@@ -31,7 +32,10 @@ struct DotBatch {
 QByteArray Graphviz::run(const QByteArray& input, const std::stop_token& stop) const {
     throwIfStopped(stop);
     QProcess dot;
-    dot.start(m_program, {QStringLiteral("-Tplain")});
+    // A bundle brings its own dot, beside the program.
+    const QString bundled =
+        QStandardPaths::findExecutable(m_program, {QCoreApplication::applicationDirPath()});
+    dot.start(bundled.isEmpty() ? m_program : bundled, {QStringLiteral("-Tplain")});
     if (!dot.waitForStarted())
         throw Error(QCoreApplication::translate(
                         "Layout", "Graphviz's dot, which arranges the graph, could not be started. "

@@ -1,0 +1,16 @@
+# Completes a bundle made in a conda environment with the licences of that environment's packages.
+
+set(folder "${CMAKE_INSTALL_PREFIX}/Licences")
+file(INSTALL "${CMAKE_CURRENT_LIST_DIR}/../LICENSE" DESTINATION "${folder}")
+file(GLOB records "$ENV{CONDA_PREFIX}/conda-meta/*.json")
+if(NOT records)
+    message(FATAL_ERROR "A bundle is made in the environment of installer/environment.yml.")
+endif()
+foreach(record IN LISTS records)
+    file(READ "${record}" text)
+    string(JSON unpacked GET "${text}" extracted_package_dir)
+    cmake_path(GET record STEM LAST_ONLY package)
+    if(EXISTS "${unpacked}/info/licenses")
+        file(INSTALL "${unpacked}/info/licenses/" DESTINATION "${folder}/${package}")
+    endif()
+endforeach()
