@@ -34,10 +34,11 @@ endfunction()
 
 if(BUILD_SHARED_LIBS)
     set(package_folder lib/cmake/Tapewalk)
-    set_target_properties(tapewalk_engine PROPERTIES EXPORT_NAME Engine)
+    set_target_properties(tapewalk_engine PROPERTIES EXPORT_NAME Engine INSTALL_RPATH $ORIGIN)
     install(TARGETS tapewalk_engine EXPORT Tapewalk LIBRARY DESTINATION ${private_libraries}
             COMPONENT Library INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tapewalk)
     foreach(level IN LISTS TAPEWALK_CPU_LEVELS)
+        set_target_properties(tapewalk_engine_${level} PROPERTIES INSTALL_RPATH $ORIGIN/../..)
         install(TARGETS tapewalk_engine_${level} COMPONENT Library
                 DESTINATION ${private_libraries}/glibc-hwcaps/${level})
     endforeach()

@@ -167,7 +167,8 @@ Kernel Convolution::toInput() const {
     const Index taps = sliding.taps();
     const std::optional<Sliding> back = sliding.reversed();
     return visitFloat(dtype, [&]<typename T>(T) {
-        if (!back || taps == 1)
+        // Many filters repay the folding, and going backwards would read their weights by leaps.
+        if (!back || taps == 1 || outChannels > 192)
             return foldingKernel<T>(*this);
         return correlationKernel<T>({dtype, *back, stacked, images, outChannels, inChannels},
                                     {taps, inChannels * taps, true}, false);

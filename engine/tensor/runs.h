@@ -10,20 +10,28 @@
 
 namespace tapewalk {
 
+template <Index bytes, typename T>
+inline void copyPieces(const T* from, Index count, T* to) {
+    constexpr Index piece = bytes / sizeof(T);
+    for (Index i = 0; i < count; i += piece) {
+        const Index at = std::min(i, count - piece);
+        std::memcpy(to + at, from + at, bytes);
+    }
+}
+
 template <typename T>
 inline void copyRun(const T* from, Index count, T* to) {
-    constexpr Index piece = 32 / sizeof(T);
-    if (count < piece) {
-        for (Index i = 0; i < piece - 1 && i < count; ++i)
-            to[i] = from[i];
-    } else if (count > 16 * piece) {
-        std::memcpy(to, from, count * sizeof(T));
-    } else {
-        for (Index i = 0; i < count; i += piece) {
-            const Index at = std::min(i, count - piece);
-            std::memcpy(to + at, from + at, piece * sizeof(T));
-        }
-    }
+    const Index bytes = count * Index{sizeof(T)};
+    if (bytes > 1024)
+        std::memcpy(to, from, bytes);
+    else if (bytes >= 64)
+        copyPieces<64>(from, count, to);
+    else if (bytes >= 32)
+        copyPieces<32>(from, count, to);
+    else if (bytes >= 16)
+        copyPieces<16>(from, count, to);
+    else
+        copyPieces<sizeof(T)>(from, count, to);
 }
 
 template <typename T>

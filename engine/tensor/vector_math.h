@@ -6,6 +6,8 @@
 
 #include "engine/tensor/shape.h"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 
 #if defined(__GLIBC__) && defined(__x86_64__) && !defined(__clang__) && __GLIBC_MINOR__ >= 35
@@ -33,15 +35,20 @@ namespace tapewalk {
 /// elements give equal bits wherever they lie.
 constexpr Index laneCount = 16;
 
-/// exp(x) for x ≤ 0. A result that is subnormal or zero would send the vector function down its
-/// slow path, and a masked softmax is full of them, so those are taken as the square of exp(x / 2).
+/// exp(x) for x ≤ 0, or NaN. A result that is subnormal or zero would send the vector function down
+/// its slow path, and a masked softmax is full of them, so those are taken as the square of exp(x /
+/// 2).
 template <typename T>
 inline T decayingExp(T x) {
     constexpr T normal = sizeof(T) == 4 ? -87 : -708, vanishing = sizeof(T) == 4 ? -105 : -746;
-    const T half = x < vanishing ? 0 : x / 2;
-    const T root = std::exp(x < normal ? half : x);
+    // A clamp by a condition would be folded away, and exp would see x after all. Negative numbers
+    // are in order of size as unsigned integers.
+    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    const T clamped = std::bit_cast<T>(
+        std::min(std::bit_cast<Bits>(-std::abs(x)), std::bit_cast<Bits>(vanishing)));
+    const T root = std::exp(clamped * (x < normal ? T(0.5) : T(1)));
     const T other = x < vanishing ? 0 : root;
-    return root * (x < normal ? other : 1);
+    return root * (x < normal ? other : 1 + 0 * x);
 }
 
 } // namespace tapewalk

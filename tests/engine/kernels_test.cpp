@@ -125,7 +125,7 @@ private Q_SLOTS:
             const Index groups = oneOf(random, {1, 1, 3}), images = oneOf(random, {1, 2});
             const bool small = elementCount(input) * elementCount(window.size) < 1000;
             const Index in = oneOf(random, {1, 2, small ? 37 : 3});
-            const Index out = oneOf(random, {1, 5, small && in < 9 ? 131 : 18});
+            const Index out = oneOf(random, {1, 5, small && in < 9 ? 200 : 18});
             const Tensor x = randomTensor(random, joined({images, groups * in}, input));
             const Tensor w = randomTensor(random, joined({groups * out, in}, window.size));
             const Pulled found =
