@@ -49,6 +49,8 @@ if(TAPEWALK_FUZZ)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
+# A newer ONNX asks for Protobuf's own package, which CMake's module must not have half defined.
+set(CMAKE_FIND_PACKAGE_PREFER_CONFIG ON)
 find_package(Threads REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Boost REQUIRED CONFIG)

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #if defined(__GLIBC__) && defined(__x86_64__) && !defined(__clang__) && __GLIBC_MINOR__ >= 35
 #define TAPEWALK_VECTORISED_UNARY(name)                                                            \
@@ -41,12 +42,13 @@ constexpr Index laneCount = 16;
 template <typename T>
 inline T decayingExp(T x) {
     constexpr T normal = sizeof(T) == 4 ? -87 : -708, vanishing = sizeof(T) == 4 ? -105 : -746;
-    // A clamp by a condition would be folded away, and exp would see x after all. Negative numbers
-    // are in order of size as unsigned integers.
+    // The argument is chosen without a branch, or the compiler would call exp on each side of it,
+    // for all lanes. Negative numbers are in order of size as unsigned integers.
     using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-    const T clamped = std::bit_cast<T>(
-        std::min(std::bit_cast<Bits>(-std::abs(x)), std::bit_cast<Bits>(vanishing)));
-    const T root = std::exp(clamped * (x < normal ? T(0.5) : T(1)));
+    const Bits bits = std::min(std::bit_cast<Bits>(-std::abs(x)), std::bit_cast<Bits>(vanishing));
+    const Bits halved = (std::bit_cast<Bits>(normal) - bits) >> (8 * sizeof(T) - 1);
+    const T root =
+        std::exp(std::bit_cast<T>(bits - (halved << (std::numeric_limits<T>::digits - 1))));
     const T other = x < vanishing ? 0 : root;
     return root * (x < normal ? other : 1 + 0 * x);
 }
