@@ -32,7 +32,9 @@ QByteArray readBytes(const QString& path) {
 
 void writeBytes(const QString& path, const QByteArray& bytes) {
     QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
+    // In Qt 6.4, commit() overlooks a failure of its own flush, and would put a stump in place.
+    if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.flush() ||
+        !file.commit())
         throw Error(TextFile::tr("cannot write %1: %2")
                         .arg(QDir::toNativeSeparators(path), file.errorString())
                         .toStdString());

@@ -1,10 +1,11 @@
 #include "ui/export/picture.h"
 
-#include "engine/formats/files.h"
 #include "ui/canvas/legend.h"
 #include "ui/canvas/rule_view.h"
+#include "ui/document/text_file.h"
 
 #include <QBuffer>
+#include <QFileInfo>
 #include <QPaintEngine>
 #include <QPdfWriter>
 #include <QSvgGenerator>
@@ -79,20 +80,19 @@ QByteArray toPdf(const Picture& picture) {
 }
 
 void savePicture(const Picture& picture, const QString& path) {
-    const std::filesystem::path file = pathFromUtf8(path.toStdString());
-    const std::string ending = lowerCaseExtension(file);
+    const QString ending = QFileInfo(path).suffix().toLower();
     QByteArray bytes;
-    if (ending == ".svg") {
+    if (ending == "svg") {
         bytes = toSvg(picture);
-    } else if (ending == ".pdf") {
+    } else if (ending == "pdf") {
         bytes = toPdf(picture);
-    } else if (QBuffer buffer(&bytes); ending != ".png" || !toImage(picture).save(&buffer, "PNG")) {
+    } else if (QBuffer buffer(&bytes); ending != "png" || !toImage(picture).save(&buffer, "PNG")) {
         throw Error(QCoreApplication::translate("Picture", "cannot write %1 as a picture: its name "
                                                            "must end in .svg, .png or .pdf")
                         .arg(path)
                         .toStdString());
     }
-    writeFile(file, {bytes.constData(), static_cast<std::size_t>(bytes.size())});
+    writeBytes(path, bytes);
 }
 
 Picture graphPicture(std::shared_ptr<const Drawing> drawing, Moment moment, const Theme& colours) {
