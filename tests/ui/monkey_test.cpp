@@ -15,6 +15,11 @@
 #include <QRandomGenerator>
 #include <QRegularExpression>
 #include <QTest>
+#include <QThreadPool>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 using namespace tapewalk;
 using namespace tapewalk::testing;
@@ -122,6 +127,45 @@ private:
     QTimer m_dismisser;
 };
 
+struct Footprint {
+    /// What the allocator has handed out and not got back, where it tells.
+    std::size_t liveBytes = 0;
+    qsizetype widgets = 0;
+};
+
+/// With the same document each time, so that only what has piled up can differ.
+Footprint footprintOf(Window& window) {
+    window.document().open(casePath("core/baydin.tape"));
+    settle(window.workbench());
+    const auto* canvas = qobject_cast<Canvas*>(window.panel("graph"));
+    std::ignore = QTest::qWaitFor([&] { return canvas->isCurrent(); });
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    QThreadPool::globalInstance()->waitForDone();
+    Footprint footprint{.widgets = QApplication::allWidgets().size()};
+#ifdef __GLIBC__
+    const auto heap = mallinfo2();
+    footprint.liveBytes = heap.uordblks + heap.hblkhd;
+#endif
+    return footprint;
+}
+
+/// Whether the picture is the one that a fresh layout and a fresh painter give.
+bool isFresh(Canvas& canvas) {
+    const auto picture = [&canvas] {
+        QCoreApplication::processEvents();
+        std::ignore = QTest::qWaitFor([&] { return !canvas.isBusy(); }, 60'000);
+        QEvent leave(QEvent::Leave);
+        QCoreApplication::sendEvent(&canvas, &leave);
+        canvas.flush();
+        QImage image(canvas.size(), QImage::Format_RGB32);
+        canvas.render(&image, {}, {}, {});
+        return image;
+    };
+    const QImage shown = picture();
+    canvas.layOutAgain();
+    return shown == picture();
+}
+
 } // namespace
 
 class MonkeyTest : public QObject {
@@ -134,12 +178,19 @@ private Q_SLOTS:
         const int actions = qEnvironmentVariable("TAPEWALK_MONKEY_ACTIONS", "300").toInt();
         Window window;
         Monkey monkey(window, qEnvironmentVariable("TAPEWALK_MONKEY_SEED", "1").toUInt());
-        const auto* canvas = qobject_cast<Canvas*>(window.panel("graph"));
+        auto* canvas = qobject_cast<Canvas*>(window.panel("graph"));
+        // These are made when they are first asked for, and then kept.
+        window.trigger("Welcome Page");
+        window.press(Qt::Key_F1);
+        Footprint halfway;
         for (int done = 1; done <= actions; ++done) {
             monkey.act();
+            if (done == actions / 2)
+                halfway = footprintOf(window);
             if (done % 25 != 0)
                 continue;
             window.showPage(nullptr);
+            window.debugger().setPlaying(false);
             QVERIFY(settle(window.workbench()));
             QTRY_VERIFY_WITH_TIMEOUT(window.pipeline().error() || window.pipeline().isCurrent(),
                                      60'000);
@@ -148,7 +199,16 @@ private Q_SLOTS:
                 continue;
             QVERIFY(window.step() <= window.walk().timeline().lastStep());
             QTRY_VERIFY_WITH_TIMEOUT(canvas->isCurrent(), 60'000);
+            QVERIFY2(isFresh(*canvas), qPrintable(QString("after %1 actions").arg(done)));
+            QCOMPARE(canvas->moment().cursor, window.debugger().cursor());
         }
+        const Footprint last = footprintOf(window);
+        qInfo("Live halfway and at the end: %zu and %zu KiB, %lld and %lld widgets",
+              halfway.liveBytes >> 10, last.liveBytes >> 10, halfway.widgets, last.widgets);
+        // Room for what is bounded: glyphs, layouts, and the pixels of charts and of a wider
+        // window.
+        QVERIFY(last.liveBytes <= halfway.liveBytes + (12 << 20));
+        QVERIFY(last.widgets <= halfway.widgets + 20);
     }
 };
 

@@ -4,7 +4,10 @@ namespace tapewalk::ui {
 namespace {
 
 constexpr auto styleRules = R"(
-QMainWindow::separator { background: $border; width: 1px; height: 1px; }
+/* Qt gives a separator of one pixel a widget to grab it by, and leaks those as layouts change. */
+QMainWindow::separator { background: $window; width: 3px; height: 3px; }
+QMainWindow::separator:vertical { border-left: 1px solid $border; }
+QMainWindow::separator:horizontal { border-top: 1px solid $border; }
 QMainWindow::separator:hover { background: $accent; }
 QMenuBar { background: $window; border: none; }
 QMenuBar::item { padding: 4px 9px; background: transparent; }
@@ -12,6 +15,7 @@ QMenuBar::item:selected { background: $hover; border-radius: 4px; }
 QMenu { selection-background-color: $chosen; selection-color: $text; }
 QToolBar { background: $window; border: none; border-bottom: 1px solid $border;
            padding: 3px 6px; spacing: 2px; }
+QToolBar QTextBrowser { background: $base; }
 QToolBar::separator { background: $border; width: 1px; margin: 5px 7px; }
 QToolButton { border: 1px solid transparent; border-radius: 5px; padding: 3px; }
 QToolButton:hover { background: $hover; }
@@ -20,7 +24,8 @@ QToolButton:focus { border-color: $accent; }
 QToolButton#qt_toolbar_ext_button { padding: 0; }
 QDockWidget { titlebar-close-icon: url(:/icons/dock-close.svg); }
 QDockWidget::title { background: $window; padding: 6px 8px; }
-QDockWidget::close-button { border: none; background: transparent; icon-size: 14px; }
+QDockWidget::close-button { border: none; background: transparent; icon-size: 14px;
+                            subcontrol-position: center right; right: 5px; }
 QDockWidget::close-button:hover { background: $hover; }
 QTabBar::tear { width: 0px; border: none; image: none; }
 QTabBar { qproperty-drawBase: 0; }
