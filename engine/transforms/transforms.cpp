@@ -77,6 +77,7 @@ public:
         const auto group = m_builder.share(0);
         const Value leaf = make();
         m_builder.share(group);
+        m_builder.name(leaf, "seed");
         return leaf;
     }
 

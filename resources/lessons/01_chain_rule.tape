@@ -10,7 +10,8 @@ output(f)
 #: title The chain rule
 #: panels source
 #: note start: This picture is the formula f = (x + y) × z. We want to know how f responds when x, y
-#:   or z is nudged. Press → to take a step, and ← to take it back.
+#:   or z is nudged. Press → to take a step, and ← to take it back. A ? hides a number that you
+#:   will be asked for.
 #: note forward q: First we simply compute, from left to right. This is the forward pass.
 #: ask value f: q is 3 and z is −4. What is f?
 #: note forward f: That is the result. Now we walk back, and ask of each box: if it grew a little, how

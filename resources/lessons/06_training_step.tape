@@ -20,5 +20,5 @@ output(loss)
 #: ask value miss: The first guess is 0.751, and its target is 0.01. By how much does it miss?
 #: note forward loss: The loss puts all that is wrong into one number, 0.298. Smaller is better.
 #: note backward miss: The adjoint of each guess is simply its miss: a worse guess is pushed harder.
-#: note end: Each weight now knows which way is uphill. In Descent, take a step the other way at the rate
-#:   0.5: the first weight of W2 goes from 0.40 to 0.3589. Keep going, and watch the loss fall.
+#: note end: Each weight now knows which way is uphill. In Descent, set Rate to 0.5 and press Descend:
+#:   the first weight of W2 goes from 0.40 to 0.3589. Keep going, and watch the loss fall.

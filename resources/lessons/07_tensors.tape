@@ -6,11 +6,12 @@ W = input([[0.5, 0.0],
 b = input(0.5)
 scores = W @ x
 logits = scores + b
-loss = cross_entropy(logits, 2)
+right = array(2)
+loss = cross_entropy(logits, right)
 output(loss)
 
 #: title Tensors
-#: panels source why tensor
+#: panels source tensor why
 #: note start: A box can hold a whole array, called a tensor. Its adjoint has the same shape: one slope
 #:   for each element. Click a box to look inside.
 #: note forward scores: A matrix product: each score is one row of W times x, added up.
@@ -21,5 +22,5 @@ output(loss)
 #: ask adjoint b: b was used three times, once for each logit. What is its adjoint?
 #: note backward logits: A broadcast comes back as a sum. Here that is 0, but for rounding in
 #:   the sixteenth decimal: raising all logits alike changes no chance.
-#: note end: Select x, and open Why: each element of its gradient unfolds into the three products that
+#: note end: Click x, and open the Why tab: each element of its gradient unfolds into the three products that
 #:   made it, one for each row of W.

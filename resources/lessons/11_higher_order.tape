@@ -10,7 +10,11 @@ def f(u):
 w = input([2.0, 5.0])
 v = array([1.0, 0.0])
 by_jvp = jvp(grad(f), (w,), (v,))[1]
-by_grad = grad(lambda u: grad(f)(u) @ v)(w)
+
+def along_v(u):
+    return grad(f)(u) @ v
+
+by_grad = grad(along_v)(w)
 
 # Here the outer pass also nudges the inner pass's tangent.
 def push(t, dt):
@@ -24,7 +28,8 @@ output(second, first, by_jvp, by_grad, chain)
 #: note start: grad turns a function into another function, made of ordinary operations. So grad works on
 #:   its own results. Each use of it is a pass, with a mark of its own: ε₁, ε₂, and so on.
 #: ask value first: tanh(2) is 0.964, and the slope of tanh is 1 − tanh². What is the first derivative?
-#: note forward second: Two passes nudged the same x. In Keys they are siblings: side by side under x.
+#: note forward second: Two more passes, ε₂ and ε₃, nudged the same x. In Keys they are siblings:
+#:   side by side under x.
 #: note forward by_jvp: Nudging the gradient along v gives the Hessian times v, without the Hessian.
 #: note forward by_grad: Reverse mode twice gives the same (−0.25, 1).
 #: note forward chain: This outer pass nudged a tangent too. Its key hangs below that tangent's: a chain.

@@ -4,10 +4,13 @@ x = input(1.0)
 y = input(1.0)
 
 def outer(a):
-    total, inner = jvp(lambda b: a + b, (y,), (1.0,))
+    def plus_a(b):
+        return a + b
+    total, inner = jvp(plus_a, (y,), (1.0,))
     return total, a * inner
 
-(total, product), (_, slope) = jvp(outer, (x,), (1.0,))
+nudge = array(1.0)
+(total, product), (_, slope) = jvp(outer, (x,), (nudge,))
 output(product, slope, total)
 
 #: title Perturbation confusion
@@ -19,5 +22,5 @@ output(product, slope, total)
 #:   inner pass heeds only b's, and inner is 1 whatever a is.
 #: ask value slope: The product is a × inner. What is its slope with respect to a?
 #: note forward slope: So far, so good. But what if both passes had the same id?
-#: note end: Switch on the shared pass id, press Home, and look for the first wrong step. The inner pass
-#:   counts a's nudge as well as b's, and so inner, and then the slope, come out as 2.
+#: note end: Press Switch On, above the graph, then Home, and look for the first wrong step. The
+#:   inner pass counts a's nudge as well as b's, and so inner, and then the slope, come out as 2.

@@ -8,7 +8,13 @@ ys = array([0.0, 1.0, 3.0])
 each = vmap(grad(loss), in_axes=(None, 0, 0))(w, xs, ys)
 
 # The slope of this body is 2, but its rule says 3.
-double = custom_function(lambda t: 2 * t).with_vjp(lambda t, y, adjoint: 3 * adjoint)
+def double(t):
+    return 2 * t
+
+def rule(t, y, adjoint):
+    return 3 * adjoint
+
+double = custom_function(double).with_vjp(rule)
 t = input([1.0, 2.0, 3.0])
 slopes = vmap(grad(double))(t)
 doubled = vmap(double)(t)
@@ -17,10 +23,9 @@ output(doubled, slopes, each)
 #: title vmap and rules
 #: panels source tensor
 #: note start: loss is written for one example. vmap gives every operation in it one more axis, the batch
-#:   axis, with no loop. Open the vmap box, and follow that axis through the shapes.
+#:   axis, with no loop. Follow that axis through the shapes: it is marked ᵇ.
 #: note forward each: Three rows: a gradient for each example. Ordinary training sees only their sum.
-#: ask value slopes: The body of double has the slope 2, and its rule says 3. What does vmap(grad(double))
-#:   give?
-#: note forward slopes: A rule always wins over the body. Here grad came first, and vmap second.
+#: note forward slopes: The body of double has the slope 2, but its rule says 3, and a rule always wins.
+#:   Here grad came first, and vmap second.
 #: ask adjoint t: Now the other order: vmap came first, and we are differentiating its result. What does t get?
 #: note end: 3 again. Had vmap batched the body and forgotten the rule, this would silently be 2.

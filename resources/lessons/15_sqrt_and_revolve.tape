@@ -26,4 +26,5 @@ output(loss)
 #:   values does Revolve hold now? A guess is fine.
 #: note seed: Follow the staircase in the schedule: each climb is a replay from a checkpoint.
 #: note end: With three slots it takes 6 recomputes. Can you do with fewer, at no higher peak? In
-#:   Checkpointing, start from this plan and move the pins. Then try sqrt, and other numbers of slots.
+#:   Checkpointing, press "Start from this plan", click a value, and Keep or Drop it. Then try
+#:   other numbers of slots.

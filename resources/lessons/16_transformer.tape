@@ -45,5 +45,6 @@ output(loss)
 #:   text: it keeps each block's input, and replays one block at a time.
 #: note seed: In the source, move @checkpoint from block to model. The peak is as high as with no
 #:   checkpoint at all, because the one replay stores everything again.
-#: note end: A replay must draw the same dropout mask as the first run. Under manual, switch on the
-#:   redrawn mask: the loss stays the same, nothing complains, and the gradients are wrong. Check catches it.
+#: note end: A replay must draw the same dropout mask as the first run. Under manual, press Switch On,
+#:   above the graph: the loss stays the same, nothing complains, and the gradients are wrong. Check
+#:   (Ctrl+K) catches it.

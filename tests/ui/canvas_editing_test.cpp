@@ -184,7 +184,7 @@ private Q_SLOTS:
         CanvasRig rig;
         QVERIFY(rig.open(commented));
         rig.doubleClick(lineOf(rig.rectOf("y"), 1));
-        rig.type("1,5");
+        rig.type("many");
         QVERIFY(rig.canvas.notice().contains("number"));
         QCOMPARE(rig.document.text(), commented);
         rig.doubleClick(lineOf(rig.rectOf("y"), 1));

@@ -1,4 +1,8 @@
 #include "tests/ui/window_support.h"
+#include "ui/canvas/canvas.h"
+#include "ui/canvas/minimap.h"
+#include "ui/panels/tape_model.h"
+#include "ui/shell/features.h"
 #include "ui/shell/lessons/course.h"
 #include "ui/shell/lessons/tutor.h"
 #include "ui/shell/lessons/welcome_page.h"
@@ -13,6 +17,7 @@
 #include <QScrollArea>
 #include <QScrollBar>
 #include <QTabWidget>
+#include <QTableView>
 #include <QTemporaryDir>
 #include <QTest>
 #include <QTextBlock>
@@ -54,6 +59,29 @@ public:
     }
 };
 
+/// The words of a panel's labels, pages and tables, with their tooltips.
+QString readable(const QWidget& panel) {
+    QStringList texts;
+    for (const QLabel* label : panel.findChildren<QLabel*>())
+        texts << label->text();
+    for (const QTextBrowser* page : panel.findChildren<QTextBrowser*>())
+        texts << page->toPlainText();
+    for (const QAbstractItemView* view : panel.findChildren<QAbstractItemView*>()) {
+        const QAbstractItemModel* model = view->model();
+        for (QModelIndexList parents{QModelIndex()}; model && !parents.isEmpty();) {
+            const QModelIndex parent = parents.takeLast();
+            for (int row = 0; row < model->rowCount(parent); ++row) {
+                if (view->inherits("QTreeView"))
+                    parents << model->index(row, 0, parent);
+                for (int column = 0; column < model->columnCount(parent); ++column)
+                    for (const int role : {Qt::DisplayRole, Qt::ToolTipRole})
+                        texts << model->index(row, column, parent).data(role).toString();
+            }
+        }
+    }
+    return texts.join('\n');
+}
+
 void typeIntoNextDialog(const QString& text) {
     onNextDialog([text](QDialog& dialog) {
         auto* field = dialog.findChild<QLineEdit*>();
@@ -73,7 +101,7 @@ private Q_SLOTS:
         QTest::addColumn<QString>("answers");
         const char* const answers[] = {
             "-12;-4;-4", "0;-8", "2;4",    "5,5", "1/100", "0.741", "0",        "h p",
-            "0",         "inf",  "0.0707", "1",   "3;3",   "s p q", "h4 h7 h9", "log(64)"};
+            "0",         "inf",  "0.0707", "1",   "3",     "s p q", "h4 h7 h9", "log(64)"};
         for (int lesson = 1; lesson <= 16; ++lesson)
             QTest::addRow("%d", lesson) << lesson << answers[lesson - 1];
     }
@@ -143,6 +171,54 @@ private Q_SLOTS:
         QVERIFY2(window.story().startsWith("The answer is"), qPrintable(window.story()));
     }
 
+    void noPanelGivesAnAnswerAway() {
+        Classroom window;
+        QVERIFY(openText(window.workbench(),
+                         "x = input(7.0)\nz = input(11.0)\nq = x * 13\nf = q * z\n"
+                         "#: ask value f: ?\n#: ask adjoint x: ?\n"));
+        for (const auto& [node, answer] : {std::pair("f", "1001"), {"x", "143"}}) {
+            while (!window.tutor().open())
+                window.press(Qt::Key_PageDown);
+            window.debugger().select(nodeAt(window.workbench(), node));
+            for (const ui::PanelRow& row : ui::panelRows()) {
+                const QString text = readable(*window.raised(row.id)) + window.arithmetic();
+                QVERIFY2(!text.contains(answer), qPrintable(row.id + ": " + text));
+            }
+            window.reply(answer);
+            window.debugger().select(nodeAt(window.workbench(), node));
+            for (const char* id : {"tape", "node"})
+                VERIFY_SAYS(readable(*window.raised(id)), answer);
+        }
+    }
+
+    void fitsASmallScreen_data() {
+        QTest::addColumn<int>("lesson");
+        for (const int lesson : {8, 13, 14})
+            QTest::addRow("%d", lesson) << lesson;
+    }
+    void fitsASmallScreen() {
+        QFETCH(int, lesson);
+        Classroom window;
+        QVERIFY(window.begin(lesson));
+        auto* canvas = qobject_cast<ui::Canvas*>(window.panel("graph"));
+        QTRY_VERIFY(canvas->isCurrent());
+        QVERIFY(canvas->camera().zoom() > 0.65);
+        const QRectF graph = canvas->camera().toView(canvas->camera().visibleArea());
+        const auto* minimap = canvas->findChild<ui::Minimap*>();
+        QVERIFY(minimap->isHidden() || minimap->y() >= qRound(graph.bottom()));
+        QVERIFY(window.findChild<QLabel*>("storyText")->font().pointSizeF() >
+                window.font().pointSizeF());
+        const auto* tape = window.raised("tape")->findChild<QTableView*>();
+        QTRY_COMPARE(tape->horizontalScrollBar()->maximum(), 0);
+        QVERIFY(!tape->isColumnHidden(ui::TapeModel::NeededBy));
+    }
+
+    void anInnerPassNamesItsSeed() {
+        Classroom window;
+        QVERIFY(window.begin(11));
+        QVERIFY(nodeAt(window.workbench(), "grad(tanh)/seed"));
+    }
+
     void quizzesOnAnyGraph() {
         Classroom window;
         QVERIFY(openCase(window.workbench(), "core/baydin.tape"));
@@ -199,11 +275,16 @@ private Q_SLOTS:
         window.click("Switch On", window.findChild<QWidget*>("fault"));
         QVERIFY(window.banner("fault").contains("wrong on purpose"));
         QCOMPARE(slope(), "2");
+        for (const KeyTable::Entry& entry : window.walk().graph().keys.entries)
+            if (entry.key.isTangent() && entry.key.pass() != window.walk().joint().pass)
+                QCOMPARE(entry.key.pass(), DiffPassId(1));
         const QTemporaryDir folder;
         window.document().save(folder.filePath("copy.tape"));
         QVERIFY(settle(window.workbench()));
-        QCOMPARE(window.banner("fault"), "");
         QCOMPARE(slope(), "1");
+        VERIFY_SAYS(window.banner("fault"), "Only the built-in lesson");
+        window.click("Open It", window.findChild<QWidget*>("fault"));
+        VERIFY_SAYS(window.banner("fault"), "A fault to try");
     }
 
     void theTransformerStillPlansWithItsFault() {

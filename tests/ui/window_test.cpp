@@ -108,7 +108,7 @@ private Q_SLOTS:
         QCOMPARE(window.walk().problem(), problem);
         QCOMPARE(window.debugger().currentNode(), nodeAt(window.workbench(), "loss"));
         QCOMPARE(window.tapeCell("m", TapeModel::State), "stored");
-        QCOMPARE(window.tapeCell("s", TapeModel::State), "to be recomputed");
+        QCOMPARE(window.tapeCell("s", TapeModel::State), "to recompute");
         std::vector<std::string> marked;
         for (const std::size_t step : timeline->recomputeMarks())
             marked.push_back(

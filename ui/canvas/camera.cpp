@@ -8,8 +8,7 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr double greatestZoom = 4;
-constexpr double greatestFittingZoom = 1.75;
+constexpr double greatestZoom = 6;
 /// In the view's pixels: around a fitted scene, and how much of a scene always stays in view.
 constexpr double viewMargin = 24;
 constexpr double leastInView = 60;
@@ -52,7 +51,7 @@ double Camera::fittingZoom() const {
         return 1;
     const QSizeF room = (m_viewSize - QSizeF(2 * viewMargin, 2 * viewMargin)).expandedTo({1, 1});
     return std::min(
-        {room.width() / m_bounds.width(), room.height() / m_bounds.height(), greatestFittingZoom});
+        {room.width() / m_bounds.width(), room.height() / m_bounds.height(), m_greatestFit});
 }
 
 void Camera::panBy(QPointF pixels) {

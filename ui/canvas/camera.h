@@ -15,6 +15,7 @@ public:
     enum class Motion : std::uint8_t { Jump, Glide };
 
     static constexpr double zoomStep = 1.25;
+    static constexpr double usualGreatestFit = 1.75;
 
     explicit Camera(QObject* parent = nullptr);
 
@@ -30,6 +31,7 @@ public:
     QRectF visibleArea() const { return {toScene({}), m_viewSize / m_pose.zoom}; }
     /// The zoom at which the whole scene is in view.
     double fittingZoom() const;
+    void setGreatestFittingZoom(double zoom) { m_greatestFit = zoom; }
     bool isGliding() const { return m_glide.state() == QAbstractAnimation::Running; }
 
     // What the user does.
@@ -67,6 +69,7 @@ private:
 
     QSizeF m_viewSize{1, 1};
     QRectF m_bounds;
+    double m_greatestFit = usualGreatestFit;
     Pose m_pose;
     Pose m_start;
     Pose m_target;

@@ -129,9 +129,9 @@ void Canvas::typeValue(BoxId box) {
         return;
     const QString target =
         qs(walk()->names().label(node) + formatElement(chosen % type.size(), type.shape));
-    const auto offer = [=, this](QString typed) -> std::vector<Picker::Choice> {
+    const auto offer = [=, this](const QString& typed) -> std::vector<Picker::Choice> {
         bool isNumber = false;
-        const double value = typed.replace(u'−', u'-').toDouble(&isNumber);
+        const double value = plainNumber(typed).toDouble(&isNumber);
         if (!isNumber) {
             const QString reason = tr("Type a number, such as -0.5 or 1e-3.");
             return {{reason, {}, [this, reason] { emit m_editor.refused(reason); }}};

@@ -44,9 +44,10 @@ Caption::Caption(const JointGraph& joint, const Outline& outline, const Box& box
                                         : tr("%1 nodes").arg(group.size);
     } else {
         name = qs(joint.names.label(node.id));
-        detail = node.isInput()  ? tr("input")
-                 : node.isLeaf() ? qs(node.op->name)
-                                 : formulaOf(joint, node);
+        detail = node.isInput()          ? tr("input")
+                 : !node.isLeaf()        ? formulaOf(joint, node)
+                 : node.type.rank() == 0 ? tr("constant")
+                                         : qs(node.op->name);
     }
     name = name.simplified();
     distantName = folded || joint.names.isNamed(node.id) ? name : qs(node.op->name);

@@ -33,13 +33,6 @@ QString numberWithin(double value, const Lettering& lettering, double room, int 
 
 } // namespace
 
-QString passSymbol(DiffPassId pass) {
-    QString symbol = QStringLiteral("ε");
-    for (const QChar digit : QString::number(pass.index()))
-        symbol += QChar(0x2080 + digit.digitValue());
-    return symbol;
-}
-
 Look Look::of(Status status, const Theme& colours) {
     const bool absent =
         status == Status::NotRun || status == Status::Unused || status == Status::ToBeRecomputed;

@@ -91,7 +91,4 @@ private:
     std::unordered_map<NodeId, QImage> m_heatMaps;
 };
 
-/// "ε₂"
-QString passSymbol(DiffPassId pass);
-
 } // namespace tapewalk::ui

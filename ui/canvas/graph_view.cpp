@@ -11,8 +11,9 @@ namespace tapewalk::ui {
 namespace {
 
 /// A graph that would be smaller than this when fitted opens on its beginning instead.
-constexpr double leastHomeZoom = 0.55;
+constexpr double leastHomeZoom = 0.66;
 constexpr double readingZoom = 0.85;
+constexpr int minimapMargin = 3;
 constexpr int slowLayoutMilliseconds = 300;
 
 } // namespace
@@ -24,9 +25,13 @@ GraphView::GraphView(Workbench& workbench, std::shared_ptr<Graphviz> graphviz)
     debugger().setFoldedBox([this](NodeId node) { return foldedScopeOf(node); });
     connect(&debugger(), &Debugger::unfoldRequested, this, &GraphView::unfoldScope);
     connect(&m_camera, &Camera::moved, this, [this] {
-        const bool cropped = m_graph && !m_graph->drawing()->scene->boxes.empty() &&
-                             !m_camera.visibleArea().contains(m_graph->drawing()->scene->bounds);
-        m_minimap->setVisible(m_minimapShown && cropped);
+        // This settles at once: the minimap takes room only from a view that is too small already.
+        if (needsMinimap() == m_minimap->isHidden()) {
+            m_minimap->setVisible(needsMinimap());
+            placeOverlays();
+            if (m_fitting && m_minimapShown && m_minimap->isHidden())
+                m_camera.fit();
+        }
         update();
     });
     connect(&m_camera, &Camera::steered, this, [this] { m_fitting = false; });
@@ -172,22 +177,28 @@ void GraphView::aimCamera(bool newDocument, const QRectF& oldBounds) {
         arrival();
     if (drawing()->scene->bounds == oldBounds)
         return;
-    if (m_fitting && m_camera.fittingZoom() >= leastHomeZoom)
+    if (m_fitting && fitsLegibly())
         m_camera.fit(oldBounds.isEmpty() ? Camera::Motion::Jump : Camera::Motion::Glide);
     else if (!arrival)
         follow(Change::Cursor);
 }
 
+bool GraphView::fitsLegibly() const {
+    return m_camera.fittingZoom() >= leastHomeZoom * m_magnification;
+}
+
 void GraphView::goHome() {
     const Scene& scene = *m_graph->drawing()->scene;
-    if (m_camera.fittingZoom() >= leastHomeZoom || scene.boxes.empty())
-        return m_camera.fit();
+    // From afar there is no minimap, so that the graph is measured against the whole view.
+    m_camera.fit();
+    if (fitsLegibly() || scene.boxes.empty())
+        return;
     const BoxId current = m_graph->currentBox();
     m_camera.frame(scene[current               ? current
                          : scene.wires.empty() ? BoxId(0)
                                                : scene.wires[0].to]
                        .rect,
-                   readingZoom);
+                   readingZoom * m_magnification);
 }
 
 void GraphView::follow(Changes changes) {
@@ -207,9 +218,9 @@ void GraphView::follow(Changes changes) {
 }
 
 void GraphView::zoomTo(const QRectF& rect) {
-    m_fitting = m_fitting && m_camera.fittingZoom() >= leastHomeZoom;
-    if (m_camera.zoom() < leastHomeZoom)
-        m_camera.frame(rect, readingZoom, Camera::Motion::Glide);
+    m_fitting = m_fitting && fitsLegibly();
+    if (m_camera.zoom() < leastHomeZoom * m_magnification)
+        m_camera.frame(rect, readingZoom * m_magnification, Camera::Motion::Glide);
     else
         m_camera.reveal(rect);
 }
@@ -256,6 +267,14 @@ void GraphView::setFolding(Folding folding) {
 void GraphView::setOrientation(Orientation orientation) {
     m_arrangement.orientation = orientation;
     setFolding(m_arrangement.folding);
+}
+
+void GraphView::setMagnification(double magnification) {
+    m_magnification = magnification;
+    m_camera.setGreatestFittingZoom(Camera::usualGreatestFit * magnification);
+    m_fitting = true;
+    if (m_graph)
+        goHome();
 }
 
 void GraphView::layOutAgain() {
@@ -307,7 +326,7 @@ QRectF GraphView::rectOf(NodeId node) const {
 
 QRectF GraphView::graphArea() const {
     const double rule = m_graph && RuleView::isShown(*m_graph) ? RuleView::height : 0;
-    return QRectF(rect()).adjusted(0, 0, 0, -rule - (m_legend ? m_legend->height() : 0));
+    return QRectF(rect()).adjusted(0, 0, 0, -rule - footerHeight());
 }
 
 QString GraphView::legendTipAt(QPointF point) const {
@@ -315,13 +334,23 @@ QString GraphView::legendTipAt(QPointF point) const {
                     : QString();
 }
 
+bool GraphView::needsMinimap() const {
+    return m_minimapShown && m_graph && !m_graph->drawing()->scene->boxes.empty() &&
+           !m_camera.visibleArea().contains(m_graph->drawing()->scene->bounds);
+}
+
+double GraphView::footerHeight() const {
+    return std::max(m_legend ? m_legend->height() : 0.0,
+                    m_minimap->isHidden() ? 0.0 : Minimap::fixedHeight + minimapMargin);
+}
+
 void GraphView::placeOverlays() {
     m_legend.reset();
     if (m_graph && m_legendShown && !m_graph->drawing()->scene->boxes.empty())
-        m_legend.emplace(*m_graph, width());
+        m_legend.emplace(*m_graph, width() - (m_minimap->isHidden() ? 0 : m_minimap->width()));
     m_minimap->setCurrent(m_graph ? m_graph->currentBox() : BoxId());
-    m_minimap->move(width() - m_minimap->width() - 8,
-                    graphArea().bottom() - m_minimap->height() - 8);
+    m_minimap->move(width() - m_minimap->width() - minimapMargin,
+                    height() - m_minimap->height() - minimapMargin);
     m_camera.setViewSize(graphArea().size());
 }
 
@@ -365,12 +394,12 @@ void GraphView::paintEvent(QPaintEvent*) {
         painter.drawText(QRect(QPoint(8, 8), box.size()), Qt::AlignCenter, text);
     }
     painter.translate(0, area.bottom());
-    if (m_graph && RuleView::isShown(*m_graph)) {
+    if (m_graph && RuleView::isShown(*m_graph))
         RuleView(*m_graph).paint(painter, width());
-        painter.translate(0, RuleView::height);
-    }
-    if (m_legend)
+    if (m_legend) {
+        painter.translate(0, height() - m_legend->height() - area.bottom());
         m_legend->paint(painter);
+    }
 }
 
 } // namespace tapewalk::ui

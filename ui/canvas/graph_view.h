@@ -43,6 +43,8 @@ public:
     void showGroup(GroupId group);
     /// The view then stays fitted as the widget or the graph changes, until it is moved.
     void fit();
+    /// How much larger than on a desk a box must be to be read. It starts the view afresh.
+    void setMagnification(double magnification);
     void layOutAgain();
 
     void setColouredByNorm(bool coloured);
@@ -63,7 +65,7 @@ protected:
 
     /// Null without a drawing.
     GraphPainter* graph() const { return m_graph.get(); }
-    /// The part of the widget that the legend and the rule view leave to the graph.
+    /// The part of the widget that the legend, the minimap and the rule view leave to the graph.
     QRectF graphArea() const;
     QString legendTipAt(QPointF point) const;
 
@@ -75,11 +77,16 @@ private:
     void adopt(const std::shared_ptr<const Drawing>& drawing);
     void setGraph(const std::shared_ptr<const Drawing>& drawing);
     void aimCamera(bool newDocument, const QRectF& oldBounds);
+    /// Whether the whole graph fits at a size that can be read.
+    bool fitsLegibly() const;
     void goHome();
     void zoomTo(const QRectF& rect);
     void follow(Changes changes);
     Moment momentFor(const Drawing& drawing, Moment previous, Changes changes) const;
     void findKinks();
+    bool needsMinimap() const;
+    /// Of the band at the bottom that holds the legend and the minimap.
+    double footerHeight() const;
     void placeOverlays();
     ScopeId foldedScopeOf(NodeId node) const;
     void unfoldScope(ScopeId scope);
@@ -98,6 +105,7 @@ private:
     Minimap* m_minimap;
     /// Whether the user has left the camera to the view.
     bool m_fitting = true;
+    double m_magnification = 1;
     bool m_newDocument = true;
     bool m_slow = false;
     bool m_colouredByNorm = false;

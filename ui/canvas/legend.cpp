@@ -6,7 +6,7 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr QSizeF markSize(20, 11);
+constexpr QSizeF markSize(18, 11);
 constexpr double legendLine = 19;
 constexpr double legendMargin = 10;
 
@@ -22,7 +22,7 @@ Legend::Legend(const GraphPainter& graph, double width) : m_graph(graph) {
         if (at.x() > legendMargin && at.x() + extent > width - legendMargin)
             at = {legendMargin, at.y() + legendLine};
         entry.rect = QRectF(at, QSizeF(extent, legendLine));
-        at.rx() += extent + 13;
+        at.rx() += extent + 9;
     }
     m_height = at.y() + legendLine + 3;
 }

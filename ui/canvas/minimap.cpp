@@ -8,9 +8,9 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr QSizeF largestMap(168, 96);
-constexpr QSize smallestMap(28, 20);
-constexpr int mapBorder = 5;
+constexpr int mapBorder = 4;
+constexpr QSizeF largestMap(140, Minimap::fixedHeight - 2 * mapBorder);
+constexpr int narrowestMap = 48;
 
 } // namespace
 
@@ -30,7 +30,7 @@ void Minimap::setScene(std::shared_ptr<const Scene> scene) {
     if (m_scene && !m_scene->bounds.isEmpty()) {
         const QSize inside =
             m_scene->bounds.size().scaled(largestMap, Qt::KeepAspectRatio).toSize();
-        resize(inside.expandedTo(smallestMap) + QSize(2 * mapBorder, 2 * mapBorder));
+        resize(std::max(inside.width(), narrowestMap) + 2 * mapBorder, fixedHeight);
     }
 }
 
@@ -40,8 +40,12 @@ void Minimap::setCurrent(BoxId box) {
 }
 
 QTransform Minimap::fromScene() const {
-    const QRectF inside = QRectF(rect()).adjusted(mapBorder, mapBorder, -mapBorder, -mapBorder);
     const QRectF& bounds = m_scene->bounds;
+    // A scene that is long and thin is stretched, but only so far that its boxes stay boxes.
+    const QSizeF room = QSizeF(size()) - QSizeF(2 * mapBorder, 2 * mapBorder);
+    const QSizeF exact = bounds.size().scaled(room, Qt::KeepAspectRatio);
+    QRectF inside({}, (2 * exact).expandedTo({16, 16}).boundedTo(room));
+    inside.moveCenter(QRectF(rect()).center());
     return QTransform::fromTranslate(inside.left(), inside.top())
         .scale(inside.width() / bounds.width(), inside.height() / bounds.height())
         .translate(-bounds.left(), -bounds.top());

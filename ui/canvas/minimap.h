@@ -8,15 +8,17 @@
 
 namespace tapewalk::ui {
 
-/// The whole scene in a corner, with the view and the current step on it. A click or a drag moves
-/// the view.
+/// The whole scene in small, with the view and the current step on it. A click or a drag moves the
+/// view.
 class Minimap : public QWidget {
     Q_OBJECT
 
 public:
     Minimap(Camera& camera, QWidget* parent);
 
-    /// Takes the scene's proportions.
+    static constexpr int fixedHeight = 48;
+
+    /// Takes the scene's proportions, as far as it can.
     void setScene(std::shared_ptr<const Scene> scene);
     void setCurrent(BoxId box);
 

@@ -34,9 +34,9 @@ QString RuleView::nameOf(NodeId node) const {
     const bool reverse = m_joint.mode == Mode::Reverse;
     for (const Flow& flow : m_flows) {
         if (node == flow.incoming)
-            return qs(derivativeLabel(m_joint, reverse ? m_event.node : flow.operand));
+            return formulaText(derivativeLabel(m_joint, reverse ? m_event.node : flow.operand));
         if (node == flow.sum || node == flow.old)
-            return qs(derivativeLabel(m_joint, reverse ? flow.operand : m_event.node));
+            return formulaText(derivativeLabel(m_joint, reverse ? flow.operand : m_event.node));
     }
     const std::optional<std::size_t> place = placeOf(node);
     return place ? QStringLiteral("r%1").arg(*place + 1) : qs(m_joint.graph[node].op->name);

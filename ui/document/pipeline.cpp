@@ -3,6 +3,7 @@
 #include "engine/language/plan_request.h"
 #include "engine/language/reader.h"
 #include "engine/language/syntax/source_text.h"
+#include "ui/document/shared_pass.h"
 #include "ui/theme/text.h"
 
 #include <utility>
@@ -43,7 +44,10 @@ bool sameProblem(const Pipeline::Source& a, const Pipeline::Source& b) {
 std::shared_ptr<const Problem> problemOf(Pipeline::Source& source, const std::stop_token& stop) {
     Program program = source.read(stop);
     try {
-        return std::make_shared<const Problem>(differentiate(std::move(program), source.request()));
+        JointGraph joint = differentiate(std::move(program), source.request());
+        if (source.options.switches.contains(Annotations::Switch::SharedPass))
+            labelAsOnePass(joint.graph);
+        return std::make_shared<const Problem>(std::move(joint));
     } catch (const Error&) {
         if (!std::exchange(source.options.seed, {}))
             throw;

@@ -7,7 +7,7 @@ namespace tapewalk::ui {
 using GroupId = Id<struct GroupTag>;
 
 /// A graph of at most this many boxes is shown whole, with each leaf where it was written.
-constexpr std::size_t classroomSize = 60;
+constexpr std::size_t classroomSize = 48;
 
 /// Something that folds: a scope, or a run of identical scopes.
 struct Group {

@@ -145,7 +145,7 @@ QString ArithmeticLine::equationsOf(const Explanation& explanation, bool columns
                                  ? qs(equation.shapes)
                                  : tr("at %1;  %2").arg(qs(equation.element), qs(equation.shapes));
         const QStringList parts{
-            plainTip(qs(equation.symbols)),
+            plainTip(formulaText(equation.symbols)),
             numbers.isEmpty() || numbers == result ? QString() : equals + plainTip(numbers),
             result.isEmpty() ? result
                              : equals + "<b>" + coloured(result, theme().of(m_kind)) + "</b>",

@@ -155,7 +155,7 @@ void DescentPanel::takeStep() {
     if (m_stepsLeft == 0 || m_worker.busy() || !pipeline().isCurrent() ||
         m_recorded.lock() != walk()->problem())
         return;
-    const double rate = m_rate->text().replace(',', '.').toDouble();
+    const double rate = plainNumber(m_rate->text()).toDouble();
     if (!std::isfinite(rate) || rate <= 0)
         return stop(tr("The rate must be a number above zero, such as 0.1."));
     --m_stepsLeft;

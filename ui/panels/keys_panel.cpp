@@ -70,7 +70,9 @@ KeysPanel::KeysPanel(Workbench& workbench)
       m_tree(compactTree(tr("Keys"), {tr("Key"), tr("Pass"), tr("Made by"), tr("Value")})),
       m_caption(captionLabel()) {
     m_tree->header()->setSectionResizeMode(Key, QHeaderView::ResizeToContents);
-    m_tree->header()->setSectionResizeMode(Value, QHeaderView::Stretch);
+    m_tree->header()->setSectionResizeMode(Call, QHeaderView::Stretch);
+    // Fixed, since the values come and go with the cursor.
+    m_tree->header()->setSectionResizeMode(Value, QHeaderView::Fixed);
     m_tree->setIndentation(10);
     m_tree->setRootIsDecorated(false);
     m_tree->setItemsExpandable(false);
@@ -85,17 +87,25 @@ void KeysPanel::refresh(Changes changes) {
     if (!walk())
         return;
     if (changes & Change::Plan) {
-        m_passStarts.assign(walk()->graph().keys.passes.size() + 1,
-                            walk()->timeline().forwardEnd());
+        m_passStarts.assign(walk()->graph().keys.passes.size() + 1, SIZE_MAX);
         for (const ComputeNode& node : walk()->graph().nodes)
             if (node.origin.pass && !node.isLeaf())
                 if (const auto step = walk()->timeline().firstStep(node.id)) {
                     std::size_t& start = m_passStarts[node.origin.pass.index()];
                     start = std::min(start, *step);
                 }
+        // The walk's own pass begins at its seed. An inner one that computes nothing has no start.
+        for (const tapewalk::Pass& pass : walk()->graph().keys.passes) {
+            std::size_t& start = m_passStarts[pass.id.index()];
+            if (pass.id == walk()->joint().pass || start != SIZE_MAX)
+                start = std::min(start, walk()->timeline().forwardEnd());
+            else
+                start = 0;
+        }
     }
     if (changes & Change::Graph)
         rebuild();
+    m_tree->setColumnWidth(Value, fontMetrics().horizontalAdvance("-0.0888888") + 12);
     m_tree->viewport()->update();
 }
 
@@ -165,10 +175,10 @@ QVariant KeysPanel::cell(std::size_t index, int column, int role) const {
     if (column == Call)
         return pass ? callOf(pass) : QString();
     if (!entry.key.isTangent())
-        return pass ? tr("seed of %1").arg(Wording::pass(pass)) : tr("input");
+        return pass ? tr("seed of %1").arg(passSymbol(pass)) : tr("input");
     QString chain;
     for (const DiffPassId each : entry.key.passes())
-        chain += Wording::pass(each);
+        chain += passSymbol(each);
     return chain + ' ' +
            (passOf(*walk(), pass).mode == Mode::Reverse ? tr("reverse") : tr("forward"));
 }
@@ -199,13 +209,13 @@ QString KeysPanel::sentenceFor(const Entry& entry) const {
     const auto name = [this](const TensorInputKey& key) { return qs(walk()->names().label(key)); };
     if (entry.seedOf)
         return tr("%1 is the seed from which the reverse pass %2 starts.")
-            .arg(name(entry.key), Wording::pass(entry.seedOf));
+            .arg(name(entry.key), passSymbol(entry.seedOf));
     if (!entry.key.isTangent())
         return tr("%1 is a user key: an input, or an argument of a transformed function.")
             .arg(name(entry.key));
     const DiffPassId pass = entry.key.pass();
     return tr("%1 is the tangent of %2 in pass %3, made by %4. Its root is %5. %6")
-        .arg(name(entry.key), name(entry.key.of()), Wording::pass(pass), callOf(pass),
+        .arg(name(entry.key), name(entry.key.of()), passSymbol(pass), callOf(pass),
              name(entry.key.primalRoot()),
              passOf(*walk(), pass).mode == Mode::Reverse
                  ? tr("The pass runs in reverse, so its value is the gradient that comes back.")

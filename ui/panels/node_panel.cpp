@@ -100,7 +100,7 @@ QString NodePanel::storageOf(NodeId node) const {
     return type +
            factRow(tr("State"),
                    plainTip(Wording::status(state)) + aside(Wording::statusTip(state.status))) +
-           factRow(tr("Needed by"), readers.isEmpty() ? readers : plainTip(readers));
+           factRow(tr("Read by"), readers.isEmpty() ? readers : plainTip(readers));
 }
 
 QString NodePanel::originOf(NodeId node) const {
@@ -123,7 +123,7 @@ QString NodePanel::originOf(NodeId node) const {
         QString text = plainTip(qs(made));
         if (about.origin.pass)
             text.prepend("<b>" +
-                         coloured(Wording::pass(about.origin.pass), theme().of(about.origin.pass)) +
+                         coloured(passSymbol(about.origin.pass), theme().of(about.origin.pass)) +
                          "</b> ");
         if (about.origin.source && walk()->joint().primal[about.origin.source.index()])
             text += "<br>" + tr("Go to %1").arg(linkToNode(about.origin.source));

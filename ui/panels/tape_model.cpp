@@ -120,8 +120,9 @@ QVariant TapeModel::data(const QModelIndex& index, int role) const {
             return theme().tint(theme().cursor, 0.12);
         return m_debugger.isHighlighted(node) ? theme().tint(theme().highlight) : QVariant();
     case Qt::FontRole: {
-        QFont font =
-            textFont(1, m_changed.contains({node, column}) ? QFont::DemiBold : QFont::Normal);
+        QFont font;
+        font.setWeight(column != State && m_changed.contains({node, column}) ? QFont::DemiBold
+                                                                             : QFont::Normal);
         font.setStrikeOut(column == Value && isFreed(node));
         return font;
     }
@@ -142,7 +143,7 @@ QVariant TapeModel::headerData(int section, Qt::Orientation orientation, int rol
         {Wording::derivative(mode), Wording::derivativeTip(mode)},
         {tr("State"), tr("Whether the value is in memory now, and why.")},
         {tr("Bytes"), tr("The memory that the value takes while it is held.")},
-        {tr("Needed by"), tr("The steps to come that read the value.")}};
+        {tr("Read by"), tr("The nodes whose steps will read the value. ← marks a backward step.")}};
     return role == Qt::DisplayRole ? headings[section].first : headings[section].second;
 }
 
@@ -208,7 +209,7 @@ QString TapeModel::textOf(NodeId node, int column) const {
     case Bytes:
         return qs(formatBytes(bytesOf(node)));
     case NeededBy:
-        return Wording::readers(*m_walk, node, m_debugger.cursor(), 2);
+        return Wording::readersInBrief(*m_walk, node, m_debugger.cursor());
     default:
         const Reading reading = m_debugger.read(node, facetOfColumn(column));
         const bool flagged = !reading.statistics.finite() && reading.text.startsWith('[');
@@ -221,9 +222,12 @@ QString TapeModel::tipOf(NodeId node, int column) const {
         return Wording::contents(m_debugger.read(node, facetOfColumn(column)),
                                  facetOfColumn(column));
     if (column == State && !m_debugger.hidden().states)
-        return Wording::statusTip(m_debugger.state(node).status);
-    if (column == NeededBy && !m_debugger.hidden().states)
-        return Wording::readers(*m_walk, node, m_debugger.cursor(), 12);
+        return Wording::statusTip(m_debugger.state(node).status) + '\n' +
+               tr("It takes %1.").arg(textOf(node, Bytes)) + '\n' + tipOf(node, NeededBy);
+    if (column == NeededBy && !m_debugger.hidden().states) {
+        const QString readers = Wording::readers(*m_walk, node, m_debugger.cursor(), 12);
+        return readers.isEmpty() ? tr("No later step reads it.") : tr("Read by %1.").arg(readers);
+    }
     return qs(m_walk->names().path(node) + '\n' + definitionOf(m_walk->joint(), node));
 }
 

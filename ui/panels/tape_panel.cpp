@@ -10,8 +10,12 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QTableView>
 #include <QVBoxLayout>
+
+#include <array>
+#include <numeric>
 
 namespace tapewalk::ui {
 
@@ -82,11 +86,14 @@ void TapePanel::refresh(Changes changes) {
         describeWorkspace();
 }
 
+void TapePanel::resizeEvent(QResizeEvent* event) {
+    Panel::resizeEvent(event);
+    if (walk() && !isStale())
+        fitColumns();
+}
+
 void TapePanel::fitColumns() {
-    const auto fit = [this](int column, const QString& widest) {
-        m_table->setColumnWidth(column,
-                                std::min(fontMetrics().horizontalAdvance(widest) + 11, 130));
-    };
+    const QFontMetrics metrics = m_table->fontMetrics();
     QString name = tr("Node");
     QString number = "-0.0888888";
     const auto shorter = [](const QString& a, const QString& b) { return a.size() < b.size(); };
@@ -95,14 +102,30 @@ void TapePanel::fitColumns() {
         name = std::max(name, qs(walk()->names().label(node)), shorter);
         number = std::max(number, qs(toString(walk()->graph()[node].type.shape)) + ' ', shorter);
     }
-    fit(TapeModel::Slot, QString::number(std::max(m_model->rowCount(), 10)));
-    fit(TapeModel::Node, name);
-    fit(TapeModel::Value, number);
-    fit(TapeModel::Derivative, number);
-    fit(TapeModel::State,
-        walk()->plan().recomputeCount > 0 ? tr("to be recomputed") : tr("unused "));
-    fit(TapeModel::Bytes, walk()->plan().peakBytes < 1024 ? tr("Bytes") : "888.8 KiB");
-    fit(TapeModel::NeededBy, tr("backward a name, and another"));
+    const std::array<QString, TapeModel::ColumnCount> widest{
+        QString::number(std::max(m_model->rowCount(), 10)),
+        name,
+        number,
+        number,
+        walk()->plan().recomputeCount > 0 ? tr("recomputed ×8 ") : tr("unused "),
+        walk()->plan().peakBytes < 1024 ? tr("Bytes") : "88.8 KiB",
+        tr("Read by")};
+    const int digit = metrics.horizontalAdvance('0');
+    std::array<int, TapeModel::ColumnCount> widths{};
+    std::ranges::transform(widest, widths.begin(), [&](const QString& text) {
+        return std::min(metrics.horizontalAdvance(text) + 8, 14 * digit);
+    });
+    const int rowHeight = metrics.height() + 7;
+    const bool scrolls = (m_model->rowCount() + 1) * rowHeight > m_table->height();
+    const int room = width() - (scrolls ? m_table->verticalScrollBar()->sizeHint().width() : 0);
+    for (const int column : {TapeModel::Slot, TapeModel::Bytes, TapeModel::NeededBy})
+        if (std::reduce(widths.begin(), widths.end()) > room)
+            widths[column] = 0;
+    for (int column = 0; column < TapeModel::ColumnCount; ++column) {
+        m_table->setColumnHidden(column, widths[column] == 0);
+        m_table->setColumnWidth(column, widths[column]);
+    }
+    m_table->verticalHeader()->setDefaultSectionSize(rowHeight);
 }
 
 void TapePanel::showSubject() {

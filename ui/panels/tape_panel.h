@@ -18,9 +18,11 @@ public:
 
 protected:
     void refresh(Changes changes) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void setUpTable();
+    /// Those that matter least give way in a narrow panel.
     void fitColumns();
     void showSubject();
     void describeWorkspace();

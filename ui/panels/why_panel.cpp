@@ -94,8 +94,8 @@ void WhyPanel::hideEvent(QHideEvent* event) {
 }
 
 QString WhyPanel::nameOf(NodeId node, Index element) const {
-    return qs(derivativeLabel(walk()->joint(), node) +
-              formatElement(element, walk()->graph()[node].type.shape));
+    return formulaText(derivativeLabel(walk()->joint(), node) +
+                       formatElement(element, walk()->graph()[node].type.shape));
 }
 
 void WhyPanel::unfold(Term* term) {

@@ -7,6 +7,14 @@
 #include <algorithm>
 
 namespace tapewalk::ui {
+namespace {
+
+std::span<const std::uint32_t> comingReaders(const Walk& walk, NodeId node, Cursor cursor) {
+    const auto all = walk.timeline().readers(node);
+    return {std::ranges::upper_bound(all, cursor.step), all.end()};
+}
+
+} // namespace
 
 QString Wording::kind(Event::Kind kind) {
     switch (kind) {
@@ -37,6 +45,8 @@ QString Wording::derivativeTip(Mode mode) {
 }
 
 QString Wording::status(const NodeState& state) {
+    if (state.status == NodeState::Status::ToBeRecomputed)
+        return tr("to recompute");
     const QString word = qs(describe(state.status));
     return state.status == NodeState::Status::Recomputed
                ? tr("%1 ×%2").arg(word).arg(state.recomputes)
@@ -107,8 +117,7 @@ QString Wording::spread(const Statistics& all) {
 }
 
 QString Wording::readers(const Walk& walk, NodeId node, Cursor cursor, std::size_t most) {
-    const auto all = walk.timeline().readers(node);
-    const std::span coming(std::ranges::upper_bound(all, cursor.step), all.end());
+    const auto coming = comingReaders(walk, node, cursor);
     QStringList names;
     for (const std::uint32_t step : coming.first(std::min(most, coming.size()))) {
         const Event& event = walk.timeline().events()[step];
@@ -120,9 +129,21 @@ QString Wording::readers(const Walk& walk, NodeId node, Cursor cursor, std::size
                : list;
 }
 
+QString Wording::readersInBrief(const Walk& walk, NodeId node, Cursor cursor) {
+    const auto coming = comingReaders(walk, node, cursor);
+    if (coming.empty())
+        return {};
+    const Event& event = walk.timeline().events()[coming.front()];
+    const QString first = (event.kind == Event::Kind::Backward    ? "←"
+                           : event.kind == Event::Kind::Recompute ? "↻"
+                                                                  : "") +
+                          label(walk, event.node);
+    return coming.size() == 1 ? first : first + " +" + QString::number(coming.size() - 1);
+}
+
 QString Wording::lackOfNumbers(const Workbench& workbench) {
     if (!workbench.debugger.hidden().empty())
-        return tr("Hidden until the question is answered.");
+        return tr("Hidden until the questions are answered, since it would give them away.");
     if (!workbench.pipeline.values())
         return tr("The graph has not been run.");
     const bool empty = !workbench.pipeline.walk()->joint().seed;
@@ -132,13 +153,6 @@ QString Wording::lackOfNumbers(const Workbench& workbench) {
 QString Wording::fault(const Error& error) {
     return error.place() ? tr("Line %1: %2").arg(error.place().line).arg(qs(error.what()))
                          : qs(error.what());
-}
-
-QString Wording::pass(DiffPassId pass) {
-    QString text = QStringLiteral("ε");
-    for (const QChar digit : QString::number(pass.index()))
-        text += QChar(u'₀' + digit.digitValue());
-    return text;
 }
 
 QString Wording::label(const Walk& walk, NodeId node) {

@@ -28,12 +28,12 @@ public:
     static QString contents(const Reading& reading, Facet facet);
     /// The steps from the cursor on that read a node's value: "backward v2, v5 and 3 more".
     static QString readers(const Walk& walk, NodeId node, Cursor cursor, std::size_t most);
+    /// The same for a narrow column: "←h +2".
+    static QString readersInBrief(const Walk& walk, NodeId node, Cursor cursor);
     /// Why a panel that works with all of a run's numbers cannot. Empty if it can.
     static QString lackOfNumbers(const Workbench& workbench);
     /// "Line 3: …".
     static QString fault(const Error& error);
-    /// "ε₁".
-    static QString pass(DiffPassId pass);
     /// A node's label; for a node of a rule, its op's name.
     static QString label(const Walk& walk, NodeId node);
 };

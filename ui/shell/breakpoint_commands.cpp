@@ -88,8 +88,8 @@ void toggleKind(Frame& frame, BreakKind kind) {
         return;
     if (kind <= BreakKind::Write)
         wanted.path = workbench.debugger.walk()->names().path(node);
-    const auto takeBound = [&](QString typed) {
-        wanted.bound = typed.replace(',', '.').toDouble();
+    const auto takeBound = [&](const QString& typed) {
+        wanted.bound = plainNumber(typed).toDouble();
         if (!std::isfinite(wanted.bound) || wanted.bound <= 0)
             throw Error(BreakText::tr("Give a number above zero, such as 1e-6.").toStdString());
     };

@@ -23,6 +23,9 @@ struct DerivativeText {
 /// One number for all the elements, or one for each.
 Tensor parseSeed(QString typed, const TensorType& type) {
     static const QRegularExpression separators(R"([\s,;\[\]()]+)");
+    // Between several numbers, a comma is a separator.
+    if (type.size() == 1)
+        typed = plainNumber(typed);
     std::vector<double> numbers;
     for (const QString& word : typed.replace(u'−', '-').split(separators, Qt::SkipEmptyParts)) {
         bool isNumber = false;

@@ -104,7 +104,7 @@ void DockSet::resetLayout() {
     const int digit = m_window.fontMetrics().horizontalAdvance('0');
     for (const auto& [area, dock] : first) {
         const bool side = area == Qt::LeftDockWidgetArea || area == Qt::RightDockWidgetArea;
-        const int digits = area == Qt::RightDockWidgetArea ? 45 : side ? 37 : 26;
+        const int digits = area == Qt::RightDockWidgetArea ? 48 : side ? 37 : 26;
         m_window.resizeDocks({dock}, {digits * digit}, side ? Qt::Horizontal : Qt::Vertical);
     }
 }

@@ -4,6 +4,22 @@
 
 namespace tapewalk::ui {
 
+QString formulaText(std::string_view formula) {
+    // DejaVu Sans hangs the bar below a c, unless a joiner stands between them.
+    return qs(formula).replace(QStringLiteral("c\u0304"), QStringLiteral("c\u200D\u0304"));
+}
+
+QString passSymbol(DiffPassId pass) {
+    QString symbol = QStringLiteral("ε");
+    for (const QChar digit : QString::number(pass.index()))
+        symbol += QChar(u'₀' + digit.digitValue());
+    return symbol;
+}
+
+QString plainNumber(QString typed) {
+    return typed.replace(u'−', u'-').replace(u',', u'.').trimmed();
+}
+
 QString plainTip(const QString& text) {
     return "<span>" + text.toHtmlEscaped().replace('\n', "<br>") + "</span>";
 }

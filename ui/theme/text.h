@@ -2,6 +2,8 @@
 
 // Between the engine's UTF-8 and what Qt shows. Users' text must never be read as markup.
 
+#include "engine/graph/ids.h"
+
 #include <QColor>
 #include <QString>
 
@@ -15,6 +17,13 @@ namespace tapewalk::ui {
 inline QString qs(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
+
+/// The same for a formula that may hold an adjoint's bar, which some fonts misplace.
+QString formulaText(std::string_view formula);
+/// "ε₂"
+QString passSymbol(DiffPassId pass);
+/// A typed number as the language spells it: in any locale, a comma is a decimal mark too.
+QString plainNumber(QString typed);
 
 /// `text` as rich text that shows it literally: for tooltips, and for parts of rich labels.
 QString plainTip(const QString& text);

@@ -145,6 +145,8 @@ const Theme& theme() {
 
 void applyTheme(const Theme& next) {
     darkThemeApplied = next.isDark;
+    // Or a widget's font would not reach its children, and would be lost when it is reparented.
+    QCoreApplication::setAttribute(Qt::AA_UseStyleSheetPropagationInWidgetStyles);
     if (qApp->styleSheet().isEmpty())
         QApplication::setStyle(QStringLiteral("Fusion"));
     QApplication::setPalette(paletteOf(next));

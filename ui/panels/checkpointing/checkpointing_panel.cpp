@@ -161,10 +161,15 @@ QString CheckpointingPanel::verdict() const {
         return tr("Everything fits in this budget, so nothing is recomputed.");
     if (plan.optimal())
         return tr("Optimal: no plan within this budget recomputes less.");
-    return tr("Recomputes %1 of the forward pass. No plan within this budget can do with less than "
-              "%2.")
-        .arg(shareText(plan.recomputeFlops, plan.forwardFlops),
-             shareText(*plan.lowerBoundFlops, plan.forwardFlops));
+    const QString extra = shareText(plan.recomputeFlops, plan.forwardFlops);
+    const QString least = shareText(*plan.lowerBoundFlops, plan.forwardFlops);
+    if (extra == least)
+        return tr("Recomputes %1 of the forward pass, and no plan for this budget does noticeably "
+                  "better.")
+            .arg(extra);
+    return tr("Recomputes %1 of the forward pass. Even a perfect plan for this budget would "
+              "recompute at least %2.")
+        .arg(extra, least);
 }
 
 QString CheckpointingPanel::verdictOnPins(const Plan& plan) const {

@@ -148,7 +148,7 @@ void PlanSliders::takeTypedBudget() {
     if (!m_budgetText->isModified())
         return;
     m_budgetText->setModified(false);
-    const std::string text = m_budgetText->text().trimmed().toStdString();
+    const std::string text = plainNumber(m_budgetText->text()).toStdString();
     try {
         chooseBudget(m_workbench, budgetedStrategy(m_workbench),
                      text.empty() ? std::optional<Budget>() : Budget::parse(text));

@@ -35,6 +35,7 @@ TensorPanel::TensorPanel(Workbench& workbench)
     copier->setIcon(icon("copy"));
     copier->setText(tr("Copy"));
     copier->setToolTip(tr("Copies this slice, with every digit, for a spreadsheet."));
+    m_histogram->hide();
     m_views->addWidget(m_grid);
     m_views->addWidget(m_heat);
     m_axes->setContentsMargins(8, 0, 8, 3);
@@ -87,12 +88,12 @@ void TensorPanel::refresh(Changes changes) {
     m_grid->setCurrent(NumberGrid::Cell{within / m_slice.columns, within % m_slice.columns});
     m_heat->setCurrent(within);
     m_caption->setText(
-        tr("%1%2 = %3\n%4")
+        tr("%1%2 = %3%4")
             .arg(facet == Facet::Value ? Wording::label(*walk(), node)
-                                       : qs(derivativeLabel(walk()->joint(), node)),
+                                       : formulaText(derivativeLabel(walk()->joint(), node)),
                  qs(formatElement(element, tensor.shape())),
                  qs(formatExact(tensor.at(element), tensor.dtype())),
-                 Wording::spread(reading.statistics) +
+                 (tensor.size() > 1 ? '\n' + Wording::spread(reading.statistics) : QString()) +
                      (m_kinks && m_kinks.at(element) != 0
                           ? tr("\nThis element is on a kink: its slope is a convention.")
                           : QString())));
@@ -118,6 +119,7 @@ void TensorPanel::showSlice(TensorSlice slice, const Statistics& statistics) {
         slice.tensor.type() == m_slice.tensor.type())
         return;
     m_slice = std::move(slice);
+    m_histogram->setVisible(m_slice.tensor && m_slice.tensor.size() > 1);
     const double limit = std::max(std::abs(statistics.min), std::abs(statistics.max));
     m_grid->setContent({m_slice.rows,
                         m_slice.columns,

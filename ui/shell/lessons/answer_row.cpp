@@ -22,7 +22,7 @@ namespace {
 /// A number or a formula of the language, with a point or a comma.
 std::optional<double> typedNumber(QString text) {
     if (!text.contains('('))
-        text = text.replace(',', '.').replace(QChar(u'∞'), "inf").toLower();
+        text = plainNumber(text).replace(QChar(u'∞'), "inf").toLower();
     try {
         const Program program = readTape("output(" + text.toStdString() + ")");
         const Value value = program.outputs.at(0).value;

@@ -18,8 +18,7 @@ class FaultSwitch : public Banner {
 
 public:
     explicit FaultSwitch(Workbench& workbench)
-        : Banner("fault"), m_workbench(workbench),
-          m_button(addButton({}, [this] { turn(!isOn()); })) {
+        : Banner("fault"), m_workbench(workbench), m_button(addButton({}, [this] { press(); })) {
         connect(&workbench.document, &Document::textChanged, this, &FaultSwitch::refresh);
         connect(&workbench.document, &Document::fileChanged, this, &FaultSwitch::refresh);
     }
@@ -34,6 +33,25 @@ private:
         return switches.front().value;
     }
 
+    /// The built-in lesson whose fault a copy of it names, and cannot have.
+    const CourseFile* original() const {
+        const auto& switches = m_workbench.document.annotations().switches;
+        if (switches.empty())
+            return nullptr;
+        for (const CourseFile& lesson : builtInLessons())
+            for (const auto& each : readAnnotations(lesson.text).switches)
+                if (each.value == switches.front().value)
+                    return &lesson;
+        return nullptr;
+    }
+
+    void press() {
+        if (offered())
+            turn(!isOn());
+        else if (const CourseFile* lesson = original())
+            Q_EMIT m_workbench.openRequested(lesson->path);
+    }
+
     void turn(bool on) {
         Pipeline::Options options = m_workbench.pipeline.options();
         options.switches.clear();
@@ -44,8 +62,14 @@ private:
     }
 
     void refresh() {
-        if (!offered())
-            return isOn() ? turn(false) : say(Tone::Information, {});
+        if (!offered() && isOn())
+            return turn(false);
+        if (!offered()) {
+            m_button->setText(tr("Open It"));
+            return say(Tone::Information,
+                       original() ? tr("Only the built-in lesson can switch its fault on.")
+                                  : QString());
+        }
         const QString fault = offered() == Annotations::Switch::SharedPass
                                   ? tr("a shared pass id")
                                   : tr("a redrawn dropout mask");

@@ -6,8 +6,10 @@
 #include "ui/theme/theme.h"
 
 #include <QActionGroup>
+#include <QDockWidget>
 #include <QMainWindow>
 #include <QMenuBar>
+#include <QScreen>
 #include <QShortcut>
 #include <QStatusBar>
 #include <QToolBar>
@@ -62,6 +64,12 @@ private:
                 if (id.isEmpty() && each != "source")
                     id = qs(each);
         m_frame.showOnlyPanels({id});
+        if (auto* dock = m_window.findChild<QDockWidget*>(id + "Dock")) {
+            const QSize third = m_window.screen()->size() / 3;
+            const bool below = m_window.dockWidgetArea(dock) == Qt::BottomDockWidgetArea;
+            m_window.resizeDocks({dock}, {below ? third.height() : third.width()},
+                                 below ? Qt::Vertical : Qt::Horizontal);
+        }
     }
 
     void toggle() {
@@ -79,13 +87,16 @@ private:
                  m_window.menuBar(), m_window.statusBar(), m_frame.panel("timeline"),
                  m_window.findChild<QToolBar*>("toolBar")})
             furniture->setVisible(!m_presenting);
-        m_frame.panel("arithmetic")->setFont(m_presenting ? textFont(1.5) : QFont());
+        // The type takes the same share of any projector's picture.
+        const double scale = std::max(1.0, m_window.screen()->size().height() / 720.0);
+        m_frame.panel("arithmetic")->setFont(m_presenting ? textFont(1.5 * scale) : QFont());
         for (const PanelRow& row : panelRows())
-            m_frame.panel(row.id)->setFont(m_presenting ? textFont(1.2) : QFont());
-        m_window.findChild<StoryStrip*>()->setPresenting(m_presenting);
+            m_frame.panel(row.id)->setFont(m_presenting ? textFont(1.2 * scale) : QFont());
+        m_window.findChild<StoryStrip*>()->setPresenting(m_presenting, scale);
         m_window.setWindowState(m_presenting ? m_state | Qt::WindowFullScreen : m_state);
         m_frame.showPage(nullptr);
-        qobject_cast<Canvas*>(m_frame.panel("graph"))->fit();
+        qobject_cast<Canvas*>(m_frame.panel("graph"))
+            ->setMagnification(m_presenting ? 1.4 * scale : 1);
     }
 
     Frame& m_frame;

@@ -19,7 +19,7 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr double storyScale = 1.2;
+constexpr double storyScale = 1.12;
 constexpr double presentedStoryScale = 1.7;
 
 QString inBold(const QString& text, const QColor& colour) {
@@ -67,11 +67,11 @@ StoryStrip::StoryStrip(Frame& frame, Tutor& tutor)
     setPresenting(false);
 }
 
-void StoryStrip::setPresenting(bool presenting) {
+void StoryStrip::setPresenting(bool presenting, double scale) {
     m_presenting = presenting;
-    m_text->setFont(textFont(presenting ? presentedStoryScale : storyScale));
-    for (QWidget* control : m_answer->findChildren<QWidget*>() + QWidgetList{m_next})
-        control->setFont(textFont(presenting ? 1.35 : 1));
+    m_text->setFont(textFont(presenting ? presentedStoryScale * scale : storyScale));
+    for (QWidget* control : QWidgetList{m_answer, m_next})
+        control->setFont(textFont(presenting ? 1.35 * scale : 1));
     refresh();
     fitHeight();
 }

@@ -20,8 +20,8 @@ class StoryStrip : public QWidget {
 public:
     StoryStrip(Frame& frame, Tutor& tutor);
 
-    /// Larger type, and the keys stay with the walk.
-    void setPresenting(bool presenting);
+    /// Larger type, and the keys stay with the walk. `scale` enlarges the type further.
+    void setPresenting(bool presenting, double scale = 1);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
