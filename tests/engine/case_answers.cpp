@@ -20,13 +20,11 @@ Tensor tensorFromJson(const QJsonValue& json) {
     return {{DType::F64, shape}, data};
 }
 
-std::string departureFromAnswers(const Results& results, const std::filesystem::path& tape) {
-    auto answers =
-        tape.parent_path().filename() == "typed" ? dataPath("cases/core/baydin.tape") : tape;
-    const QJsonDocument json =
-        QJsonDocument::fromJson(readFile(answers.replace_extension(".json"), 1 << 24).c_str());
-    const double tolerance =
-        readFile(tape, 1 << 20).find("\"f32\"") == std::string::npos ? 1e-9 : 1e-5;
+QJsonObject readJson(const std::filesystem::path& file) {
+    return QJsonDocument::fromJson(readFile(file, 1 << 24).c_str()).object();
+}
+
+std::string departureFromJson(const Results& results, const QJsonObject& json, double tolerance) {
     for (const auto& [part, found] :
          {std::pair("outputs", results.outputs), {"gradients", results.gradients}}) {
         const QJsonObject expected = json[part].toObject();
@@ -41,6 +39,14 @@ std::string departureFromAnswers(const Results& results, const std::filesystem::
         }
     }
     return {};
+}
+
+std::string departureFromAnswers(const Results& results, const std::filesystem::path& tape) {
+    auto answers =
+        tape.parent_path().filename() == "typed" ? dataPath("cases/core/baydin.tape") : tape;
+    const bool single = readFile(tape, 1 << 20).find("\"f32\"") != std::string::npos;
+    return departureFromJson(results, readJson(answers.replace_extension(".json")),
+                             single ? 1e-5 : 1e-9);
 }
 
 void addCaseRows(std::initializer_list<const char*> folders) {

@@ -11,8 +11,13 @@ namespace tapewalk::testing {
 /// One of `run --json`'s tensors, in f64.
 Tensor tensorFromJson(const QJsonValue& json);
 
-/// Where `results` depart from the answers recorded beside a case, beyond 1e-9 × (1 + |expected|),
-/// or 1e-5 in f32. Empty if they do not. Every typed case has the answers of core/baydin.
+QJsonObject readJson(const std::filesystem::path& file);
+
+/// Where `results` depart from the answers in `json`, beyond `tolerance` × (1 + |expected|). Empty
+/// if they do not.
+std::string departureFromJson(const Results& results, const QJsonObject& json, double tolerance);
+/// The same for the answers beside a case, within 1e-9, or 1e-5 in f32. Every typed case has those
+/// of core/baydin.
 std::string departureFromAnswers(const Results& results, const std::filesystem::path& tape);
 
 /// Adds a row to the running test for each case in some folders, with its path in the column

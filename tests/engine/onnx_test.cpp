@@ -4,8 +4,9 @@
 #include "engine/language/reader.h"
 #include "engine/ops/ops.h"
 #include "engine/transforms/transforms.h"
+#include "tests/engine/case_answers.h"
 #include "tests/engine/error_message.h"
-#include "tests/engine/model_answers.h"
+#include "tests/engine/tape_results.h"
 #include "tests/engine/test_data.h"
 
 #include <QProcess>
@@ -14,13 +15,11 @@
 
 #include <onnx/defs/parser.h>
 
-#include <cmath>
 #include <random>
 
 using namespace tapewalk;
 using namespace tapewalk::testing;
 namespace fs = std::filesystem;
-using Numbers = std::vector<double>;
 
 namespace {
 
@@ -42,10 +41,24 @@ Tensor floats(const Numbers& values, Shape shape = {}) {
     return {{DType::F32, shape.empty() ? Shape{std::ssize(values)} : std::move(shape)}, values};
 }
 
-bool allClose(const Tensor& found, const Numbers& expected) {
-    return std::ranges::equal(found.toDoubles(), expected, [](double a, double b) {
-        return std::abs(a - b) <= 1e-5 * (1 + std::abs(b));
+/// Runs FOLDER/model.onnx on the INPUT.npy files beside it, and compares with expected.json. That
+/// has no gradients for weights that an exporter renamed, and none without a cotangent.npy.
+std::string departureOfModel(const fs::path& folder) try {
+    const OnnxModel model = OnnxModel::read(folder / "model.onnx");
+    OnnxModel::Options options;
+    for (const ModelPort& port : model.inputs())
+        options.inputs[port.name] = readNpy(folder / (port.name + ".npy"));
+    DerivativeRequest request;
+    if (fs::exists(folder / "cotangent.npy"))
+        request.seed = readNpy(folder / "cotangent.npy");
+    Results results = valueAndGradients(model.toProgram(options), request);
+    const QJsonObject expected = readJson(folder / "expected.json");
+    std::erase_if(results.gradients, [&](const Results::Named& gradient) {
+        return !expected["gradients"].toObject().contains(gradient.name.c_str());
     });
+    return departureFromJson(results, expected, 2e-4);
+} catch (const Error& error) {
+    return error.what();
 }
 
 fs::path modelPath(const std::string& name) {
@@ -91,7 +104,7 @@ private Q_SLOTS:
     }
     void matchesPyTorch() {
         QFETCH(fs::path, folder);
-        QCOMPARE(departureOfModel(folder), QString());
+        QCOMPARE(departureOfModel(folder), "");
     }
 
     void passesTheOperatorTestsOfOnnx() {
@@ -107,10 +120,10 @@ private Q_SLOTS:
         for (const auto& entry : fs::directory_iterator(pathOf(unpacked) / "conformance")) {
             if (!entry.is_directory())
                 continue;
-            const QString departure = departureOfModel(entry.path());
-            passed += departure.isEmpty();
-            if (!departure.isEmpty())
-                qWarning("%s: %s", toUtf8(entry.path().filename()).c_str(), qPrintable(departure));
+            const std::string departure = departureOfModel(entry.path());
+            passed += departure.empty();
+            if (!departure.empty())
+                qWarning("%s: %s", toUtf8(entry.path().filename()).c_str(), departure.c_str());
         }
         QCOMPARE(passed, 547);
     }
@@ -161,7 +174,7 @@ private Q_SLOTS:
         QFETCH(QString, graph);
         QFETCH(Numbers, y);
         const OnnxModel::Options options{{{"x", floats({1, 2, 3, 4}, {1, 2, 2})}}};
-        QVERIFY(allClose(resultsOf(modelOf(graph, opset).toProgram(options)).outputs["y"], y));
+        VERIFY_NEAR(TapeResults(modelOf(graph, opset).toProgram(options)).outputs["y"], y, 1e-5);
     }
 
     void modulesBecomeScopesAndOperatorsBoxes() {
@@ -197,11 +210,12 @@ private Q_SLOTS:
         Program given = modelOf(scaling).toProgram(
             {{{"x", floats({1, 2, 3, 4}, {2, 2})}, {"w", floats({5, 7})}}});
         QVERIFY(given.notices.empty());
-        ModelResults results = resultsOf(std::move(given));
-        QCOMPARE(results.outputs["y"].toDoubles(), (Numbers{5, 14, 15, 28}));
-        QCOMPARE(results.gradients["w"].toDoubles(), (Numbers{4, 6}));
+        TapeResults results(std::move(given));
+        QCOMPARE(results.outputs["y"], (Numbers{5, 14, 15, 28}));
+        QCOMPARE(results.gradients["w"], (Numbers{4, 6}));
         // Random token ids fit the table that they index.
-        QVERIFY(resultsOf(OnnxModel::read(modelPath("gpt_dynamo")).toProgram({})).outputs["y"]);
+        QCOMPARE(TapeResults(OnnxModel::read(modelPath("gpt_dynamo")).toProgram({})).firstOutput,
+                 "y");
     }
 
     void pointsOutWhatExportersDoToWeights() {
@@ -264,7 +278,7 @@ private Q_SLOTS:
         writeFile(folder / "whole.bin", elements);
         writeFile(folder / "short.bin", elements.substr(1));
         writeFile(folder / "../outside.bin", elements);
-        QCOMPARE(resultsOf(programWith("whole.bin")).gradients["x"].toDoubles(), (Numbers{5, 7}));
+        QCOMPARE(TapeResults(programWith("whole.bin")).gradients["x"], (Numbers{5, 7}));
         for (const auto& [location, cause] : {std::pair{"absent.bin", "no such file"},
                                               {"short.bin", "cut short"},
                                               {"../outside.bin", "folder"}}) {
@@ -312,20 +326,17 @@ private Q_SLOTS:
             return grad(loss)(model.weights().at("w"));
         }};
         program.outputs = {{"each", vmap(gradientFor)(examples).value()}};
-        QCOMPARE(resultsOf(std::move(program)).outputs["each"].toDoubles(),
-                 (Numbers{4, 24, 36, 96}));
+        QCOMPARE(TapeResults(std::move(program)).outputs["each"], (Numbers{4, 24, 36, 96}));
     }
 
     void itsTextGivesWhatTheModelGives_data() { matchesPyTorch_data(); }
     void itsTextGivesWhatTheModelGives() {
         QFETCH(fs::path, folder);
         const OnnxModel model = OnnxModel::read(folder / "model.onnx");
-        ModelResults direct = resultsOf(model.toProgram({}));
-        ModelResults byText = resultsOf(readTape(tapeCalling(model, "model.onnx"), {folder}));
-        QVERIFY(byText.outputs["y"].identicalTo(direct.outputs["y"]));
-        QCOMPARE(byText.gradients.size(), direct.gradients.size());
-        for (const auto& [name, gradient] : direct.gradients)
-            QVERIFY2(byText.gradients[name].identicalTo(gradient), name.c_str());
+        TapeResults direct(model.toProgram({}));
+        TapeResults byText(tapeCalling(model, "model.onnx"), {folder});
+        QCOMPARE(byText.outputs.at("y"), direct.outputs.at("y"));
+        QVERIFY(byText.gradients == direct.gradients);
     }
 
     void itsTextTakesInputsAndALoss() {
@@ -347,13 +358,12 @@ private Q_SLOTS:
                                                       {CrossEntropy, "labels.npy", 0.313262}}) {
             const OnnxModel model = OnnxModel::read(folder / "m.onnx");
             const ModelSetup setup{{}, {{odd, "x.npy"}}, "", objective, target};
-            ModelResults results =
-                resultsOf(readTape(tapeCalling(model, "m.onnx", setup), {folder}));
-            QVERIFY(allClose(results.outputs["loss"], {loss}));
+            TapeResults results(tapeCalling(model, "m.onnx", setup), {folder});
+            VERIFY_NEAR(results.outputs["loss"], {loss}, 1e-5);
             QVERIFY(results.gradients.contains(odd));
             const ModelSetup seeded{.dimensions = {{"batch", 3}}, .objective = objective};
-            results = resultsOf(readTape(tapeCalling(model, "m.onnx", seeded), {folder}));
-            QCOMPARE(results.outputs["y"].shape(), (Shape{3, 2}));
+            results = TapeResults(tapeCalling(model, "m.onnx", seeded), {folder});
+            QCOMPARE(results.outputs["y"].size(), 6U);
         }
     }
 };

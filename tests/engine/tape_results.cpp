@@ -1,41 +1,33 @@
 #include "tests/engine/tape_results.h"
 
-#include "engine/execution/evaluate.h"
+#include "engine/execution/gradients.h"
 #include "engine/formats/files.h"
-#include "engine/transforms/joint_graph.h"
+#include "tests/engine/numeric_checks.h"
 #include "tests/engine/test_data.h"
 
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <cmath>
+#include <fmt/core.h>
 
 namespace tapewalk::testing {
 
-TapeResults::TapeResults(std::string_view text, const ReadOptions& options) {
-    const JointGraph joint = differentiate(readTape(text, options));
-    const std::vector<NodeId> nodes = joint.results();
-    const std::vector<Tensor> values = evaluate(joint.graph, nodes, Bindings(joint.graph));
-    std::map<NodeId, Numbers> numbers;
-    for (std::size_t i = 0; i < nodes.size(); ++i)
-        numbers[nodes[i]] = values[i].toDoubles();
-    for (const JointGraph::Output& output : joint.outputs)
-        outputs[output.name] = numbers.at(output.node);
-    firstOutput = joint.outputs.empty() ? "" : joint.outputs[0].name;
-    for (const Input& input : joint.graph.inputs) {
-        const NodeId gradient = joint.derivative[input.node.index()];
-        gradients[joint.names.label(input.node)] =
-            gradient ? numbers.at(gradient) : Numbers(joint.graph[input.node].type.size());
-    }
+TapeResults::TapeResults(Program program) {
+    if (program.outputs.empty())
+        return;
+    const Results results = valueAndGradients(std::move(program));
+    firstOutput = results.outputs[0].name;
+    for (const auto& [name, value] : results.outputs)
+        outputs[name] = value.toDoubles();
+    for (const auto& [name, value] : results.gradients)
+        gradients[name] = value.toDoubles();
 }
 
+TapeResults::TapeResults(std::string_view text, const ReadOptions& options)
+    : TapeResults(readTape(text, options)) {}
+
 QString difference(const Numbers& found, const Numbers& expected, double tolerance) {
-    const bool close = std::ranges::equal(found, expected, [&](double a, double b) {
-        return a == b || (std::isnan(a) && std::isnan(b)) ||
-               std::abs(a - b) <= tolerance * (1 + std::abs(b));
-    });
-    return close ? QString()
-                 : QString::fromStdString(fmt::format("found {}, expected {}", found, expected));
+    const auto tensor = [](const Numbers& numbers) {
+        return Tensor({DType::F64, {std::ssize(numbers)}}, numbers);
+    };
+    return QString::fromStdString(differenceOf(tensor(found), tensor(expected), tolerance));
 }
 
 QString errorIn(std::string_view text, const ReadOptions& options) {

@@ -8,8 +8,9 @@ namespace tapewalk::testing {
 
 using Numbers = std::vector<double>;
 
-/// What a text computes, by name.
+/// What a text or a program computes, by name.
 struct TapeResults {
+    explicit TapeResults(Program program);
     explicit TapeResults(std::string_view text, const ReadOptions& options = {});
 
     std::string firstOutput;
@@ -17,7 +18,7 @@ struct TapeResults {
     std::map<std::string, Numbers> gradients;
 };
 
-/// Empty if each number is within tolerance × (1 + |expected|); otherwise both lists.
+/// Empty if each number is within tolerance × (1 + |expected|); otherwise the first difference.
 QString difference(const Numbers& found, const Numbers& expected, double tolerance = 1e-9);
 /// "LINE:COLUMN: message" for a text that cannot be read or run; otherwise empty.
 QString errorIn(std::string_view text, const ReadOptions& options = {});
