@@ -66,9 +66,7 @@ Index fileSize(const fs::path& path) {
 std::string readFile(const fs::path& path, Index limit) {
     const Index size = fileSize(path);
     if (size > limit)
-        throw fileError(
-            "read", path,
-            fmt::format("it has {}, and the limit is {}", formatBytes(size), formatBytes(limit)));
+        throw fileError("read", path, "it is larger than the limit of " + formatBytes(limit));
     return readFilePart(path, 0, size);
 }
 
@@ -81,29 +79,48 @@ std::string readFilePart(const fs::path& path, Index offset, Index count) {
     return bytes;
 }
 
-void writeFile(const fs::path& path, std::string_view contents) {
+FileDraft::FileDraft(fs::path path, std::string_view contents) : m_path(std::move(path)) {
     std::error_code failure;
-    // Through any link, so that the link itself stays.
-    const fs::path target = fs::weakly_canonical(path, failure);
+    m_target = fs::weakly_canonical(fs::absolute(m_path), failure);
     if (failure)
-        throw fileError("write", path, failure.message());
-    if (fs::exists(target, failure) && !fs::is_regular_file(target, failure))
-        throw fileError("write", path, "it is not an ordinary file");
+        throw fileError("write", m_path, failure.message());
+    const fs::file_status old = fs::status(m_target, failure);
+    if (fs::exists(old) && !fs::is_regular_file(old))
+        throw fileError("write", m_path, "it is not an ordinary file");
+    if (fs::exists(old) && (old.permissions() & fs::perms::owner_write) == fs::perms::none)
+        throw fileError("write", m_path, "it is read-only");
+    if (!fs::is_directory(m_target.parent_path(), failure))
+        throw fileError("write", m_path,
+                        fmt::format("there is no folder '{}'", toUtf8(m_path.parent_path())));
 
-    fs::path draft = target;
-    draft.replace_filename(fmt::format(".tapewalk-{:08x}", std::random_device()()));
-    std::ofstream file(draft, std::ios::binary);
+    m_draft = m_target.parent_path() / fmt::format(".tapewalk-{:08x}", std::random_device()());
+    std::ofstream file(m_draft, std::ios::binary);
+    if (file && fs::exists(old))
+        fs::permissions(m_draft, old.permissions(), failure);
     file << contents;
     file.close();
-    if (file)
-        fs::rename(draft, target, failure);
-    else
-        failure.assign(errno, std::generic_category());
-    if (!file || failure) {
-        const std::string cause = failure.message();
-        fs::remove(draft, failure);
-        throw fileError("write", path, cause);
+    if (!file) {
+        const std::string cause = lastSystemError();
+        discard();
+        throw fileError("write", m_path, cause);
     }
+}
+
+void FileDraft::commit() {
+    std::error_code failure;
+    fs::rename(m_draft, m_target, failure);
+    if (failure)
+        throw fileError("write", m_path, failure.message());
+    m_draft.clear();
+}
+
+void FileDraft::discard() {
+    std::error_code ignored;
+    fs::remove(m_draft, ignored);
+}
+
+void writeFile(const fs::path& path, std::string_view contents) {
+    FileDraft(path, contents).commit();
 }
 
 fs::path resolveWithin(const fs::path& folder, std::string_view name) {

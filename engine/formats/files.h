@@ -19,6 +19,27 @@ Index fileSize(const std::filesystem::path& path);
 std::string readFile(const std::filesystem::path& path, Index limit);
 /// `count` bytes from `offset` on, or fewer if the file ends first.
 std::string readFilePart(const std::filesystem::path& path, Index offset, Index count);
+
+/// A file's new contents, written in full beside it. The file changes only in commit(), in one
+/// step, and keeps its permissions.
+class FileDraft {
+public:
+    FileDraft(std::filesystem::path path, std::string_view contents);
+    FileDraft(const FileDraft&) = delete;
+    FileDraft& operator=(const FileDraft&) = delete;
+    ~FileDraft() { discard(); }
+
+    void commit();
+
+private:
+    void discard();
+
+    std::filesystem::path m_path;
+    /// Where any link leads, so that the link itself stays.
+    std::filesystem::path m_target;
+    std::filesystem::path m_draft;
+};
+
 /// Replaces the file in one step: if anything fails, what was there is still there.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 

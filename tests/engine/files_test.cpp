@@ -136,6 +136,19 @@ private Q_SLOTS:
         QVERIFY(errorOf([&] { writeFile(folder / "none/a", ""); }).startsWith("cannot write 'a'"));
         QCOMPARE(std::distance(fs::directory_iterator(folder), fs::directory_iterator()), 1);
     }
+
+    void writingRespectsPermissions() {
+        const QTemporaryDir temporary;
+        const fs::path file = pathFromUtf8(temporary.path().toStdString()) / "a";
+        writeFile(file, "old");
+        fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
+        const fs::perms chosen = fs::status(file).permissions();
+        writeFile(file, "new");
+        QCOMPARE(fs::status(file).permissions(), chosen);
+        fs::permissions(file, fs::perms::owner_read);
+        QVERIFY(errorOf([&] { writeFile(file, "newer"); }).contains("read-only"));
+        QCOMPARE(readFile(file, 9), "new");
+    }
 };
 
 QTEST_APPLESS_MAIN(FilesTest)
