@@ -30,7 +30,8 @@ constexpr std::string_view howToExport =
     "    torch.onnx.export(model, (example_input,), \"model.onnx\")";
 
 void countUses(onnx::ModelFile& file) {
-    std::unordered_map<std::string_view, Index> rows;
+    file.uses.reserve(file.tensors.size() + file.nodes.size() + file.inputs.size());
+    std::unordered_map<std::string_view, Index> rows(file.tensors.size());
     for (const onnx::StoredTensor& tensor : file.tensors)
         if (tensor.type.rank() > 0)
             rows[tensor.name] = tensor.type.shape[0];

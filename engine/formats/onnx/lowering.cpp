@@ -53,6 +53,7 @@ public:
           m_base(m_builder.origin().scope) {}
 
     void bind(std::span<const Argument> arguments, const std::map<std::string, Value>& standIns) {
+        m_slots.reserve(m_file.tensors.size() + m_file.nodes.size() + arguments.size());
         for (const StoredTensor& tensor : m_file.tensors) {
             Slot slot{.type = {dtypeIn(m_builder, tensor.type.dtype), tensor.type.shape},
                       .stored = &tensor};

@@ -252,6 +252,8 @@ ModelFile parseModelFile(std::string_view bytes, const std::filesystem::path& fo
         if (isDefaultDomain(opset.domain()))
             file.opset = opset.version();
     readPorts(graph, file);
+    file.tensors.reserve(graph.initializer_size());
+    file.nodes.reserve(graph.node_size());
     for (proto::TensorProto& initializer : *graph.mutable_initializer()) {
         StoredTensor& tensor =
             file.tensors.emplace_back(readTensor(initializer, initializer.name(), folder));
