@@ -53,7 +53,7 @@ ReadOptions readOptionsOf(const Options& options) {
 }
 
 template <typename T>
-T settingOr(const std::optional<Annotations::Stated<T>>& setting, T otherwise) {
+T settingOr(const std::optional<Stated<T>>& setting, T otherwise) {
     return setting ? setting->value : otherwise;
 }
 

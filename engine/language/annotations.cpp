@@ -1,7 +1,7 @@
 #include "engine/language/annotations.h"
 
 #include "engine/graph/node_names.h"
-#include "engine/language/syntax/source_text.h"
+#include "engine/language/syntax/scanner.h"
 #include "engine/tensor/number_text.h"
 
 #include <fmt/format.h>
@@ -17,6 +17,8 @@ namespace {
 
 using language::Extent;
 using language::Replacement;
+
+constexpr std::size_t maxProblems = 10'000;
 
 // Each list is in the order of its enum.
 constexpr std::string_view breakWords[] = {"forward", "recompute", "backward", "free", "write",
@@ -41,7 +43,22 @@ struct AnnotationLines {
     SourceSpan place() const { return {line, 1, line, language::codePointCount(words) + 4}; }
 };
 
+/// The strings that span lines, last first.
+std::vector<Extent> longStrings(std::string_view text) {
+    std::vector<Extent> strings;
+    if (text.find(R"(""")") == std::string_view::npos && text.find("'''") == std::string_view::npos)
+        return strings;
+    using Kind = language::Token::Kind;
+    language::Scanner scanner(text);
+    for (language::Token token = scanner.next(); token.kind != Kind::End; token = scanner.next())
+        if (token.kind == Kind::String && token.place.endLine > token.place.line)
+            strings.push_back(token.extent);
+    std::ranges::reverse(strings);
+    return strings;
+}
+
 std::vector<AnnotationLines> annotationLines(std::string_view text) {
+    std::vector<Extent> strings = longStrings(text);
     std::vector<AnnotationLines> found;
     std::uint32_t number = 0;
     for (std::uint32_t offset = 0; offset < text.size();) {
@@ -49,7 +66,10 @@ std::vector<AnnotationLines> annotationLines(std::string_view text) {
         const std::string_view content = language::withoutLeadingBlanks(line.content.of(text));
         ++number;
         offset = line.next;
-        if (!content.starts_with("#:"))
+        while (!strings.empty() && strings.back().end <= line.content.begin)
+            strings.pop_back();
+        if (!content.starts_with("#:") ||
+            (!strings.empty() && strings.back().begin < line.content.begin))
             continue;
         const std::string_view words = language::trimmed(content.substr(2));
         AnnotationLines* last = found.empty() ? nullptr : &found.back();
@@ -253,6 +273,12 @@ Annotations readAnnotations(std::string_view text) {
         try {
             readAnnotation(source, annotations);
         } catch (const Error& error) {
+            if (annotations.problems.size() == maxProblems)
+                throw Error(
+                    fmt::format("the '#:' lines that mean nothing are past the limit of {}; "
+                                "a comment begins with '#' alone",
+                                maxProblems),
+                    source.place());
             annotations.problems.push_back(error.at(source.place()));
         }
         if (annotations.version > Annotations::currentVersion)

@@ -22,15 +22,16 @@
 
 namespace tapewalk {
 
+/// A setting, and the line that states it, counted from 1. Clang 19 cannot compile it as a member
+/// of Annotations.
+template <typename T>
+struct Stated {
+    T value{};
+    std::uint32_t line = 0;
+};
+
 struct Annotations {
     static constexpr int currentVersion = 1;
-
-    /// Lines count from 1.
-    template <typename T>
-    struct Stated {
-        T value{};
-        std::uint32_t line = 0;
-    };
 
     struct Pin {
         bool keep = true;
@@ -97,7 +98,7 @@ struct Annotations {
     std::vector<Error> problems;
 };
 
-/// Throws only if the text is of a newer format version.
+/// Throws only for a newer format version, or for thousands of lines that cannot be understood.
 Annotations readAnnotations(std::string_view text);
 
 /// A message, at its line, for each pin, breakpoint, note and question whose node is gone.

@@ -7,6 +7,7 @@
 #include "engine/language/functions/documents.h"
 #include "engine/language/runtime/interpreter.h"
 #include "engine/language/syntax/lexer.h"
+#include "engine/language/value_text.h"
 
 #include <fmt/ranges.h>
 
@@ -93,8 +94,7 @@ private:
 
 Tensor statedValue(const Annotations::Input& stated) {
     try {
-        const Program program = readTape("input(" + stated.value + ")");
-        return materialize(program.builder->inputs().at(0).initializer);
+        return readValue(stated.value);
     } catch (const Error& error) {
         language::failAt({stated.line, 1, stated.line, 3}, "in the value of '{}': {}", stated.path,
                          error.what());

@@ -57,6 +57,9 @@ private Q_SLOTS:
             << QByteArray(inputs + "if True:\n    y = " + formula).replace(" ", "\u00A0");
         QTest::newRow("zero-width space") << inputs + "\u200By = " + formula;
         QTest::newRow("dashes and dots") << inputs + "y = ln(x1) + x1 · x2 ÷ 1e−0 – sin(x2);";
+        QTest::newRow("a long dash") << inputs + "y = ln(x1) + x1 * x2 — sin(x2)";
+        QTest::newRow("a setting within a docstring")
+            << inputs + "'''\n#: input x1: 3\n'''\ny = " + formula;
         QTest::newRow("smart quotes") << "precision(“f64”)\n" + inputs + "y = " + formula;
         QTest::newRow("indented, then not") << "  x1 = input(2)\n  x2 = input(5)\ny = " + formula;
         for (const int width : {4, 8})
@@ -110,6 +113,20 @@ private Q_SLOTS:
             {"def f(a, *r, s=1):\n  return a + sum(r) * s\ny = [f(1), f(1, 2, 3, s=2), f(*[4, 5])]",
              "1 11 9"},
             {"a = [1]\nb = a\nb += [2]\na.append(3)\ny = a + b", "1 3 1 2"},
+            {"a = [1] + [2]\nb = a + [3]\nc = a + [4]\nb[0] = "
+             "5\na.append(6)\nc.pop()\nc.append(7)\n"
+             "y = a + b + c + c",
+             "1 2 6 5 2 3 1 2 7 1 2 7"},
+            {"a = {'k': 1}\nb = a.copy()\nb['k'] = 2\ny = [a['k'], b['k']]", "1 2"},
+            {"def f(t):\n  ts = []\n  while len(ts) < 2:\n    ts.append(t)\n    t *= 2\n  return "
+             "ts\n"
+             "y = f(array(3.0))",
+             "3 6"},
+            {"m = torch.tensor([[3.0, -4], [0, 0]])\ny = [m.norm(1), torch.norm(m, 2), "
+             "torch.sum(m, dim=[]), np.float32(2)]",
+             "7 5 -1 2"},
+            {"y = F.binary_cross_entropy_with_logits(input=array([0.0, 2]), target=array([1, 0]))",
+             "1.410037595801"},
             {"y = []\nfor i in range(9):\n  if i % 2: continue\n  elif i > 5: break\n  else: "
              "y.append(i)",
              "0 2 4"},
@@ -181,6 +198,24 @@ private Q_SLOTS:
             {"y = 'abc", "2:5", "never closed"},
             {"y = s\n  + s", "3:3", "brackets"},
             {"y = s\n+ s", "3:1", "brackets"},
+            {"y = s * s\n- s", "3:1", "brackets"},
+            {"y = s *\ns", "2:8", "brackets"},
+            {"y = 2 * [s + 1]", "2:5", "(a + b)"},
+            {"y = sin^2(s)", "2:5", "sin(x) ** 2"},
+            {"y = s * 1,000", "2:9", "thousands"},
+            {"y = s // double it", "2:17", "'#'"},
+            {"2  y = s", "2:4", "numbers"},
+            {"y' = s", "2:2", "grad"},
+            {"y := s", "2:4", "write ="},
+            {"y = v.^2", "2:7", "dot"},
+            {"lambda = 0.1", "2:8", "λ"},
+            {"if s: pass\nelse if s: pass", "3:6", "elif"},
+            {"y = cube(s)", "2:5", "def cube"},
+            {"y = np.sinh(s)", "2:5", "exp(-x)"},
+            {"y = np.linalg.norm(m, 2)", "2:5", "vectors"},
+            {"for w, g in [(v, v)]:\n  w -= 0.1 * g", "3:3", "in place"},
+            {"def add(xs): xs += [s]\nadd([])", "2:14", "in place"},
+            {"torch.tensor(2.0).backward()", "2:1", "requires_grad"},
             {"if s = 1: pass", "2:6", "=="},
             {"f(t) = t", "2:1", "def f(t)"},
             {"class A: pass", "2:1", "function"},
@@ -260,6 +295,14 @@ private Q_SLOTS:
         QTest::newRow("an idle loop") << QByteArray("while True: y = x") << true;
         QTest::newRow("a loop on a value") << QByteArray("while x > 0: x = x + 1") << true;
         QTest::newRow("a doubling list") << QByteArray("a = [1]\nwhile True: a = a + a") << true;
+        QTest::newRow("a list that grows by +=")
+            << QByteArray("a = [x]\nfor i in range(50000): a += [sin(a[-1])]") << false;
+        QTest::newRow("a list that is copied for ever")
+            << QByteArray("a = [1] * 10 ** 5\nwhile True: (a + [])[0] = 2") << true;
+        QTest::newRow("a long name")
+            << "while True: " + QByteArray(100'000, 'a') + " = sin(x)" << true;
+        QTest::newRow("lines that mean nothing")
+            << QByteArray("#: what\n").repeated(20'000) << true;
         QTest::newRow("a huge list") << QByteArray("a = [0] * 10 ** 15") << true;
         QTest::newRow("a list in itself") << QByteArray("a = [x]\na.append(a)\noutput(a)") << true;
         QTest::newRow("a deep list")
@@ -297,6 +340,30 @@ for i in range(1000):
         QVERIFY(!joint.names.find("w0"));
         QCOMPARE(joint.outputs.at(0).node, joint.names.find("h#3"));
         QCOMPARE_LE(joint.graph.scopes.size(), 6U);
+    }
+
+    void namesTheItemsOfAGrowingList() {
+        const TapeResults results("ws = []\nfor i in range(2):\n  ws += [input(i)]\n"
+                                  "more = ws + [input(2)] + [input(3)]\ny = sum(more)");
+        QVERIFY(results.gradients ==
+                (std::map<std::string, Numbers>{
+                    {"ws.0", {1}}, {"ws.1", {1}}, {"more.2", {1}}, {"more.3", {1}}}));
+    }
+
+    void givesAGradientWhereverTheTensorIsHeld_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::newRow("in a loop") << QByteArray("for p in ps: p.requires_grad = True");
+        QTest::newRow("in a comprehension") << QByteArray("[p.requires_grad_() for p in ps]");
+        QTest::newRow("in a function") << QByteArray("def f(p): p.requires_grad_()\nf(w)");
+        QTest::newRow("as an item") << QByteArray("ps[0].requires_grad_()");
+    }
+    void givesAGradientWhereverTheTensorIsHeld() {
+        QFETCH(QByteArray, text);
+        // The array and the copy stay constants, and so does the first w, from which the copy came.
+        const TapeResults results(
+            "a = np.array([1.0, 2.0])\nw = torch.from_numpy(a)\nc = w.clone()\nps = [w]\n" +
+            text.toStdString() + "\ny = (w * a * c + stack(ps)).sum()");
+        QVERIFY(results.gradients == (std::map<std::string, Numbers>{{"w#2", {2, 5}}}));
     }
 
     void takesOtherValuesForInputs() {

@@ -71,8 +71,7 @@ Object splitKey(Arguments& args) {
     args.context.steps.spend(std::max<Index>(count, 0));
     Collection* keys = args.context.heap.list();
     for (Index i = 0; i < count; ++i)
-        keys->items.emplace_back(
-            static_cast<Index>(((key << 20) + i + 1) * 0x9E3779B97F4A7C15 >> 32));
+        keys->items.append(static_cast<Index>(((key << 20) + i + 1) * 0x9E3779B97F4A7C15 >> 32));
     return keys;
 }
 

@@ -37,7 +37,7 @@ CustomFunction::Vmap batchingRule(Interpreter& interpreter, const Callable& rule
         Context& context = interpreter.context();
         Collection* list = context.heap.list();
         for (const BatchAxis& axis : axes)
-            list->items.push_back(axis ? Object(*axis) : None{});
+            list->items.append(axis ? Object(*axis) : None{});
         return runRule(
             interpreter, rule, {fromTree(context, inputs), list}, [&](const Object& result) {
                 const Collection* pair = result.sequence();

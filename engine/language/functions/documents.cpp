@@ -84,6 +84,9 @@ Object backward(Arguments& args) {
         fail("backward is called a second time, which would add gradients up; a file has one "
              "backward pass, so keep one call, or take gradients with grad(f)");
     Value y = args.tensor("y");
+    if (!context.recorder.dependsOnInput(y))
+        fail("backward: no input leads to this value; make one with input(2.0), Value(2.0) or "
+             "requires_grad=True");
     std::string name = args.interpreter.argumentName(args.invocation, 0);
     if (const Value seed = args.optionalTensor("gradient")) {
         if (seed.shape() != y.shape())
@@ -199,7 +202,9 @@ std::span<const Declaration> documentFunctions() {
          [](Arguments& args) -> Object {
              if (!args.flag("flag"))
                  fail("an input cannot lose its gradient; write x = stop_gradient(x)");
-             return withGradient(args.context, args.tensor("x"));
+             return Interpreter::isFirstArgumentHeld(args.invocation)
+                        ? args.interpreter.giveGradient(args.tensor("x"))
+                        : withGradient(args.context, args.tensor("x"));
          }},
         {".retain_grad(x)", {}, skipped},
     };

@@ -44,6 +44,10 @@ Object logarithm(const Arguments& args, double logOfBase) {
     return applyTo(args, ops::div, {applyTo(args, ops::log, {args["x"]}), logOfBase});
 }
 
+Object asFloat(Arguments& args) {
+    return args["x"].isNumber() ? Object(args.number("x")) : ops::toFloat(args.tensor("x"));
+}
+
 Object converted(Arguments& args) {
     const std::string* device = args["dtype"].text();
     if (device && (*device == "cpu" || device->starts_with("cuda")))
@@ -83,7 +87,8 @@ std::span<const Declaration> elementwiseFunctions() {
          {},
          [](A args) { return applyOp(args.context, ops::stopGradient, args.all()); }},
         {"astype(x, dtype)", {}, converted},
-        {".float(x)", {}, [](A args) -> Object { return ops::toFloat(args.tensor("x")); }},
+        {".float(x)", {}, asFloat},
+        {"float64(x)", {}, asFloat},
         {".long(x)", {}, [](A args) -> Object { return ops::cast(args.tensor("x"), DType::I64); }},
         {".bool(x)", {}, [](A args) -> Object { return ops::cast(args.tensor("x"), DType::Bool); }},
         {".clone(x)", {}, unchanged},

@@ -133,6 +133,15 @@ Object entropyLoss(Arguments& args) {
                            : labelLosses(args, ops::logSoftmax(logits), labels);
 }
 
+Object binaryEntropyLoss(Arguments& args) {
+    const Value logits = args.tensor("logits"), labels = args.tensor("labels");
+    if (logits.shape() != labels.shape())
+        fail("{}: found {} and {}; the shapes must be equal", args.name(), toString(logits.shape()),
+             toString(labels.shape()));
+    const Value soft = ops::softplus(logits);
+    return reducedLosses(args, soft - logits * labels);
+}
+
 Object affine(Arguments& args) {
     const Value x = args.tensor("x"), product = ops::matmul(x, ops::transpose(args.tensor("w")));
     return args.has("b") ? product + args.tensor("b") : product;
@@ -168,6 +177,10 @@ std::span<const Declaration> networkFunctions() {
          "The mean of −log_softmax at the integer labels, with the classes along the last axis.",
          entropyLoss},
 
+        {"binary_cross_entropy_with_logits(logits, labels, *, reduction=None)",
+         {},
+         binaryEntropyLoss,
+         Library::Torch},
         {"linear(x, w, b=None)", {}, affine, Library::Torch},
         {"nll_loss(logits, labels, *, reduction=None)",
          {},

@@ -33,7 +33,7 @@ Object zipped(Context& context, std::span<const Object> lists) {
         row.reserve(lists.size());
         for (const Object& list : lists)
             row.push_back(itemOf(context, list, i));
-        rows->items.emplace_back(context.heap.tuple(std::move(row)));
+        rows->items.append(context.heap.tuple(std::move(row)));
     }
     return rows;
 }
@@ -81,6 +81,13 @@ Object dictOf(Arguments& args) {
     return dict;
 }
 
+Object copied(Arguments& args) {
+    if (args["items"].dict())
+        return dictOf(args);
+    return args["items"].sequence() ? args.context.heap.list(optionalItems(args))
+                                    : Object(args.tensor("items"));
+}
+
 double numberToday(const Arguments& args) {
     if (const std::string* word = args["x"].text()) {
         if (*word != "inf" && *word != "-inf" && *word != "nan")
@@ -111,31 +118,29 @@ Collection& dictArgument(const Arguments& args) {
 Object appended(const Arguments& args, std::span<const Object> items) {
     Collection& list = listArgument(args);
     for (const Object& item : items) {
-        list.items.push_back(item);
+        list.items.append(item);
         args.context.recorder.nameItem(list, list.items.size() - 1);
     }
     return None{};
 }
 
 Object lastTaken(Arguments& args) {
-    std::vector<Object>& items = listArgument(args).items;
+    Items& items = listArgument(args).items;
     if (items.empty())
         fail("cannot pop from an empty list");
-    const Object last = items.back();
-    items.pop_back();
-    return last;
+    return items.pop();
 }
 
 Object dictItems(Arguments& args) {
-    const Object lists[] = {args["dict"], args.context.heap.list(dictArgument(args).items)};
+    const Object lists[] = {args["dict"], args.context.heap.list(dictArgument(args).items.copy())};
     return zipped(args.context, lists);
 }
 
 Object mapped(Arguments& args) {
-    const Object results = zipped(args.context, args.rest());
-    for (Object& row : results.collection()->items) {
-        Invocation call{row.collection()->items};
-        row = args.interpreter.call(args.function("f"), call);
+    Collection* results = args.context.heap.list();
+    for (const Object& row : zipped(args.context, args.rest()).collection()->items) {
+        Invocation call{row.collection()->items.copy()};
+        results->items.append(args.interpreter.call(args.function("f"), call));
     }
     return results;
 }
@@ -167,7 +172,7 @@ Object mappedOverTrees(const Arguments& args, std::vector<Object> trees, int dep
         if (first->keys)
             result->put(first->keys->inOrder[i], item);
         else
-            result->items.push_back(item);
+            result->items.append(item);
     }
     return result;
 }
@@ -248,7 +253,7 @@ std::span<const Declaration> pythonFunctions() {
          [](A args) -> Object {
              const double number = numberToday(args);
              return args["x"].is<Value>() && !isFloat(args.tensor("x").dtype())
-                        ? Object(static_cast<Index>(number))
+                        ? Object(toInteger(args.context, number, "the item"))
                         : number;
          }},
         {".append(list, item)", {}, [](A args) { return appended(args, args.all().subspan(1)); }},
@@ -256,12 +261,7 @@ std::span<const Declaration> pythonFunctions() {
          {},
          [](A args) { return appended(args, itemsOf(args.context, args["items"])); }},
         {".pop(list)", {}, lastTaken},
-        {".copy(x)",
-         {},
-         [](A args) -> Object {
-             return args["x"].sequence() ? args.context.heap.list(args["x"].sequence()->items)
-                                         : Object(args.tensor("x"));
-         }},
+        {".copy(items)", {}, copied},
         {".keys(dict)",
          {},
          [](A args) -> Object {
@@ -269,7 +269,7 @@ std::span<const Declaration> pythonFunctions() {
          }},
         {".values(dict)",
          {},
-         [](A args) -> Object { return args.context.heap.list(dictArgument(args).items); }},
+         [](A args) -> Object { return args.context.heap.list(dictArgument(args).items.copy()); }},
         {".items(dict)", {}, dictItems},
         {".get(dict, key, default=None)",
          {},

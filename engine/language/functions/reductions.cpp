@@ -16,7 +16,11 @@ bool isBare(const Arguments& args) {
 ops::Over overAxes(const Arguments& args, const Object& axis) {
     if (axis.is<bool>())
         fail("{}: 'axis' must be a whole number, and is {}", args.name(), describe(axis));
-    if (axis.is<None>())
+    const bool all =
+        axis.is<None>() ||
+        (axis.sequence() && axis.sequence()->items.empty() &&
+         args.follows(Library::Torch, "given no axes, PyTorch runs over all, and NumPy over none"));
+    if (all)
         return {{}, args.flag("keepdims")};
     return {toIntegers(args.context, axis, args.name() + ": 'axis'"), args.flag("keepdims")};
 }
@@ -129,12 +133,14 @@ Value varianceOf(Arguments& args) {
     return variance * (count / std::max(count - lost, 0.0));
 }
 
+/// With `flat`, a matrix counts as the vector of its elements, as in PyTorch's norm.
+template <bool flat>
 Object normOf(Arguments& args) {
     const ops::Over over = overOf(args);
     const Value x = args.tensor("x");
     if (!args.has("ord") || (args["ord"].text() && args.text("ord") == "fro"))
         return ops::norm(x, over);
-    const bool ofVectors = over.axes ? over.axes->size() == 1 : x.rank() <= 1;
+    const bool ofVectors = flat || (over.axes ? over.axes->size() == 1 : x.rank() <= 1);
     if (!ofVectors || (args.number("ord") != 1 && args.number("ord") != 2))
         fail("norm: 'ord' can be 1 or 2, and only for vectors; without it, this is sqrt(sum(x ** "
              "2))");
@@ -182,11 +188,15 @@ std::span<const Declaration> reductionFunctions() {
          "The square root of var.", [](A args) -> Object { return ops::sqrt(varianceOf(args)); }},
         {"logsumexp(x, axis=None, keepdims=False)", "log(sum(exp(x))), without overflow.",
          reduced<ops::logsumexp>},
-        {"norm(x, ord=None, axis=None, keepdims=False)", "The Euclidean length.", normOf},
+        {"norm(x, ord=None, axis=None, keepdims=False)", "The Euclidean length.", normOf<false>},
         {"argmax(x, axis=None, keepdims=False)", "The position of the first greatest element.",
          reduced<ops::argmax>},
         {"cumsum(x, axis=None)", "The running sum.", runningSum},
 
+        {".norm(x, ord=None, axis=None, keepdims=False)", {}, normOf<true>},
+        {"vector_norm(x, ord=None, axis=None, keepdims=False)", {}, normOf<true>},
+        {"norm(x, ord=None, axis=None, keepdims=False)", {}, normOf<true>, Library::Torch},
+        {"linalg.norm(x, ord=None, axis=None, keepdims=False)", {}, normOf<false>},
         {"amax(x, axis=None, keepdims=False)", {}, reduced<ops::max>},
         {"amin(x, axis=None, keepdims=False)", {}, reduced<ops::min>},
         {"argmin(x, axis=None, keepdims=False)",

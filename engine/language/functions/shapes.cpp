@@ -83,7 +83,7 @@ Object cutAt(const Arguments& args, std::vector<Index> cuts) {
     Collection* pieces = args.context.heap.list();
     Index start = 0;
     for (const Index stop : cuts)
-        pieces->items.emplace_back(
+        pieces->items.append(
             ops::sliceAxis(args.tensor("x"), args.integer("axis"),
                            ops::Range::fromSlice(std::exchange(start, stop), stop, 1, size)));
     return pieces;

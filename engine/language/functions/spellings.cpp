@@ -28,8 +28,9 @@ constexpr Spelling functionSpellings[] = {
     {"FloatTensor", "Tensor"}, {"DoubleTensor", "Tensor"}, {"Parameter", "Value"},
     {"identity", "eye"}, {"cat", "concat"}, {"concatenate", "concat"}, {"mm", "matmul"},
     {"bmm", "matmul"}, {"mv", "matmul"}, {"ravel", "flatten"}, {"unsqueeze", "expand_dims"},
-    {"vector_norm", "norm"}, {"mse_loss", "mse"}, {"remat", "checkpoint"}, {"jacobian", "jacrev"},
-    {"lax.max", "maximum"}, {"lax.min", "minimum"},
+    {"float32", "float64"}, {"mse_loss", "mse"}, {"remat", "checkpoint"}, {"jacobian", "jacrev"},
+    {"lax.max", "maximum"}, {"lax.min", "minimum"}, {"lax.select", "where"},
+    {"average", "mean"}, 
     {"tree.map", "tree_map"}, {"tree.leaves", "tree_leaves"},
     {"random.rand", "rand"}, {"random.random", "rand"}, {"random.randn", "randn"},
     {"random.standard_normal", "randn"}, {"random.gauss", "random.normal"},
@@ -49,7 +50,8 @@ constexpr Spelling parameterSpellings[] = {
     {"min", "lo"}, {"max", "hi"}, {"a_min", "lo"}, {"a_max", "hi"}, {"minval", "low"},
     {"maxval", "high"}, {"correction", "ddof"}, {"p", "ord"}, {"steps", "num"}, {"end", "stop"},
     {"start_dim", "start"}, {"end_dim", "end"}, {"diagonal", "k"}, {"num_classes", "n"},
-    {"fill_value", "value"}, {"in_dims", "in_axes"}, {"out_dims", "out_axes"}};
+    {"fill_value", "value"}, {"in_dims", "in_axes"}, {"out_dims", "out_axes"},
+    {"input", "logits"}, {"input", "a"}, {"target", "b"}};
 
 /// Prefixes that work without an import.
 constexpr Spelling modulePrefixes[] = {
@@ -84,7 +86,27 @@ constexpr Spelling refusals[] = {
     {"einsum", "write it with @, transpose and sum"},
     {"at", "write where(mask, new, x)"},
     {"e", "write exp(x) for a power of e"},
-    {"default_rng", "write randn(shape, seed=1)"}};
+    {"default_rng", "write randn(shape, seed=1)"}, {"Generator", "write randn(shape, seed=1)"},
+    // The nearest name would be another function.
+    {"sinh", "write (exp(x) - exp(-x)) / 2"}, {"cosh", "write (exp(x) + exp(-x)) / 2"},
+    {"asin", "write atan(x / sqrt(1 - x ** 2))"}, {"arcsin", "write atan(x / sqrt(1 - x ** 2))"},
+    {"acos", "write 2 * atan(sqrt((1 - x) / (1 + x)))"},
+    {"arccos", "write 2 * atan(sqrt((1 - x) / (1 + x)))"},
+    {"atanh", "write log((1 + x) / (1 - x)) / 2"}, {"asinh", "write log(x + sqrt(x ** 2 + 1))"},
+    {"atan2", "where x > 0, write atan(y / x)"}, {"arctan2", "where x > 0, write atan(y / x)"},
+    {"cot", "write 1 / tan(x)"}, {"exp2", "write 2 ** x"}, {"erfc", "write 1 - erf(x)"},
+    {"ceil", "write -floor(-x)"}, {"round", "write floor(x + 0.5), which rounds halves up"},
+    {"elu", "write where(x > 0, x, expm1(x))"}, {"isnan", "write x != x"},
+    {"logsigmoid", "write -softplus(-x)"}, {"log_sigmoid", "write -softplus(-x)"},
+    {"logaddexp", "write a + softplus(b - a)"}, {"l1_loss", "write mean(abs(a - b))"},
+    {"binary_cross_entropy", "write -mean(y * log(p) + (1 - y) * log(1 - p))"},
+    {"normalize", "write x / norm(x, axis=1, keepdims=True)"},
+    {"flip", "write x[::-1]"}, {"vstack", "write concat(parts), or stack(parts) for vectors"},
+    {"hstack", "write concat(parts, axis=-1)"}, {"embedding", "write table[indices]"},
+    {"gather", "write x[rows, columns]"}, {"take", "write x[indices]"},
+    {"diag", "write eye(n) * v to make a matrix, and m[arange(n), arange(n)] to read one"},
+    {"trace", "write sum(m * eye(n))"}, {"repeat", "write broadcast_to or concat"},
+    {"tile", "write broadcast_to or concat"}};
 // clang-format on
 
 Object fromCatalog(Arguments& args) {
@@ -250,7 +272,8 @@ std::string adviceOn(std::string_view name, std::vector<std::string_view> alsoKn
         return "; nothing changes in place, so bind the variable again";
     for (const FunctionHelp& function : registry().listed())
         alsoKnown.emplace_back(function.name);
-    alsoKnown.insert(alsoKnown.end(), {"pi", "inf", "nan", "True", "False", "None"});
+    if (last == name)
+        alsoKnown.insert(alsoKnown.end(), {"pi", "inf", "nan", "True", "False", "None"});
     return didYouMean(last, alsoKnown);
 }
 

@@ -37,9 +37,8 @@ Object derivativeWithExtra(Context& context, Derivative derive, const PackedCall
     const Object result = fromTree(context, derive(function)(call.argument(Leaves::Floats)));
     if (derive != valueAndGrad)
         return context.heap.tuple({result, extra});
-    Object& value = result.collection()->items[0];
-    value = context.heap.tuple({value, extra});
-    return result;
+    const Items& pair = result.collection()->items;
+    return context.heap.tuple({context.heap.tuple({pair[0], extra}), pair[1]});
 }
 
 template <Derivative derive>
@@ -64,7 +63,7 @@ Object pushedForward(Arguments& args) {
     if (!primals || !tangents || primals->items.size() != tangents->items.size())
         fail("jvp takes the arguments and their tangents as tuples of one length: jvp(f, (x,), "
              "(dx,))");
-    const PackedCall call(args.interpreter, args.function("f"), primals->items);
+    const PackedCall call(args.interpreter, args.function("f"), primals->items.copy());
     const Tree at = call.argument(Leaves::Floats),
                along = call.pack(tangents->items, Leaves::Floats);
     const auto [value, tangent] = args.context.sharesPassIds

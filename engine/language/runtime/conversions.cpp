@@ -215,7 +215,7 @@ Object fromTree(Context& context, const Tree& tree) {
         if (tree.kind() == Tree::Kind::Dict)
             collection->put(context.heap.text(tree.keys()[i]), fromTree(context, tree[i]));
         else
-            collection->items.push_back(fromTree(context, tree[i]));
+            collection->items.append(fromTree(context, tree[i]));
     }
     return collection;
 }

@@ -19,9 +19,9 @@ constexpr int maxNestingAcrossCalls = 4000;
 bool isTreeOfTensors(const Object& object, int depth = 0) {
     if (!object.collection())
         return object.is<Value>();
-    const std::vector<Object>& items = object.collection()->items;
-    return depth < 8 && !items.empty() && isTreeOfTensors(items.front(), depth + 1) &&
-           isTreeOfTensors(items.back(), depth + 1);
+    const Items& items = object.collection()->items;
+    return depth < 8 && !items.empty() && isTreeOfTensors(items[0], depth + 1) &&
+           isTreeOfTensors(items[items.size() - 1], depth + 1);
 }
 
 } // namespace
@@ -180,6 +180,11 @@ void Interpreter::augment(const Statement& statement) {
     const Expression &update = *statement.value, &target = update[0];
     if (target.kind == Form::Attribute)
         return setAttribute(target, Unbound{});
+    if (update.unread)
+        if (const Object old = evaluate(target); old.is<Value>() || old.collection())
+            fail("'{0} {1}= …' binds '{0}' again and changes nothing in place, so this result is "
+                 "lost; assign to the list's item, or return the new value",
+                 m_syntax->spelling(target), spellingOf(update.op));
     if (target.kind != Form::Subscript)
         return assign(statement);
     const Object whole = evaluate(target[0]), index = evaluate(target[1]);
@@ -254,12 +259,31 @@ void Interpreter::unpack(const Expression& target, const Object& value, bool nam
     }
 }
 
+Value Interpreter::giveGradient(Value tensor) {
+    const Value input = withGradient(m_context, tensor);
+    if (input.id() == tensor.id() || tensor.node().isLiteral())
+        return input;
+    if (const std::string name = m_context.recorder.topName(tensor); !name.empty())
+        m_context.recorder.nameAtTop(input, name);
+    Index work = 0;
+    const auto replace = [&](std::span<Object> objects) {
+        work += 1 + std::ssize(objects);
+        for (Object& object : objects)
+            if (object.is<Value>() && object.as<Value>().id() == tensor.id())
+                object = input;
+    };
+    replace(m_globals);
+    m_context.heap.forEachHolder(replace);
+    m_context.steps.spend(work / 64);
+    return input;
+}
+
 void Interpreter::setAttribute(const Expression& target, const Object& value) {
     const std::string& name = m_syntax->spelling(target);
     const Object whole = evaluate(target[0]);
     at(target);
     if (whole.is<Value>() && name == "requires_grad" && value.is<bool>() && value.as<bool>())
-        return bind(target[0], withGradient(m_context, whole.as<Value>()), true);
+        return bind(target[0], giveGradient(whole.as<Value>()), true);
     const bool clears = name == "grad" && !m_context.calledBackward &&
                         (value.is<None>() || (value.isNumber() && value.number() == 0));
     if (!whole.is<Value>() || (name != "label" && !clears))

@@ -24,6 +24,11 @@ public:
     /// The variable that a positional argument was written as, or nothing.
     std::string argumentName(const Invocation& invocation, std::size_t position) const;
     void refuseDecimalComma(const Invocation& invocation) const;
+    /// Whether a variable or a list may hold the first argument, which is so unless a call gave it.
+    static bool isFirstArgumentHeld(const Invocation& invocation);
+    /// PyTorch's one change in place that is followed: every variable and list that holds `tensor`
+    /// holds an input of its value afterwards.
+    Value giveGradient(Value tensor);
 
 private:
     enum class Flow : std::uint8_t { Onward, Break, Continue, Return };
@@ -79,8 +84,8 @@ private:
     bool holds(const Expression& condition);
     /// The variable, or null for a name that is not one of the present functions'.
     Object* local(Symbol name);
-    Object lookUp(const Expression& name);
-    [[noreturn]] void failUndefined(const std::string& name) const;
+    Object lookUp(const Expression& name, bool called = false);
+    [[noreturn]] void failUndefined(const std::string& name, bool called) const;
     Object binary(const Expression& expression);
     Object chain(const Expression& expression);
     Object logical(const Expression& expression);

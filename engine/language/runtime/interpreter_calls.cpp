@@ -1,7 +1,9 @@
 #include "engine/language/functions/documents.h"
 #include "engine/language/functions/spellings.h"
 #include "engine/language/runtime/interpreter.h"
+#include "engine/language/runtime/operators.h"
 #include "engine/language/syntax/lexer.h"
+#include "engine/ops/shapes.h"
 
 #include <algorithm>
 
@@ -17,6 +19,21 @@ Object takeKeyword(Invocation& invocation, std::string_view keyword) {
     const Object value = found->second;
     invocation.keywords.erase(found);
     return value;
+}
+
+bool isSameTensor(const Object& a, const Object& b) {
+    return a.is<Value>() && b.is<Value>() && a.as<Value>().id() == b.as<Value>().id();
+}
+
+/// How a positional argument was written. Null if that is not known, as after a `*`.
+const Expression* writtenArgument(const Invocation& invocation, std::size_t position) {
+    if (!invocation.site || position >= invocation.positional.size())
+        return nullptr;
+    const Expression& site = *invocation.site;
+    const std::size_t count = invocation.positional.size() + invocation.keywords.size();
+    if (site.operands.size() == count && site[0].kind == Expression::Kind::Attribute)
+        return position == 0 ? &site[0][0] : &site[position];
+    return site.operands.size() == count + 1 ? &site[position + 1] : nullptr;
 }
 
 [[noreturn]] void failNotCallable(const Object& callee, std::string_view written) {
@@ -36,7 +53,8 @@ Object takeKeyword(Invocation& invocation, std::string_view keyword) {
 Object Interpreter::evaluateCall(const Expression& expression) {
     const Expression& head = expression[0];
     const bool dotted = head.kind == Expression::Kind::Attribute;
-    Object callee = evaluate(dotted ? head[0] : head);
+    Object callee = head.kind == Expression::Kind::Name ? lookUp(head, true)
+                                                        : evaluate(dotted ? head[0] : head);
     const bool isMethod = dotted && !callee.is<Module>();
     at(head);
     if (dotted && !isMethod)
@@ -83,6 +101,11 @@ Object Interpreter::callBuiltin(const Builtin& builtin, Library library, Argumen
         result = withDType(toTensor(m_context, result, builtin.help.name), dtype);
     if (isTrue(m_context, needsGradient))
         result = withGradient(m_context, toTensor(m_context, result, builtin.help.name));
+    // A copy of a constant needs a node of its own, since either may be given a gradient alone.
+    if (m_context.isUsing(Library::Torch) && result.is<Value>() &&
+        isFirstArgumentHeld(invocation) && isSameTensor(result, invocation.positional[0]) &&
+        !m_context.recorder.dependsOnInput(result.as<Value>()))
+        result = applyOp(m_context, ops::identity, {&result, 1});
     return result;
 }
 
@@ -164,19 +187,14 @@ std::string Interpreter::parameterName(const Callable& function, std::size_t pos
 }
 
 std::string Interpreter::argumentName(const Invocation& invocation, std::size_t position) const {
-    if (!invocation.site)
-        return {};
-    const Expression& site = *invocation.site;
-    const bool isMethod =
-        site.operands.size() == invocation.positional.size() + invocation.keywords.size() &&
-        site[0].kind == Expression::Kind::Attribute;
-    if (!isMethod &&
-        (site.operands.size() != invocation.positional.size() + invocation.keywords.size() + 1))
-        return {};
-    const Expression& argument = !isMethod       ? site[position + 1]
-                                 : position == 0 ? site[0][0]
-                                                 : site[position];
-    return argument.kind == Expression::Kind::Name ? m_syntax->spelling(argument) : "";
+    const Expression* argument = writtenArgument(invocation, position);
+    return argument && argument->kind == Expression::Kind::Name ? m_syntax->spelling(*argument)
+                                                                : "";
+}
+
+bool Interpreter::isFirstArgumentHeld(const Invocation& invocation) {
+    const Expression* argument = writtenArgument(invocation, 0);
+    return argument && argument->kind != Expression::Kind::Call;
 }
 
 void Interpreter::refuseDecimalComma(const Invocation& invocation) const {

@@ -6,6 +6,16 @@
 #include <algorithm>
 
 namespace tapewalk::language {
+namespace {
+
+/// Whether it is [a + b] of tensors, as on a blackboard.
+bool isBracketedSum(const Expression& written, const Object& value) {
+    return written.kind == Expression::Kind::List && written.operands.size() == 1 &&
+           written[0].kind == Expression::Kind::Binary && written[0].op <= Operator::Subtract &&
+           value.sequence()->items.size() == 1 && value.sequence()->items[0].is<Value>();
+}
+
+} // namespace
 
 Object Interpreter::evaluate(const Expression& expression) {
     m_context.steps.spend();
@@ -89,7 +99,7 @@ Object* Interpreter::local(Symbol name) {
     return nullptr;
 }
 
-Object Interpreter::lookUp(const Expression& name) {
+Object Interpreter::lookUp(const Expression& name, bool called) {
     const std::string& spelling = m_syntax->spelling(name);
     if (const Object* variable = local(name.symbol)) {
         if (variable->is<Unbound>())
@@ -110,11 +120,11 @@ Object Interpreter::lookUp(const Expression& name) {
         predefined = findPredefined(m_context, spelling, m_openModules);
     }
     if (predefined.is<Unbound>())
-        failUndefined(spelling);
+        failUndefined(spelling, called);
     return predefined;
 }
 
-void Interpreter::failUndefined(const std::string& name) const {
+void Interpreter::failUndefined(const std::string& name, bool called) const {
     std::vector<std::string_view> known;
     for (const Frame* frame = m_frame; frame; frame = frame->parent)
         for (const auto& [symbol, position] : frame->definition->variables)
@@ -129,7 +139,8 @@ void Interpreter::failUndefined(const std::string& name) const {
                  name.substr(cut));
     std::string advice = adviceOn(name, known);
     if (advice.empty())
-        advice = fmt::format("; assign it first, as in {} = input(1.0)", name);
+        advice = called ? fmt::format("; define it first, as in def {}(x): return …", name)
+                        : fmt::format("; assign it first, as in {} = input(1.0)", name);
     fail("'{}' is not defined{}", name, advice);
 }
 
@@ -149,6 +160,12 @@ Object Interpreter::binary(const Expression& expression) {
         for (const Expression* side : next.operands)
             if (side->kind == Expression::Kind::Tuple && (value.is<Value>() || right.is<Value>()))
                 language::refuseDecimalComma(side->operands, m_text);
+        if (next.op == Operator::Multiply &&
+            ((isBracketedSum(next[0], value) && right.isNumber()) ||
+             (isBracketedSum(next[1], right) && value.isNumber())))
+            fail("square brackets make a list, which '*' repeats; to group a sum, write 2 * (a + "
+                 "b), "
+                 "and to repeat it, give it a name first");
         value = applyBinary(m_context, next.op, value, right);
     }
     return value;
@@ -207,7 +224,7 @@ Object Interpreter::format(const Expression& expression) {
     std::string text;
     for (const Object& piece : evaluateAll(expression.operands)) {
         at(expression);
-        m_context.steps.spend(piece.text() ? std::ssize(*piece.text()) / 16 : 1);
+        m_context.steps.spendOn(piece.text() ? std::string_view(*piece.text()) : "");
         text += textOf(piece);
     }
     return m_context.heap.text(std::move(text));
@@ -226,7 +243,7 @@ void Interpreter::comprehend(const Definition& definition, std::size_t clause, c
     const Deeper deeper = nested();
     if (clause == definition.clauses.size()) {
         if (!definition.key)
-            return into.items.push_back(evaluate(*definition.result));
+            return into.items.append(evaluate(*definition.result));
         const Object key = evaluate(*definition.key);
         return assignItem(m_context, &into, key, evaluate(*definition.result));
     }

@@ -16,6 +16,30 @@ Collection* Object::dict() const {
     return items && items->kind == Collection::Kind::Dict ? items : nullptr;
 }
 
+Items::Items(Heap& heap, std::vector<Object> objects)
+    : m_heap(&heap), m_size(objects.size()), m_store(heap.store(std::move(objects))) {}
+
+Items Items::operator+(const Items& more) const {
+    m_store->shared = true;
+    Items sum = *this;
+    for (const Object& item : more.copy())
+        sum.append(item);
+    return sum;
+}
+
+void Items::append(Object item) {
+    if (m_store->shared && m_store->objects.size() > m_size)
+        m_store = m_heap->store(copy());
+    m_store->objects.resize(m_size++);
+    m_store->objects.push_back(item);
+}
+
+void Items::set(std::size_t position, Object item) {
+    if (m_store->shared)
+        m_store = m_heap->store(copy());
+    m_store->objects[position] = item;
+}
+
 const Object* Collection::find(std::string_view key) const {
     if (!keys)
         return nullptr;
@@ -29,9 +53,9 @@ std::size_t Collection::put(const std::string* key, const Object& item) {
     const auto [entry, added] = keys->positions.emplace(*key, items.size());
     if (added) {
         keys->inOrder.push_back(key);
-        items.emplace_back();
+        items.append(item);
     }
-    items[entry->second] = item;
+    items.set(entry->second, item);
     return entry->second;
 }
 
@@ -39,22 +63,38 @@ std::string Collection::labelOf(std::size_t item) const {
     return keys ? *keys->inOrder[item] : std::to_string(item);
 }
 
-void Steps::check() {
+void Steps::check(const char* advice) {
     if (m_spent > maxSteps)
-        fail("reading takes more than the limit of {} steps; does a loop never end?", maxSteps);
+        fail("reading takes more than the limit of {} steps; {}", maxSteps, advice);
     throwIfStopped(m_stop);
     m_nextCheck = std::min(m_spent + 4096, maxSteps + 1);
 }
 
 Collection* Heap::collection(Collection::Kind kind, std::vector<Object> items) {
     const bool isDict = kind == Collection::Kind::Dict;
-    m_steps.spend((isDict ? 8 : 2) + std::ssize(items));
-    return &m_collections.emplace_back(Collection{
-        kind, std::move(items), isDict ? std::make_unique<Collection::Keys>() : nullptr});
+    m_steps.spend(isDict ? 8 : 3);
+    return &m_collections.emplace_back(
+        Collection{kind, Items(*this, std::move(items)),
+                   isDict ? std::make_unique<Collection::Keys>() : nullptr});
+}
+
+Collection* Heap::joined(const Collection& left, const Collection& right) {
+    m_steps.spend(2 + std::ssize(right.items));
+    return &m_collections.emplace_back(
+        Collection{.kind = left.kind,
+                   .items = left.items + right.items,
+                   .named = left.owner ? Collection::Named{left.owner->frame, left.items.size()}
+                                       : left.named});
+}
+
+Items::Store* Heap::store(std::vector<Object> objects) {
+    m_steps.spend(std::ssize(objects));
+    return &m_stores.emplace_back(Items::Store{std::move(objects)});
 }
 
 const std::string* Heap::text(std::string text) {
-    m_steps.spend(1 + std::ssize(text) / 16);
+    m_steps.spend();
+    m_steps.spendOn(text);
     return &m_texts.emplace_back(std::move(text));
 }
 
@@ -82,6 +122,15 @@ Frame* Heap::frame(const Definition& definition, Frame* parent) {
 void Heap::release(Frame* frame) {
     if (!frame->captured)
         m_freeFrames.push_back(frame);
+}
+
+void Heap::forEachHolder(const std::function<void(std::span<Object>)>& visit) {
+    for (Items::Store& store : m_stores)
+        visit(store.objects);
+    for (Frame& frame : m_frames)
+        visit(frame.variables);
+    for (Callable& callable : m_callables)
+        visit(callable.fallbacks);
 }
 
 std::string describe(const Object& object) {

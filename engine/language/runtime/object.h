@@ -62,6 +62,42 @@ struct Object
     double number() const { return is<double>() ? as<double>() : static_cast<double>(integer()); }
 };
 
+class Heap;
+
+/// A list's items. A sum of lists shares the store of its left side and adds to its end, so that
+/// `xs += [v]` takes constant time. Any other change to a shared store is made in a copy.
+class Items {
+public:
+    struct Store {
+        std::vector<Object> objects;
+        bool shared = false;
+    };
+
+    Items(Heap& heap, std::vector<Object> objects);
+    Items(Items&&) = default;
+    Items& operator=(Items&&) = default;
+    /// These and then `more`.
+    Items operator+(const Items& more) const;
+
+    const Object* begin() const { return m_store->objects.data(); }
+    const Object* end() const { return begin() + m_size; }
+    std::size_t size() const { return m_size; }
+    bool empty() const { return m_size == 0; }
+    const Object& operator[](std::size_t position) const { return begin()[position]; }
+    std::vector<Object> copy() const { return {begin(), end()}; }
+
+    void append(Object item);
+    void set(std::size_t position, Object item);
+    Object pop() { return (*this)[--m_size]; }
+
+private:
+    Items(const Items&) = default;
+
+    Heap* m_heap;
+    std::size_t m_size;
+    Store* m_store;
+};
+
 struct Collection {
     enum class Kind : std::uint8_t { List, Tuple, Dict, Slice };
     struct Keys {
@@ -74,11 +110,18 @@ struct Collection {
         std::string path;
     };
 
+    /// How many of the first items have names already, from the list that this one continues.
+    struct Named {
+        ScopeId frame;
+        std::size_t count = 0;
+    };
+
     Kind kind = Kind::List;
-    std::vector<Object> items;
+    Items items;
     /// In step with the items, for a dict or a tuple with named fields.
     std::unique_ptr<Keys> keys;
     std::unique_ptr<Owner> owner;
+    Named named;
 
     const Object* find(std::string_view key) const;
     /// Returns the item's position.
@@ -133,15 +176,17 @@ class Steps {
 public:
     explicit Steps(std::stop_token stop) : m_stop(std::move(stop)) {}
 
-    /// Throws an Error at the limit, and Cancelled on request.
-    void spend(Index count = 1) {
+    /// Throws an Error with `advice` at the limit, and Cancelled on request.
+    void spend(Index count = 1, const char* advice = "does a loop never end?") {
         m_spent += std::min(count, maxSteps + 1);
         if (m_spent >= m_nextCheck)
-            check();
+            check(advice);
     }
+    /// For copying, hashing or comparing it.
+    void spendOn(std::string_view text) { spend(std::ssize(text) / 16); }
 
 private:
-    void check();
+    void check(const char* advice);
 
     std::stop_token m_stop;
     Index m_spent = 0;
@@ -161,15 +206,21 @@ public:
         return collection(Collection::Kind::Tuple, std::move(items));
     }
     Collection* dict() { return collection(Collection::Kind::Dict); }
+    /// The sum of two lists or tuples.
+    Collection* joined(const Collection& left, const Collection& right);
+    Items::Store* store(std::vector<Object> objects);
     const std::string* text(std::string text);
     const IntegerRange* range(IntegerRange range);
     const Callable* callable(Callable callable);
     Frame* frame(const Definition& definition, Frame* parent);
     void release(Frame* frame);
+    /// Calls `visit` with the items of every list, and the variables of every function.
+    void forEachHolder(const std::function<void(std::span<Object>)>& visit);
 
 private:
     Steps& m_steps;
     std::deque<Collection> m_collections;
+    std::deque<Items::Store> m_stores;
     std::deque<std::string> m_texts;
     std::deque<IntegerRange> m_ranges;
     std::deque<Callable> m_callables;

@@ -163,21 +163,18 @@ Object tensorArithmetic(Context& context, Operator op, const Object& left, const
 Object repeated(Context& context, const Collection& items, Index times) {
     times = items.items.empty() ? 0 : std::clamp<Index>(times, 0, maxSteps + 1);
     context.steps.spend(times * std::ssize(items.items));
-    Collection* result = context.heap.collection(items.kind);
+    std::vector<Object> all;
     for (Index i = 0; i < times; ++i)
-        result->items.insert(result->items.end(), items.items.begin(), items.items.end());
-    return result;
+        all.insert(all.end(), items.items.begin(), items.items.end());
+    return context.heap.collection(items.kind, std::move(all));
 }
 
 Object collectionArithmetic(Context& context, Operator op, const Object& left,
                             const Object& right) {
     if (op == Operator::Add && left.text() && right.text())
         return context.heap.text(*left.text() + *right.text());
-    if (op == Operator::Add && left.sequence() && right.sequence()) {
-        std::vector<Object> items = left.sequence()->items;
-        items.insert(items.end(), right.sequence()->items.begin(), right.sequence()->items.end());
-        return context.heap.collection(left.sequence()->kind, std::move(items));
-    }
+    if (op == Operator::Add && left.sequence() && right.sequence())
+        return context.heap.joined(*left.sequence(), *right.sequence());
     if (op == Operator::Multiply && left.sequence() && right.isInteger())
         return repeated(context, *left.sequence(), right.integer());
     if (op == Operator::Multiply && right.sequence() && left.isInteger())
@@ -238,6 +235,8 @@ Object applyBinary(Context& context, Operator op, const Object& left, const Obje
     if (numbers && op <= Operator::Power)
         return integers ? integerArithmetic(op, left.integer(), right.integer())
                         : Object(realArithmetic(op, left.number(), right.number()));
+    if (left.text())
+        context.steps.spendOn(*left.text());
     if (op == Operator::Is || op == Operator::IsNot)
         return isSameObject(left, right) == (op == Operator::Is);
     if (op == Operator::In || op == Operator::NotIn)

@@ -16,6 +16,7 @@ GraphBuilder& Recorder::builder() {
     Origin& origin = m_builder.origin();
     for (; m_open < m_levels.size(); ++m_open) {
         Level& level = m_levels[m_open];
+        m_steps.spendOn(level.name);
         level.scope = m_builder.addScope(
             {std::string(level.name), level.kind, level.checkpoint, level.place});
         level.outer = std::exchange(origin.scope, level.scope);
@@ -90,6 +91,7 @@ void Recorder::nameItem(const Collection& collection, std::size_t item) {
 // visited once for each frame that it passes through on its way out.
 void Recorder::nameIn(ScopeId frame, const Object& object, const std::string& path, int depth) {
     checkNesting(depth);
+    m_steps.spendOn(path);
     if (object.is<Value>()) {
         const Value value = object.as<Value>();
         NodeFacts& node = facts(value.id());
@@ -107,9 +109,10 @@ void Recorder::nameIn(ScopeId frame, const Object& object, const std::string& pa
     Collection& collection = *object.collection();
     if (collection.owner && collection.owner->frame <= frame)
         return;
-    m_steps.spend(2 + std::ssize(path) / 16);
+    m_steps.spend(2);
     collection.owner = std::make_unique<Collection::Owner>(Collection::Owner{frame, path});
-    for (std::size_t i = 0; i < collection.items.size(); ++i)
+    const std::size_t first = collection.named.frame <= frame ? collection.named.count : 0;
+    for (std::size_t i = first; i < collection.items.size(); ++i)
         if (const Object& item = collection.items[i]; item.is<Value>() || item.collection())
             nameIn(frame, item, path + '.' + collection.labelOf(i), depth + 1);
 }
@@ -142,7 +145,9 @@ Tensor Recorder::today(Value value) {
         return static_cast<const leaves::Constant&>(*value.node().attributes.payload).value;
     m_steps.spend(100);
     for (const NodeId node : newAncestors(value, &NodeFacts::evaluated))
-        m_steps.spend(10 + m_builder[node].type.size() / 8);
+        m_steps.spend(10 + m_builder[node].type.size() / 8,
+                      "a condition or a plain number has its tensors computed while reading, so "
+                      "they must be small, and a loop on them must end");
     return m_evaluator(value);
 }
 

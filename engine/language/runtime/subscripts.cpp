@@ -33,9 +33,10 @@ Index positionIn(Context& context, const Object& whole, const Object& index) {
     return position < 0 ? position + length : position;
 }
 
-const std::string* keyOf(const Object& index) {
+const std::string* keyOf(Context& context, const Object& index) {
     if (!index.text())
         fail("a dict's key must be a string, and is {}", describe(index));
+    context.steps.spendOn(*index.text());
     return index.text();
 }
 
@@ -163,7 +164,7 @@ Object subscript(Context& context, const Object& whole, const Object& index) {
             isTuple ? std::span<const Object>(several->items) : std::span(&index, 1));
     }
     if (const Collection* dict = whole.dict()) {
-        if (const Object* item = dict->find(*keyOf(index)))
+        if (const Object* item = dict->find(*keyOf(context, index)))
             return *item;
         std::vector<std::string_view> keys;
         for (const std::string* key : dict->keys->inOrder)
@@ -181,7 +182,7 @@ Object subscript(Context& context, const Object& whole, const Object& index) {
     Collection* part =
         context.heap.collection(whole.sequence() ? whole.sequence()->kind : Collection::Kind::List);
     for (Index i = 0; i < range.count; ++i)
-        part->items.push_back(itemOf(context, whole, range.start + i * range.step));
+        part->items.append(itemOf(context, whole, range.start + i * range.step));
     return part;
 }
 
@@ -194,9 +195,9 @@ void assignItem(Context& context, const Object& whole, const Object& index, cons
         fail("cannot assign to an item of {}", describe(whole));
     context.steps.spend(2);
     if (whole.dict())
-        return context.recorder.nameItem(*collection, collection->put(keyOf(index), item));
+        return context.recorder.nameItem(*collection, collection->put(keyOf(context, index), item));
     const Index position = positionIn(context, whole, index);
-    collection->items[position] = item;
+    collection->items.set(position, item);
     context.recorder.nameItem(*collection, position);
 }
 

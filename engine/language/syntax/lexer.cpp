@@ -16,12 +16,13 @@ char closerOf(const Token& bracket) {
     const char32_t character = codePointAt(token.text, 0).value;
     const std::pair<std::u32string_view, std::string_view> advice[] = {
         {U"²³¹⁰⁴⁵⁶⁷⁸⁹ⁿ⁻", "write a power as x ** 2"},
+        {U"½¼¾", "write a fraction as 1 / 2"},
         {U"√", "write sqrt(x)"},
         {U"∑", "write sum(x)"},
         {U"∞", "write inf"},
         {U"`", "leave out the fence around pasted code"},
         {U"\x1B", "leave out the terminal's colour codes"},
-        {U"!", "write 'not' or '!='"},
+        {U"!", "write 'not' or '!=', and leave out shell commands"},
         {U"（），：＝＋－＊／", "write its plain, narrow form"}};
     std::string_view remedy = "expected a name, a number or an operator";
     for (const auto& [characters, words] : advice)
@@ -65,7 +66,8 @@ Token Lexer::nextSignificant() {
             failInvalid(token);
         if (token.kind == Token::Kind::UnclosedString)
             failAt({token.place.line, token.place.column, token.place.line, token.place.column + 1},
-                   "this quotation mark is never closed");
+                   "this quotation mark is never closed{}",
+                   token.text[0] == '\'' ? "; for a derivative, write grad(f)" : "");
         if (token.is("\\")) {
             if (m_scanner.next().kind != Token::Kind::Newline)
                 failAt(token.place, "found '\\' within a line; it can only join two lines");

@@ -28,13 +28,40 @@ std::string describeToken(const Token& token) {
     return token.kind == Token::Kind::String ? "a string" : fmt::format("'{}'", token.text);
 }
 
-std::string adviceOnNeighbours(const Token& first, const Token& second) {
+/// `line` runs up to the second token.
+std::string adviceOnNeighbours(std::string_view line, const Token& first, const Token& second) {
+    if (line.find("//") != std::string_view::npos)
+        return "a comment begins with '#'";
+    if (first.kind == Token::Kind::Number && trimmed(line) == first.text && line.ends_with(' '))
+        return "leave out the numbers of pasted lines";
     if (first.kind == Token::Kind::Number && second.kind == Token::Kind::Number)
         return "put a comma between two numbers, and no space within one";
     if (findFunction(first.text))
         return fmt::format("a call needs brackets: {}({})", first.text, second.text);
     return fmt::format("a product needs its sign, as in {} * {}, and a list its commas", first.text,
                        second.text);
+}
+
+constexpr std::string_view adviceOnTwoLines =
+    "to carry an expression over two lines, put it in brackets";
+
+/// For habits from other languages. Empty if the two tokens show none.
+std::string_view adviceOnPair(const Token& first, const Token& second) {
+    if (first.is("lambda") && second.is("="))
+        return "'lambda' is a keyword, so call the variable λ or lam";
+    if (first.is("else") && second.is("if"))
+        return "write elif";
+    if (first.is(":") && second.is("="))
+        return "to assign, write =";
+    if (first.is(".") && (second.is("*") || second.is("/") || second.is("**")))
+        return "operators work element by element without the dot";
+    if (first.is("&") && second.is("&"))
+        return "write 'and'";
+    if (first.is("]") && second.is(";"))
+        return "rows are written [[1, 2], [3, 4]]";
+    if (second.kind == Token::Kind::Newline && (first.is("+") || first.is("-") || first.is("*")))
+        return adviceOnTwoLines;
+    return {};
 }
 
 } // namespace
@@ -82,11 +109,16 @@ void Parser::failExpecting(std::string_view expected) const {
     const auto isValue = [](const Token& token) {
         return token.kind == Token::Kind::Name || token.kind == Token::Kind::Number;
     };
+    const std::string_view before = m_text.substr(0, m_token.extent.begin);
     if (sameLine && isValue(m_token) && (isValue(m_previous) || m_previous.is(")")))
         failAt(m_token.place, "found '{}' straight after '{}'; {}", m_token.text, m_previous.text,
-               adviceOnNeighbours(m_previous, m_token));
-    failAt(m_token.place, "found {}, and expected {}{}", describeToken(m_token), expected,
-           m_token.is("=") && expected == "':'" ? "; to compare, write ==" : "");
+               adviceOnNeighbours(before.substr(before.find_last_of("\r\n") + 1), m_previous,
+                                  m_token));
+    const std::string_view advice = m_token.is("=") && expected == "':'"
+                                        ? "to compare, write =="
+                                        : adviceOnPair(m_previous, m_token);
+    failAt(m_token.place, "found {}, and expected {}{}{}", describeToken(m_token), expected,
+           advice.empty() ? "" : "; ", advice);
 }
 
 void Parser::checkDepth(int depth) const {
@@ -152,6 +184,22 @@ void Parser::declare(const Expression& target, Definition* owner) {
     }
 }
 
+void Parser::markUnreadUpdate(Symbol variable, const Token& blockStart) {
+    // Within a further loop, the next round may read it.
+    if (const auto last = m_lastUpdates.find(variable);
+        last != m_lastUpdates.end() && last->second.loops == m_loops &&
+        last->second.expression->extent.begin > blockStart.extent.begin)
+        last->second.expression->unread = true;
+}
+
+void Parser::markUnreadUpdates(const Expression& target, const Token& blockStart) {
+    if (target.kind == Kind::Name)
+        markUnreadUpdate(target.symbol, blockStart);
+    else if (target.kind == Kind::Tuple || target.kind == Kind::List)
+        for (const Expression* part : target.operands)
+            markUnreadUpdates(*part, blockStart);
+}
+
 std::vector<Statement> Parser::file() {
     std::vector<Statement> statements;
     while (m_token.kind != Token::Kind::End)
@@ -161,8 +209,8 @@ std::vector<Statement> Parser::file() {
 
 void Parser::line(std::vector<Statement>& into) {
     if (m_token.kind == Token::Kind::Indent)
-        failAt(m_token.place, "this line is indented, but the one above opens no block; to carry "
-                              "an expression over two lines, put it in brackets");
+        failAt(m_token.place, "this line is indented, but the one above opens no block; {}",
+               adviceOnTwoLines);
     if (m_token.is("if"))
         into.push_back(conditional());
     else if (m_token.is("for") || m_token.is("while"))
@@ -187,12 +235,11 @@ void Parser::simpleStatements(std::vector<Statement>& into) {
 }
 
 Statement Parser::simpleStatement() {
-    if (m_token.is("+") || m_token.is("*") || m_token.is("/"))
+    // Python would take a line of "- b" for a value of its own, and leave it out of the one above.
+    if (m_token.is("+") || m_token.is("-") || m_token.is("*") || m_token.is("/"))
         if (Lexer rest = m_lexer; !m_token.is("*") || (rest.next(), !rest.next().is(",")))
-            failAt(m_token.place,
-                   "a line cannot begin with '{}'; to carry an expression over two "
-                   "lines, put it in brackets",
-                   m_token.text);
+            failAt(m_token.place, "a line cannot begin with '{}'; {}{}", m_token.text,
+                   adviceOnTwoLines, m_token.is("-") ? ", and to negate one, write y = -x" : "");
     if (m_token.is(">") || m_token.is("%") || m_token.is("//"))
         failAt(m_token.place,
                "a line cannot begin with '{}'; leave out prompts, and begin a "
@@ -203,7 +250,7 @@ Statement Parser::simpleStatement() {
     for (const auto& [keyword, advice] : missingStatements)
         if (m_token.is(keyword))
             failAt(m_token.place, "the language has no '{}'; {}", keyword, advice);
-    if ((m_token.is("break") || m_token.is("continue")) && !m_inLoop)
+    if ((m_token.is("break") || m_token.is("continue")) && m_loops == 0)
         failAt(m_token.place, "found '{}' outside a loop", m_token.text);
     if (m_token.is("return") && !m_function)
         failAt(m_token.place, "found 'return' outside a function; write output(…)");
@@ -239,6 +286,8 @@ Statement Parser::assignment() {
             declare(*value, m_function);
             Expression* update = make(Kind::Binary, first, {value, expression()});
             update->op = op;
+            if (value->kind == Kind::Name)
+                m_lastUpdates[value->symbol] = {update, m_loops};
             return {.kind = Statement::Kind::Augment,
                     .targets = update->operands.first(1),
                     .value = update};
@@ -339,9 +388,11 @@ Statement Parser::loop() {
         expect("in");
     }
     statement.value = tupleOf(&Parser::item);
-    const bool wasInLoop = std::exchange(m_inLoop, true);
+    ++m_loops;
     statement.body = block();
-    m_inLoop = wasInLoop;
+    for (const Expression* target : statement.targets)
+        markUnreadUpdates(*target, first);
+    --m_loops;
     return finished(std::move(statement), first);
 }
 
@@ -374,10 +425,12 @@ Statement Parser::function() {
     if (accept("->"))
         expression();
     Definition* const outer = std::exchange(m_function, &definition);
-    const bool wasInLoop = std::exchange(m_inLoop, false);
+    const int outerLoops = std::exchange(m_loops, 0);
     definition.body = block();
+    for (const Definition::Parameter& parameter : definition.parameters)
+        markUnreadUpdate(parameter.name, first);
     m_function = outer;
-    m_inLoop = wasInLoop;
+    m_loops = outerLoops;
     return finished({.kind = Statement::Kind::Define, .targets = stored(targets), .value = value},
                     first);
 }

@@ -48,6 +48,10 @@ private:
     Statement finished(Statement statement, const Token& first);
     void declare(const Expression& target, Definition* owner);
 
+    /// At the end of a block, for a variable that it is given.
+    void markUnreadUpdate(Symbol variable, const Token& blockStart);
+    void markUnreadUpdates(const Expression& target, const Token& blockStart);
+
     void line(std::vector<Statement>& into);
     void simpleStatements(std::vector<Statement>& into);
     Statement simpleStatement();
@@ -95,7 +99,14 @@ private:
     Token m_token;
     Token m_previous;
     Definition* m_function = nullptr;
-    bool m_inLoop = false;
+    /// How many loops of the present function are open.
+    int m_loops = 0;
+    struct Update {
+        Expression* expression;
+        int loops;
+    };
+    /// For each variable, the `+=` or the like that was the last to mention it.
+    std::unordered_map<Symbol, Update> m_lastUpdates;
     int m_depth = 0;
     std::int64_t m_parts = 0;
 };

@@ -1,3 +1,4 @@
+#include "engine/language/library.h"
 #include "engine/language/syntax/messages.h"
 #include "engine/language/syntax/parser.h"
 
@@ -164,6 +165,11 @@ Expression* Parser::factor() {
     const Level level(*this);
     Expression* power = make(Kind::Binary, first, {base, factor()});
     power->op = Operator::Power;
+    if (const Expression& exponent = (*power)[1];
+        base->kind == Kind::Name && exponent.kind == Kind::Call &&
+        exponent[0].kind == Kind::Integer && findFunction(first.text))
+        failAt(power->place, "found a power of a function; write {}(x) ** {}", first.text,
+               exponent[0].integer);
     return power;
 }
 
@@ -229,6 +235,7 @@ Expression* Parser::name() {
     const Token token = take();
     Expression* result = make(Kind::Name, token);
     result->symbol = m_syntax.intern(token.text);
+    m_lastUpdates.erase(result->symbol);
     return result;
 }
 

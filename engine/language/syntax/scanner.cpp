@@ -20,9 +20,9 @@ constexpr std::string_view shortPunctuation = "+-*/%@&|~<>=()[]{},:;.\\";
 
 /// What slides and word processors put in the place of plain operators.
 constexpr std::pair<char32_t, std::string_view> typesetPunctuation[] = {
-    {U'^', "**"}, {U'−', "-"},  {U'–', "-"},  {U'‐', "-"},  {U'‑', "-"},
-    {U'×', "*"},  {U'·', "*"},  {U'⋅', "*"},  {U'∗', "*"},  {U'÷', "/"},
-    {U'≤', "<="}, {U'≥', ">="}, {U'≠', "!="}, {U'…', "..."}};
+    {U'^', "**"}, {U'−', "-"},  {U'–', "-"},  {U'—', "-"},  {U'‐', "-"},
+    {U'‑', "-"},  {U'×', "*"},  {U'·', "*"},  {U'⋅', "*"},  {U'∗', "*"},
+    {U'÷', "/"},  {U'≤', "<="}, {U'≥', ">="}, {U'≠', "!="}, {U'…', "..."}};
 
 bool isDigit(char32_t character) {
     return character >= '0' && character <= '9';

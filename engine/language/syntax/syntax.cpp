@@ -76,8 +76,9 @@ void refuseDecimalComma(std::span<const Expression* const> items, std::string_vi
             continue;
         const std::string_view fraction =
             text.substr(next, text.find_first_not_of(digits, next) - next);
-        failAt(last->place, "found '{0},{1}', which is two values; for one number write {0}.{1}",
-               last->extent.of(text), fraction);
+        failAt(last->place, "found '{0},{1}', which is two values; for one number write {0}.{1}{2}",
+               last->extent.of(text), fraction,
+               fraction.size() == 3 ? ", or leave out a comma between thousands" : "");
     }
 }
 

@@ -82,6 +82,8 @@ struct Expression {
     Kind kind = Kind::None;
     Operator op = Operator::Add;
     bool bracketed = false;
+    /// For the `+` of `x += …`: x is a parameter or a loop's variable, and is never read again.
+    bool unread = false;
     union {
         std::int64_t integer = 0;
         double real;
