@@ -1,3 +1,4 @@
+#include "app/diagnostics.h"
 #include "app/opened_file.h"
 #include "ui/export/exports.h"
 #include "ui/theme/text.h"
@@ -36,9 +37,8 @@ std::shared_ptr<ValueCache> valuesIfAny(const std::shared_ptr<const Walk>& walk,
     values->fill();
     return values;
 } catch (const Error& error) {
-    printDiagnostic(
-        file, "warning",
-        Error(fmt::format("only shapes are exported: {}", error.what()), error.place()));
+    Diagnostics(file).print(
+        "warning", Error(fmt::format("only shapes are exported: {}", error.what()), error.place()));
     return nullptr;
 }
 

@@ -1,13 +1,40 @@
-#include "app/opened_file.h"
+#include "app/diagnostics.h"
+#include "app/options.h"
 #include "engine/tensor/parallel.h"
 #include "ui/shell/application.h"
 
 #include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 
 namespace tapewalk::app {
 namespace {
+
+/// Without one, Qt would abort.
+bool hasDisplay() {
+#if defined(_WIN32) || defined(__APPLE__)
+    return true;
+#else
+    return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                               [](const char* name) {
+                                   const char* value = std::getenv(name);
+                                   return value && *value;
+                               });
+#endif
+}
+
+ExitStatus askForCommand(std::string_view cause) {
+    fmt::print(stderr,
+               "tapewalk: error: {}; expected run, trace, plan, check or export, and then the "
+               "file\nRun with --help for more information.\n",
+               cause);
+    return BadInput;
+}
 
 class CommandLine {
 public:
@@ -20,7 +47,7 @@ public:
         run.add_option("--save", m_options.save, "Write the results to this folder as .npy files")
             ->type_name("DIR");
         run.add_option("--repeat", m_options.repeat, "Evaluate N times in full, for timing")
-            ->check(CLI::PositiveNumber)
+            ->check(CLI::Range(1, 1'000'000'000))
             ->type_name("N");
         addCommand("trace", "Print the steps, with their arithmetic and the tape's size",
                    traceCommand);
@@ -36,25 +63,29 @@ public:
         try {
             m_app.parse(argc, argv);
         } catch (const CLI::ParseError& error) {
+            if (error.get_exit_code() != 0 && !m_app.get_option("FILE")->empty())
+                return askForCommand(fmt::format("found '{}' in the place of a command", argv[1]));
             return m_app.exit(error) == 0 ? Done : BadInput;
         }
         if (!m_command) {
+            if (!hasDisplay())
+                return askForCommand("there is no display for the window");
             int windowArguments = 1;
             return ui::runWindow(windowArguments, argv, m_options.file);
         }
+        Diagnostics diagnostics(m_options.file);
         try {
             setThreadCount(m_options.threads);
             const ExitStatus status = m_command(m_options);
             if (std::fflush(stdout) != 0)
-                throw Error("cannot write the answer");
+                throw std::system_error(errno, std::generic_category(), "cannot write the answer");
             return status;
         } catch (const Error& error) {
-            printDiagnostic(m_options.file, "error", error);
+            diagnostics.print("error", error);
         } catch (const std::bad_alloc&) {
-            printDiagnostic(m_options.file, "error",
-                            Error("this is past the limit of the machine's memory"));
+            diagnostics.print("error", Error("this is past the limit of the machine's memory"));
         } catch (const std::system_error& error) {
-            printDiagnostic(m_options.file, "error", Error(error.what()));
+            diagnostics.print("error", Error(error.what()));
         }
         return BadInput;
     }
@@ -88,7 +119,7 @@ private:
                "none, balanced, manual, sqrt, revolve, dtr or auto");
         option("--budget", m_options.budget, "SIZE", "The greatest peak: 4096, 64MiB or 40%");
         option("--slots", m_options.slotCount, "N", "How many states revolve may keep")
-            ->check(CLI::PositiveNumber);
+            ->check(CLI::Range(1, 1'000'000'000));
         option("--threads", m_options.threads, "N",
                "Threads for large kernels; by default, one a core")
             ->check(CLI::Range(1, 256));

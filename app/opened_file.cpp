@@ -1,14 +1,16 @@
 #include "app/opened_file.h"
 
-#include "engine/execution/evaluate.h"
+#include "app/diagnostics.h"
 #include "engine/formats/files.h"
 #include "engine/formats/npy.h"
+#include "engine/formats/onnx.h"
 #include "engine/language/plan_request.h"
+#include "engine/language/syntax/source_text.h"
+#include "engine/language/value_text.h"
 
 #include <fmt/format.h>
 
 #include <charconv>
-#include <fstream>
 
 namespace tapewalk::app {
 namespace {
@@ -18,17 +20,20 @@ std::pair<std::string, std::string> splitAssignment(const std::string& typed,
     const std::size_t sign = typed.find('=');
     if (sign == std::string::npos || sign == 0 || sign + 1 == typed.size())
         throw Error(fmt::format("found \"{}\"; expected {}", typed, form));
-    return {typed.substr(0, sign), typed.substr(sign + 1)};
+    const std::string_view whole = typed;
+    return {std::string(language::trimmed(whole.substr(0, sign))),
+            std::string(language::trimmed(whole.substr(sign + 1)))};
 }
 
-/// A value is whatever `input(…)` takes in a file.
 Tensor readInputValue(const std::string& name, const std::string& typed) {
     if (lowerCaseExtension(pathFromUtf8(typed)) == ".npy")
         return readNpy(pathFromUtf8(typed));
     try {
-        const Program program = readTape(fmt::format("x = input({})\noutput(x)", typed));
-        return valueOf(program.outputs.at(0).value);
+        return readValue(typed);
     } catch (const Error& error) {
+        if (std::error_code ignored; std::filesystem::exists(pathFromUtf8(typed), ignored))
+            throw Error(fmt::format(
+                "--input {}: '{}' is no .npy file; save the array with numpy.save", name, typed));
         throw Error(
             fmt::format("--input {}: cannot read \"{}\" as a number, a list or a .npy file: {}",
                         name, typed, error.what()));
@@ -41,6 +46,8 @@ ReadOptions readOptionsOf(const Options& options) {
         const auto [name, value] = splitAssignment(typed, "--input NAME=VALUE or NAME=FILE.npy");
         reading.inputs[name] = readInputValue(name, value);
     }
+    if (!options.dimensions.empty() && !isModelFile(pathFromUtf8(options.file)))
+        throw Error("--dim goes with a model; in a .tape file, change the size in the text");
     for (const std::string& typed : options.dimensions) {
         const auto [name, value] = splitAssignment(typed, "--dim NAME=SIZE");
         const char* end = value.data() + value.size();
@@ -57,27 +64,6 @@ T settingOr(const std::optional<Stated<T>>& setting, T otherwise) {
     return setting ? setting->value : otherwise;
 }
 
-/// The line and a row of marks under the place, both cut to a width that a terminal can show.
-std::string excerpt(std::string_view line, SourceSpan place) {
-    constexpr std::uint32_t margin = 80;
-    const std::uint32_t first = place.column > margin ? place.column - margin : 1;
-    const std::uint32_t end = place.endLine == place.line
-                                  ? std::max(place.endColumn, place.column + 1)
-                                  : place.column + 1;
-    std::string shown, marks;
-    std::uint32_t column = 0;
-    for (const char byte : line) {
-        const bool starts = (byte & 0xC0) != 0x80;
-        column += starts ? 1 : 0;
-        if (column < first || column >= first + 2 * margin || byte == '\r')
-            continue;
-        shown += static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;
-        if (starts && column < end)
-            marks += column < place.column ? ' ' : '^';
-    }
-    return fmt::format("    {}\n    {}{}\n", shown, marks, marks.ends_with('^') ? "" : "^");
-}
-
 } // namespace
 
 OpenedFile::OpenedFile(const Options& options)
@@ -87,7 +73,10 @@ OpenedFile::OpenedFile(const Options& options)
     m_annotations = readAnnotations(text);
     if (!options.cotangent.empty())
         m_cotangent = readNpy(pathFromUtf8(options.cotangent));
-    m_request.mode = options.mode.empty()        ? settingOr(m_annotations.mode, Mode::Reverse)
+    // A direction, given alone, asks for the mode that takes it.
+    const Mode unstated =
+        options.direction.empty() ? settingOr(m_annotations.mode, Mode::Reverse) : Mode::Forward;
+    m_request.mode = options.mode.empty()        ? unstated
                      : options.mode == "forward" ? Mode::Forward
                                                  : Mode::Reverse;
     m_request.output =
@@ -109,12 +98,13 @@ std::shared_ptr<const Problem> OpenedFile::problem(const DerivativeRequest& requ
     joint.requireOutputs();
     if (std::exchange(m_reported, true))
         return problem;
+    Diagnostics diagnostics(m_options.file);
     for (const std::string& notice : joint.notices)
-        printDiagnostic(m_options.file, "note", Error(notice));
+        diagnostics.print("note", Error(notice));
     for (const auto& warnings : {m_annotations.problems, missingNodes(m_annotations, joint.names),
                                  idlePins(m_annotations, joint, problem->workload)})
         for (const Error& warning : warnings)
-            printDiagnostic(m_options.file, "warning", warning);
+            diagnostics.print("warning", warning);
     return problem;
 }
 
@@ -137,20 +127,6 @@ PlanRequest OpenedFile::planRequest(const Problem& problem) const {
 std::shared_ptr<const Walk> OpenedFile::walk() {
     const auto shared = problem();
     return std::make_shared<const Walk>(shared, makePlan(shared->workload, planRequest(*shared)));
-}
-
-void printDiagnostic(const std::string& file, std::string_view severity, const Error& error) {
-    const SourceSpan place = error.place();
-    if (!place)
-        return fmt::print(stderr, "{}: {}: {}\n", file, severity, error.what());
-    fmt::print(stderr, "{}:{}:{}: {}: {}\n", file, place.line, place.column, severity,
-               error.what());
-    std::ifstream text(pathFromUtf8(file), std::ios::binary);
-    std::string line;
-    for (std::uint32_t number = 0; number < place.line && text; ++number)
-        std::getline(text, line);
-    if (text)
-        fmt::print(stderr, "{}", excerpt(line, place));
 }
 
 } // namespace tapewalk::app

@@ -35,7 +35,4 @@ private:
     bool m_reported = false;
 };
 
-/// Prints `FILE:LINE:COLUMN: severity: message` on stderr, and then the line with the place marked.
-void printDiagnostic(const std::string& file, std::string_view severity, const Error& error);
-
 } // namespace tapewalk::app

@@ -1,17 +1,17 @@
+#include "app/diagnostics.h"
 #include "app/json_report.h"
 #include "app/opened_file.h"
+#include "app/saved_results.h"
 #include "engine/debugger/non_finite.h"
 #include "engine/execution/gradients.h"
 #include "engine/execution/machine.h"
 #include "engine/formats/files.h"
-#include "engine/formats/npy.h"
 #include "engine/tensor/number_text.h"
 
 #include <fmt/ranges.h>
 
 #include <chrono>
 #include <cmath>
-#include <cstring>
 #include <set>
 
 namespace tapewalk::app {
@@ -58,8 +58,9 @@ void reportNonFinite(const std::shared_ptr<const Problem>& problem, Plan plan,
                      const Options& options) {
     ValueCache values(std::make_shared<const Walk>(problem, std::move(plan)));
     values.fill();
+    Diagnostics diagnostics(options.file);
     for (const auto& origin : findNonFiniteOrigins(values))
-        printDiagnostic(options.file, "warning", Error(origin.text(), origin.place));
+        diagnostics.print("warning", Error(origin.text(), origin.place));
 }
 
 /// Each input gets a pass of its own, in which all other tangents are symbolic zeros.
@@ -124,7 +125,9 @@ void printRun(const JointGraph& joint, const Plan& plan, const RunReport& report
     };
     fmt::print("Outputs\n");
     print(report.results.outputs);
-    if (!report.results.gradients.empty())
+    if (report.results.gradients.empty())
+        fmt::print("No gradients, since no float is an input\n");
+    else
         fmt::print("Gradients of {}{}\n", joint.objective,
                    joint.mode == Mode::Forward ? ", by forward mode" : "");
     print(report.results.gradients);
@@ -133,31 +136,6 @@ void printRun(const JointGraph& joint, const Plan& plan, const RunReport& report
     if (options.repeat > 1)
         fmt::print("{} runs, {} µs each when warm\n", options.repeat,
                    formatNumber(report.secondsPerRun * 1e6, 4));
-}
-
-/// Outputs go to NAME.npy and gradients to NAME.grad.npy, where a name is made safe and distinct.
-void saveResults(const Results& results, const std::filesystem::path& folder) {
-    std::filesystem::create_directories(folder);
-    std::set<std::string> taken;
-    const auto save = [&](const Results::Named& named, std::string_view ending) {
-        std::string stem = named.name;
-        std::ranges::replace_if(
-            stem, [](unsigned char c) { return c < ' ' || std::strchr("/\\:*?\"<>|", c); }, '_');
-        const auto folded = [&] {
-            std::string name = stem + std::string(ending);
-            std::ranges::transform(name, name.begin(),
-                                   [](unsigned char c) { return std::tolower(c); });
-            return name;
-        };
-        // Windows and macOS would take W.npy and w.npy for one file.
-        while (!taken.insert(folded()).second)
-            stem += '_';
-        writeNpy(folder / pathFromUtf8(stem + std::string(ending)), named.value);
-    };
-    for (const Results::Named& output : results.outputs)
-        save(output, ".npy");
-    for (const Results::Named& gradient : results.gradients)
-        save(gradient, ".grad.npy");
 }
 
 } // namespace
@@ -185,9 +163,10 @@ ExitStatus runCommand(const Options& options) {
         report.addKeys(joint);
     if (forward)
         addForwardGradients(file, joint, options, report);
+    // First, so that a long run is not for nothing if it cannot be saved.
+    options.json ? printRunAsJson(*problem, plan, report) : printRun(joint, plan, report, options);
     if (!options.save.empty())
         saveResults(report.results, pathFromUtf8(options.save));
-    options.json ? printRunAsJson(*problem, plan, report) : printRun(joint, plan, report, options);
     return Done;
 }
 

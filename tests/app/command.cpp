@@ -6,19 +6,32 @@
 #include <QJsonDocument>
 #include <QProcess>
 
+#ifdef Q_OS_UNIX
+#include <csignal>
+#include <sys/resource.h>
+#endif
+
 namespace tapewalk::testing {
 
 QJsonObject Outcome::json() const {
     return QJsonDocument::fromJson(out.toUtf8()).object();
 }
 
-Outcome runTapewalk(const QStringList& arguments) {
+Outcome runTapewalk(const QStringList& arguments, [[maybe_unused]] std::optional<int> room) {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_RUNTIME_DIR"})
         environment.remove(name);
     environment.insert("LC_NUMERIC", "de_DE.UTF-8");
     QProcess process;
     process.setProcessEnvironment(environment);
+#ifdef Q_OS_UNIX
+    if (room)
+        process.setChildProcessModifier([bytes = static_cast<rlim_t>(*room)] {
+            const rlimit limit{bytes, bytes};
+            setrlimit(RLIMIT_FSIZE, &limit);
+            std::signal(SIGXFSZ, SIG_IGN);
+        });
+#endif
     process.start(TAPEWALK_PROGRAM, arguments);
     process.waitForFinished(-1);
     return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,

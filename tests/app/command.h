@@ -3,6 +3,8 @@
 #include <QJsonObject>
 #include <QStringList>
 
+#include <optional>
+
 namespace tapewalk::testing {
 
 struct Outcome {
@@ -13,8 +15,9 @@ struct Outcome {
     QJsonObject json() const;
 };
 
-/// Runs the built program with no display and under a German locale.
-Outcome runTapewalk(const QStringList& arguments);
+/// Runs the built program with no display and under a German locale. With `room`, writing to a file
+/// fails past that many bytes, as on a full disk; Windows has no such limit.
+Outcome runTapewalk(const QStringList& arguments, std::optional<int> room = {});
 
 /// The path of a file under tests/data.
 QString dataFile(const char* relative);

@@ -3,6 +3,7 @@
 #include "tests/app/command.h"
 #include "tests/engine/case_answers.h"
 
+#include <QDir>
 #include <QJsonArray>
 #include <QRegularExpression>
 #include <QTemporaryDir>
@@ -75,6 +76,11 @@ private Q_SLOTS:
         QTest::newRow("value") << "--input=x1=two" << "--input x1";
         QTest::newRow("budget") << "--budget=1" << "peak";
         QTest::newRow("mode") << "--mode=sideways" << "forward";
+        QTest::newRow("slots") << "--slots=0" << "1 to";
+        QTest::newRow("dimension") << "--dim=n=3" << "model";
+        QTest::newRow("direction") << "--direction=x3" << "x3";
+        QTest::newRow("another kind of file")
+            << "--input=x1=" + dataFile("README.md") << "numpy.save";
     }
     void badOptionsExitWithTwo() {
         QFETCH(QString, option);
@@ -84,6 +90,59 @@ private Q_SLOTS:
         QVERIFY2(outcome.errors.contains(words), qPrintable(outcome.errors));
     }
 
+    void aMissingCommandIsAskedFor() {
+        const QString file = dataFile("cases/core/baydin.tape");
+        QList<QStringList> attempts{{"rn", file}, {file, "run"}, {file, "--json"}};
+#ifdef Q_OS_LINUX
+        attempts << QStringList{file};
+#endif
+        for (const QStringList& arguments : attempts) {
+            const Outcome outcome = runTapewalk(arguments);
+            QCOMPARE(outcome.status, 2);
+            QVERIFY2(outcome.errors.contains("expected run, trace"), qPrintable(outcome.errors));
+        }
+    }
+
+    void errorsShowTheirLineHoweverItWasSaved_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::newRow("byte-order mark") << QByteArray("\uFEFFé = zz + 1\r\n");
+        QTest::newRow("CR") << QByteArray("x = 1\ré = zz + 1\rx = 2");
+    }
+    void errorsShowTheirLineHoweverItWasSaved() {
+        QFETCH(QByteArray, text);
+        const QString errors = runTapewalk({"run", write("saved.tape", text.constData())}).errors;
+        QVERIFY2(errors.endsWith("\n    é = zz + 1\n        ^^\n"), qPrintable(errors));
+    }
+
+    void savedNamesAreSafeAndDistinct() {
+        const QString file =
+            write("names.tape", "w = input(1.0)\noutput({'a/b': w * 2, 'A:b': w * 3, '" +
+                                    std::string(300, 'c') + "': w * 4})");
+        const QString folder = m_folder.filePath("für mich/names");
+        QCOMPARE(runTapewalk({"run", file, "--save", folder}).status, 0);
+        QCOMPARE(QDir(folder).entryList(QDir::Files, QDir::Name),
+                 (QStringList{"A_b_2.npy", "a_b.npy", QString(200, 'c') + ".npy", "w.grad.npy"}));
+    }
+
+    void aFullDiskLosesNothing() {
+#ifndef Q_OS_UNIX
+        QSKIP("The size of files cannot be limited here.");
+#endif
+        const QString file = write("full.tape", "x = input(ones([1000]))\ny = sum(x)");
+        QDir().mkpath(m_folder.filePath("full"));
+        const auto refused = [&](const QStringList& arguments, const QString& name, int room) {
+            const auto old = pathFromUtf8(write("full/" + name, "old").toStdString());
+            const Outcome outcome = runTapewalk(arguments, room);
+            const bool kept = readFile(old, 1 << 20) == "old" && std::filesystem::remove(old);
+            return outcome.status == 2 && outcome.errors.contains("cannot write") && kept &&
+                   std::filesystem::is_empty(old.parent_path());
+        };
+        // There is room for the output, but not for the gradient that goes with it.
+        QVERIFY(refused({"run", file, "--save", m_folder.filePath("full")}, "y.npy", 1000));
+        for (const QString name : {"out.csv", "out.svg"})
+            QVERIFY(refused({"export", file, "-o", m_folder.filePath("full/" + name)}, name, 10));
+    }
+
     void inputsSeedsAndResultsGoThroughFiles() {
         const QString file = write(
             "größe 1.tape", "x = input([1.0, 2.0])\nk = input(1.0)\noutput(a=sum(x), b=k * x * x)");
@@ -91,7 +150,7 @@ private Q_SLOTS:
             write("w.npy", encodeNpy(Tensor({DType::F64, {3}}, std::array{1.0, 10.0, 100.0})));
         for (const QString mode : {"reverse", "forward"}) {
             const Outcome outcome =
-                runTapewalk({"run", "--input", "x=[1, 2, 3]", "--input", "k=0.5", file, "--json",
+                runTapewalk({"run", "--input", "x=[1, 2, 3]", "--input", "k = 0.5", file, "--json",
                              "--output", "b", "--cotangent", seed, "--mode", mode, "--save",
                              m_folder.filePath(mode), "--repeat", "3"});
             QCOMPARE(gradientIn(outcome, "x"), (std::vector<double>{1, 20, 300}));
