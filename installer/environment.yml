@@ -15,4 +15,6 @@ dependencies:
   - nlohmann_json
   - qt6-main
   - sel(linux): libgl-devel
+  # Older ones cannot read a double with std::from_chars.
+  - sel(osx): libcxx-devel >=20
   - sel(win): nsis

@@ -1,6 +1,6 @@
 #include "engine/checkpointing/plan.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "engine/checkpointing/runs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

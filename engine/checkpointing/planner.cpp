@@ -3,7 +3,7 @@
 #include "engine/checkpointing/validator.h"
 #include "engine/tensor/number_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tapewalk {
 namespace {

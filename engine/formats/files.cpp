@@ -3,7 +3,7 @@
 #include "engine/tensor/error.h"
 #include "engine/tensor/number_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

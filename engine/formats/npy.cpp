@@ -4,7 +4,7 @@
 #include "engine/formats/stored_elements.h"
 #include "engine/tensor/error.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

@@ -1,6 +1,6 @@
 #include "engine/formats/python_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tapewalk {
 

@@ -2,7 +2,7 @@
 
 #include "engine/tensor/error.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>

@@ -16,7 +16,7 @@
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QProcess>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
 

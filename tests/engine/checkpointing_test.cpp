@@ -10,7 +10,7 @@
 #include "tests/engine/test_data.h"
 
 #include <QTest>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

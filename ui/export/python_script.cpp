@@ -5,7 +5,7 @@
 #include "engine/tensor/number_text.h"
 #include "ui/export/python_library.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "engine/formats/onnx/file_notices.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_set>

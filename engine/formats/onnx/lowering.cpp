@@ -13,7 +13,7 @@
 #include "engine/formats/onnx/opaque.h"
 #include "engine/formats/onnx/operators.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include "engine/formats/onnx/operators.h"
 #include "engine/ops/ops.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tapewalk::onnx {
 

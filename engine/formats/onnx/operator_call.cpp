@@ -2,7 +2,7 @@
 
 #include "engine/ops/shapes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

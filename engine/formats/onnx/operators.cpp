@@ -1,6 +1,6 @@
 #include "engine/formats/onnx/operators.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tapewalk::onnx {
 

@@ -3,7 +3,7 @@
 #include "engine/formats/files.h"
 #include "engine/formats/onnx/model_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
@@ -163,7 +163,8 @@ Node::Attribute readAttribute(const proto::AttributeProto& attribute,
 std::string readNameScopes(const proto::NodeProto& node) {
     constexpr int metadataField = 9;
     google::protobuf::UnknownFieldSet fields;
-    fields.ParseFromString(node.SerializeAsString());
+    if (!fields.ParseFromString(node.SerializeAsString()))
+        return {};
     for (int i = 0; i < fields.field_count(); ++i) {
         const google::protobuf::UnknownField& field = fields.field(i);
         proto::StringStringEntryProto entry;

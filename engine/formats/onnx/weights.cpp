@@ -2,7 +2,7 @@
 
 #include "engine/formats/onnx/operator_call.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
