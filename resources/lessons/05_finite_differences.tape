@@ -20,5 +20,5 @@ output(y, estimate, error)
 #: ask value h: The nudge is 10 to the power of −k, and k is 2. What is h?
 #: note forward estimate: This is the measured slope. It took two more runs, for just one input.
 #: note forward error: It is off by 0.07, because the curve bends within the nudge.
-#: note end: The chain rule gives 9.0660864, with no h to choose. Now drag k's number, and watch error.
-#:   At 6 the error is down to 6e-10, but at 14 it is back up at 0.007: the nudge drowns in rounding.
+#: note end: The chain rule gives 9.0660864, with no h to choose. In the source, make k 6, and rest the
+#:   pointer on error: it is down to 6e-10. At 14 it is back up at 0.007: the nudge drowns in rounding.

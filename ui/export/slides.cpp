@@ -124,7 +124,7 @@ private:
                        "</b>&nbsp;&nbsp; " + aside(qs(explanation.remark)) + "<table>";
         const std::span all(explanation.equations);
         for (const Equation& equation : all.first(std::min(all.size(), mostEquationsOnSlide)))
-            html += "<tr>" + cell(coloured(formulaText(equation.symbols), m_colours.text)) +
+            html += "<tr>" + cell(richFormula(equation.symbols, m_colours.text)) +
                     cell(coloured(workingOf(equation), m_colours.text)) +
                     cell(equation.result.empty()
                              ? ""

@@ -130,7 +130,7 @@ bool ArithmeticLine::touchesHidden() const {
 QString ArithmeticLine::wordsOf(const Explanation& explanation) const {
     QString html = "<b>" + plainTip(qs(explanation.headline)) + "</b>";
     if (!explanation.remark.empty() && !debugger().hidden().states)
-        html += "<br>" + coloured(qs(explanation.remark), theme().mutedText);
+        html += "<br>" + richFormula(explanation.remark, theme().mutedText);
     return html;
 }
 
@@ -145,7 +145,7 @@ QString ArithmeticLine::equationsOf(const Explanation& explanation, bool columns
                                  ? qs(equation.shapes)
                                  : tr("at %1;  %2").arg(qs(equation.element), qs(equation.shapes));
         const QStringList parts{
-            plainTip(formulaText(equation.symbols)),
+            richFormula(equation.symbols, theme().text),
             numbers.isEmpty() || numbers == result ? QString() : equals + plainTip(numbers),
             result.isEmpty() ? result
                              : equals + "<b>" + coloured(result, theme().of(m_kind)) + "</b>",

@@ -1,12 +1,20 @@
 #include "ui/theme/text.h"
 
 #include <QLabel>
+#include <QRegularExpression>
 
 namespace tapewalk::ui {
 
 QString formulaText(std::string_view formula) {
     // DejaVu Sans hangs the bar below a c, unless a joiner stands between them.
     return qs(formula).replace(QStringLiteral("c\u0304"), QStringLiteral("c\u200D\u0304"));
+}
+
+QString richFormula(std::string_view formula, const QColor& colour) {
+    static const QRegularExpression barredWord(R"((\p{L})\x{200D}?\x{0304}([\p{L}_][\w#.]*))",
+                                               QRegularExpression::UseUnicodePropertiesOption);
+    return coloured(formulaText(formula), colour)
+        .replace(barredWord, R"(<span style='text-decoration:overline'>\1\2</span>)");
 }
 
 QString passSymbol(DiffPassId pass) {

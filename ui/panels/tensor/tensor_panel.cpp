@@ -41,7 +41,8 @@ TensorPanel::TensorPanel(Workbench& workbench)
     m_axes->setContentsMargins(8, 0, 8, 3);
     m_axes->setVerticalSpacing(2);
     QVBoxLayout* column = panelColumn(this);
-    column->addWidget(controlRow({m_name, m_facet, m_style, copier}, m_name));
+    column->addWidget(controlRow({m_name, copier}, m_name));
+    column->addWidget(controlRow({m_facet, m_style}));
     column->addLayout(m_axes);
     column->addWidget(m_views, 1);
     column->addWidget(m_histogram);

@@ -96,7 +96,7 @@ private:
         m_window.setWindowState(m_presenting ? m_state | Qt::WindowFullScreen : m_state);
         m_frame.showPage(nullptr);
         qobject_cast<Canvas*>(m_frame.panel("graph"))
-            ->setMagnification(m_presenting ? 1.4 * scale : 1);
+            ->setMagnification(m_presenting ? 1.25 * scale : 1);
     }
 
     Frame& m_frame;
