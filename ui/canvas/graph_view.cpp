@@ -62,7 +62,8 @@ void GraphView::refresh(Changes changes) {
         setGraph(drawing());
     if (!isCurrent())
         return;
-    if (changes & Change::Values)
+    // An edit may have kept the pipeline busy when the values came, and ends with Error.
+    if (changes & (Change::Values | Change::Error))
         findKinks();
     m_graph->setMoment(momentFor(*drawing(), moment(), changes), changes & Change::Values);
     placeOverlays();
