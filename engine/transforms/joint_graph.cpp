@@ -164,6 +164,8 @@ private:
             const OriginGuard box(m_builder, Scope{call, Scope::Kind::Transform});
             const Value seed = forward ? tangent : makeSeed(output, id, {});
             if (!forward)
+                m_builder.name(seed, "seed");
+            if (!forward)
                 m_builder.keys().addUser(seed.id(), "seed", id);
             derivatives = forward ? pass.push({&seed, 1}) : pass.pull({&seed, 1});
         }

@@ -217,6 +217,9 @@ private Q_SLOTS:
         Classroom window;
         QVERIFY(window.begin(11));
         QVERIFY(nodeAt(window.workbench(), "grad(tanh)/seed"));
+        QVERIFY(openCase(window.workbench(), "core/baydin.tape"));
+        window.trigger("Show the Derivative as a Graph");
+        QVERIFY(nodeAt(window.workbench(), "grad(y)/seed"));
     }
 
     void quizzesOnAnyGraph() {

@@ -3,36 +3,10 @@
 #include "engine/debugger/explanation.h"
 #include "engine/tensor/number_text.h"
 #include "ui/canvas/caption.h"
+#include "ui/document/wording.h"
 #include "ui/theme/text.h"
 
 namespace tapewalk::ui {
-
-QString BoxTip::words(const Reading& reading) {
-    constexpr Index mostElements = 12;
-    switch (reading.kind) {
-    case Reading::Kind::NotYet:
-        return tr("not reached yet");
-    case Reading::Kind::NoDependency:
-        return tr("none");
-    case Reading::Kind::Unavailable:
-        return tr("not computed");
-    case Reading::Kind::Known:
-        break;
-    default:
-        return reading.text;
-    }
-    if (reading.tensor && reading.tensor.size() <= mostElements)
-        return qs(formatTensor(reading.tensor, mostElements));
-    const Statistics& found = reading.statistics;
-    const QString range = tr("%1 to %2, norm %3")
-                              .arg(qs(formatNumber(found.min, 4)), qs(formatNumber(found.max, 4)),
-                                   qs(formatNumber(found.norm, 4)));
-    return found.finite() ? range
-                          : tr("%1; %2 NaN, %3 infinite")
-                                .arg(range)
-                                .arg(found.nanCount)
-                                .arg(found.infinityCount);
-}
 
 QString BoxTip::of(const Drawing& drawing, const Moment& moment, BoxId box) {
     constexpr qsizetype longestLine = 200;
@@ -53,10 +27,13 @@ QString BoxTip::of(const Drawing& drawing, const Moment& moment, BoxId box) {
     QStringList facts{qs(typeLabel(joint.graph[node])), qs(formatBytes(type.bytes()))};
     if (!moment.statesHidden)
         facts << qs(describe(drawing.walk->timeline().state(node, moment.cursor).status));
+    const auto contents = [&](Facet facet) {
+        return Wording::contents(moment.read(node, facet), facet);
+    };
     lines << qs(definitionOf(joint, node)).left(longestLine) << facts.join(" · ")
-          << tr("Value: %1").arg(words(moment.read(node, Facet::Value)))
+          << tr("Value: %1").arg(contents(Facet::Value))
           << (joint.mode == Mode::Reverse ? tr("Adjoint: %1") : tr("Tangent: %1"))
-                 .arg(words(moment.read(node, Facet::Derivative)));
+                 .arg(contents(Facet::Derivative));
     if (const std::string provenance = provenanceOf(joint, node); !provenance.empty())
         lines << qs(provenance);
     if (moment.kinks.contains(box))

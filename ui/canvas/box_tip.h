@@ -14,9 +14,6 @@ public:
     static QString of(const Drawing& drawing, const Moment& moment, BoxId box);
     /// For a tag: which boxes it stands in for.
     static QString of(const Drawing& drawing, const Tag& tag);
-
-private:
-    static QString words(const Reading& reading);
 };
 
 } // namespace tapewalk::ui

@@ -82,7 +82,7 @@ void Debugger::setCursor(Cursor cursor) {
     if (std::exchange(m_cursor, cursor) == cursor)
         return;
     Changes changes = Change::Cursor;
-    if (!m_selectionLocked && std::exchange(m_selection, {}))
+    if (std::exchange(m_selection, {}))
         changes |= Change::Selection;
     notify(changes);
 }

@@ -66,11 +66,9 @@ public:
     NodeId subject() const { return m_selection ? m_selection : currentNode(); }
     /// A row-major position, which each view wraps to the size of its tensor.
     Index element() const { return m_element; }
-    /// None clears it. The next step clears it too, so that inspectors follow the walk again,
-    /// unless the selection is locked.
+    /// None clears it. The next step clears it too, so that inspectors follow the walk again.
     void select(NodeId node, Index element = 0);
     void setElement(Index element);
-    void setSelectionLocked(bool locked) { m_selectionLocked = locked; }
 
     /// Sorted.
     const std::vector<NodeId>& highlighted() const { return m_highlighted; }
@@ -145,7 +143,6 @@ private:
     Cursor m_cursor;
     NodeId m_selection;
     Index m_element = 0;
-    bool m_selectionLocked = false;
     std::vector<NodeId> m_highlighted;
     Hidden m_hidden;
     std::set<NodeId> m_hiddenHolders;

@@ -1,7 +1,7 @@
 #include "ui/export/storyboard.h"
 
+#include "ui/document/wording.h"
 #include "ui/export/picture.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/text.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "ui/export/trace_table.h"
 
+#include "ui/document/wording.h"
 #include "ui/export/escaping.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/text.h"
 
 #include <QCoreApplication>

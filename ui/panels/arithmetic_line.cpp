@@ -1,6 +1,6 @@
 #include "ui/panels/arithmetic_line.h"
 
-#include "ui/panels/wording.h"
+#include "ui/document/wording.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 

@@ -1,9 +1,9 @@
 #include "ui/panels/descent_panel.h"
 
 #include "engine/language/edits.h"
+#include "ui/document/wording.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/plot.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/text.h"
 
 #include <QLabel>

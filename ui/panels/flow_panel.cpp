@@ -1,8 +1,8 @@
 #include "ui/panels/flow_panel.h"
 
+#include "ui/document/wording.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/plot.h"
-#include "ui/panels/wording.h"
 
 #include <QLabel>
 #include <QVBoxLayout>

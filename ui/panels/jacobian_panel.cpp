@@ -1,8 +1,8 @@
 #include "ui/panels/jacobian_panel.h"
 
+#include "ui/document/wording.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/number_grid.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/text.h"
 
 #include <QLabel>

@@ -1,7 +1,7 @@
 #include "ui/panels/keys_panel.h"
 
+#include "ui/document/wording.h"
 #include "ui/panels/controls.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 

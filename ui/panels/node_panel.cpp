@@ -3,8 +3,8 @@
 #include "engine/debugger/explanation.h"
 #include "engine/graph/op.h"
 #include "engine/tensor/number_text.h"
+#include "ui/document/wording.h"
 #include "ui/panels/controls.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 

@@ -1,6 +1,6 @@
 #include "ui/panels/number_grid.h"
 
-#include "ui/panels/wording.h"
+#include "ui/document/wording.h"
 #include "ui/theme/theme.h"
 
 #include <QKeyEvent>

@@ -1,6 +1,6 @@
 #include "ui/panels/plot.h"
 
-#include "ui/panels/wording.h"
+#include "ui/document/wording.h"
 
 #include <QMouseEvent>
 #include <QPainter>

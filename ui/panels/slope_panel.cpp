@@ -2,9 +2,9 @@
 
 #include "engine/execution/evaluate.h"
 #include "engine/tensor/number_text.h"
+#include "ui/document/wording.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/plot.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/text.h"
 
 #include <QComboBox>

@@ -1,7 +1,7 @@
 #include "ui/shell/commands.h"
 
+#include "ui/document/wording.h"
 #include "ui/panels/source/source_panel.h"
-#include "ui/panels/wording.h"
 #include "ui/shell/prompts.h"
 #include "ui/theme/text.h"
 

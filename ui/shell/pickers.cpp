@@ -1,6 +1,6 @@
 #include "ui/shell/pickers.h"
 
-#include "ui/panels/wording.h"
+#include "ui/document/wording.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 

@@ -1,7 +1,7 @@
 #include "ui/shell/status.h"
 
+#include "ui/document/wording.h"
 #include "ui/panels/banner.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 

@@ -1,7 +1,7 @@
 #include "ui/panels/checkpointing/step_chart.h"
 
+#include "ui/document/wording.h"
 #include "ui/panels/checkpointing/lab.h"
-#include "ui/panels/wording.h"
 
 #include <QMouseEvent>
 

@@ -2,9 +2,9 @@
 
 #include "engine/checkpointing/plan_analysis.h"
 #include "engine/tensor/number_text.h"
+#include "ui/document/wording.h"
 #include "ui/panels/checkpointing/plan_edits.h"
 #include "ui/panels/controls.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 

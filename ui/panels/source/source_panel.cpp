@@ -2,6 +2,7 @@
 
 #include "engine/debugger/explanation.h"
 #include "engine/language/plan_request.h"
+#include "ui/document/wording.h"
 #include "ui/panels/banner.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/source/completer.h"
@@ -9,7 +10,6 @@
 #include "ui/panels/source/find_bar.h"
 #include "ui/panels/source/places.h"
 #include "ui/panels/source/story_fold.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 

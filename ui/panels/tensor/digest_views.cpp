@@ -1,6 +1,6 @@
 #include "ui/panels/tensor/digest_views.h"
 
-#include "ui/panels/wording.h"
+#include "ui/document/wording.h"
 #include "ui/theme/theme.h"
 
 #include <QMouseEvent>

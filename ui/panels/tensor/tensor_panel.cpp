@@ -3,10 +3,10 @@
 #include "engine/debugger/explanation.h"
 #include "engine/debugger/local_rule.h"
 #include "engine/tensor/number_text.h"
+#include "ui/document/wording.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/number_grid.h"
 #include "ui/panels/tensor/digest_views.h"
-#include "ui/panels/wording.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 
@@ -22,9 +22,9 @@
 namespace tapewalk::ui {
 
 TensorPanel::TensorPanel(Workbench& workbench)
-    : Panel(workbench, Change::Cursor | Change::Selection | Change::Values), m_facet(new QComboBox),
-      m_style(new QComboBox), m_name(plainLabel({}, "heading")), m_axes(new QFormLayout),
-      m_views(new QStackedWidget), m_grid(new NumberGrid(tr("Elements"))),
+    : Panel(workbench, Change::Cursor | Change::Selection | Change::Values | Change::Error),
+      m_facet(new QComboBox), m_style(new QComboBox), m_name(plainLabel({}, "heading")),
+      m_axes(new QFormLayout), m_views(new QStackedWidget), m_grid(new NumberGrid(tr("Elements"))),
       m_heat(new TensorHeatView), m_histogram(new TensorHistogram), m_caption(captionLabel()) {
     m_facet->addItems({tr("Value"), Wording::derivative(Mode::Reverse)});
     m_facet->setAccessibleName(tr("Value or derivative"));
@@ -69,7 +69,7 @@ void TensorPanel::refresh(Changes changes) {
                                qs(typeLabel(walk()->graph()[node]))
                          : QString());
     m_name->setToolTip(plainTip(m_name->text()));
-    if (node != m_kinksOf || changes & Change::Values)
+    if (node != m_kinksOf || changes & (Change::Values | Change::Error))
         findKinks(node);
     if (walk())
         m_facet->setItemText(1, Wording::derivative(walk()->joint().mode));

@@ -2,7 +2,7 @@
 
 #include "engine/execution/evaluate.h"
 #include "engine/tensor/number_text.h"
-#include "ui/panels/wording.h"
+#include "ui/document/wording.h"
 #include "ui/theme/text.h"
 
 #include <QHBoxLayout>

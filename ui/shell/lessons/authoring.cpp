@@ -1,7 +1,7 @@
 // Writing notes and questions from the window.
 
 #include "engine/language/story.h"
-#include "ui/panels/wording.h"
+#include "ui/document/wording.h"
 #include "ui/shell/lessons/lessons.h"
 #include "ui/shell/prompts.h"
 #include "ui/theme/text.h"

@@ -1,6 +1,6 @@
 #include "ui/shell/lessons/story_strip.h"
 
-#include "ui/panels/wording.h"
+#include "ui/document/wording.h"
 #include "ui/shell/lessons/answer_row.h"
 #include "ui/shell/lessons/course.h"
 #include "ui/theme/text.h"

@@ -1,4 +1,4 @@
-#include "ui/panels/wording.h"
+#include "ui/document/wording.h"
 
 #include "engine/graph/op.h"
 #include "engine/tensor/number_text.h"
