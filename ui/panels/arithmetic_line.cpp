@@ -152,7 +152,7 @@ QString ArithmeticLine::equationsOf(const Explanation& explanation, bool columns
             "<small>" + coloured(note, theme().mutedText) + "</small>"};
         const QString cell = "<td valign='middle' style='padding-right:12px; white-space:pre'>";
         html += columns ? "<tr>" + cell + parts.join("</td>" + cell) + "</td></tr>"
-                        : "<div>" + parts.join("&nbsp; ") + "</div>";
+                        : "<div style='margin-top:3px'>" + parts.join("&nbsp; ") + "</div>";
     }
     return columns ? "<table cellspacing='0' cellpadding='1'>" + html + "</table>" : html;
 }
