@@ -190,7 +190,7 @@ constinit const Op maxPooling = pooling<false>({
         std::fill_n(y, planes.outputs(), -std::numeric_limits<T>::infinity());
         forEachTap(planes, [=](Index out, Index in) {
             const T challenger = x[in], holder = y[out];
-            y[out] = (challenger > holder) | std::isnan(challenger) ? challenger : holder;
+            y[out] = ((challenger > holder) | std::isnan(challenger)) ? challenger : holder;
         });
     }),
     .jvp = [](const Call& call, std::size_t,
