@@ -59,7 +59,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Svg Test Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Svg Test Widgets)
 
 add_subdirectory(engine)
 add_subdirectory(ui)

@@ -23,7 +23,8 @@ tapewalk_engine_part(checkpointing LIBRARIES Boost::headers)
 tapewalk_engine_part(execution)
 tapewalk_engine_part(debugger)
 tapewalk_engine_part(formats LIBRARIES $<TARGET_NAME_IF_EXISTS:onnx_proto>
-                                       $<TARGET_NAME_IF_EXISTS:ONNX::onnx_proto>)
+                                       $<TARGET_NAME_IF_EXISTS:ONNX::onnx_proto>
+                                       protobuf::libprotobuf)
 set_source_files_properties(formats/onnx/protobuf_reader.cpp PROPERTIES
                             SKIP_UNITY_BUILD_INCLUSION ON)
 tapewalk_engine_part(language)

@@ -27,7 +27,8 @@ set_source_files_properties(engine/test_data.cpp PROPERTIES SKIP_UNITY_BUILD_INC
     COMPILE_DEFINITIONS TAPEWALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # It writes its models in ONNX's text syntax, and has CMake unpack an archive.
 target_link_libraries(engine_onnx_test PRIVATE $<TARGET_NAME_IF_EXISTS:onnx>
-                                               $<TARGET_NAME_IF_EXISTS:ONNX::onnx>)
+                                               $<TARGET_NAME_IF_EXISTS:ONNX::onnx>
+                                               protobuf::libprotobuf)
 target_compile_definitions(engine_onnx_test PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}")
 tapewalk_tests(ui Tapewalk::Ui engine_support)
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")

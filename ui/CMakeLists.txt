@@ -3,7 +3,7 @@ set(CMAKE_AUTOMOC ON)
 
 add_library(tapewalk_ui)
 add_library(Tapewalk::Ui ALIAS tapewalk_ui)
-set(dependencies Tapewalk::Engine Qt6::Concurrent Qt6::Svg Qt6::Widgets)
+set(dependencies Tapewalk::Engine Qt6::Svg Qt6::Widgets)
 target_link_libraries(tapewalk_ui PUBLIC ${dependencies})
 # The engine has members called `slots`, so Qt's words are spelled Q_SIGNALS and Q_SLOTS.
 add_compile_definitions(QT_NO_SIGNALS_SLOTS_KEYWORDS)
