@@ -161,7 +161,7 @@ constexpr Op joining(std::string_view name) {
                 TensorType type = s[0];
                 const auto& ints = s.attributes.ints;
                 if (newAxis)
-                    type.shape.insert(type.shape.end() + ints[0] + 1, ints.back());
+                    type.shape.insert(type.shape.end() + (ints[0] + 1), ints.back());
                 type.shape.end()[ints[0]] = ints.back();
                 return type;
             },

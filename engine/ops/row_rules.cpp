@@ -102,7 +102,7 @@ Value unreduced(const Call& call, Value reduced) {
         return reduced;
     Shape shape = reduced.shape();
     for (auto i = axes->size(); i-- > 0;)
-        shape.insert(shape.end() + (*axes)[i] + 1, 1);
+        shape.insert(shape.end() + ((*axes)[i] + 1), 1);
     return reshape(reduced, std::move(shape));
 }
 
