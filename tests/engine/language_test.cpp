@@ -141,6 +141,7 @@ private Q_SLOTS:
             {"y = grad(lambda v: sum(v * v))(arange(3) * 1.0)", "0 2 4"},
             {"x = array([1.0, 2, 6])\ny = [var(x), x.var(ddof=1), x.std() ** 2]",
              "4.666666666667 7 4.666666666667"},
+            {"y = stack([input(1.0), input(2.0)]) * sum(input([3, 4]))", "7 14"},
             {"y = max(array([-1.0, 2.0]), 0)", "0 2"},
             {"y = jax.lax.max(array([-1.0, 2.0]), 0)", "0 2"},
             {"y = rand([2]) - rand([2], seed=2 ** 31) + randn([2]) - randn([2], seed=2 ** 31 + 1)",
@@ -303,6 +304,11 @@ private Q_SLOTS:
             << "while True: " + QByteArray(100'000, 'a') + " = sin(x)" << true;
         QTest::newRow("lines that mean nothing")
             << QByteArray("#: what\n").repeated(20'000) << true;
+        QTest::newRow("a huge index") << QByteArray("x[None][[9223372036854775807]]") << true;
+        QTest::newRow("a huge count")
+            << QByteArray("enumerate([1, 2], 9223372036854775807)") << true;
+        QTest::newRow("a huge bound")
+            << QByteArray("torch.randint(-9223372036854775807, 3, [1])") << true;
         QTest::newRow("a huge list") << QByteArray("a = [0] * 10 ** 15") << true;
         QTest::newRow("a list in itself") << QByteArray("a = [x]\na.append(a)\noutput(a)") << true;
         QTest::newRow("a deep list")

@@ -139,8 +139,7 @@ Value Arguments::optionalTensor(std::string_view parameter) const {
 }
 
 Index Arguments::integer(std::string_view parameter) const {
-    const Object& object = (*this)[parameter];
-    return object.isInteger() ? object.integer() : toInteger(context, object, subject(parameter));
+    return toInteger(context, (*this)[parameter], subject(parameter));
 }
 
 std::vector<Index> Arguments::integers(std::string_view parameter) const {

@@ -123,12 +123,14 @@ Tensor literalTensor(Context& context, const Object& object) {
 }
 
 Index toInteger(Context& context, const Object& object, std::string_view what) {
-    if (object.isInteger())
-        return object.integer();
-    if (object.is<double>() || object.is<Value>())
-        if (const double number = toNumber(context, object, what);
-            number == std::floor(number) && std::abs(number) < 0x1p62)
-            return static_cast<Index>(number);
+    if (object.isNumber() || object.is<Value>()) {
+        const double number = toNumber(context, object, what);
+        // So that the sum of any two fits.
+        if (std::abs(number) >= 0x1p62)
+            fail("{} is {}, which is past the limit of 2 ** 62", what, number);
+        if (number == std::floor(number))
+            return object.isInteger() ? object.integer() : static_cast<Index>(number);
+    }
     fail("{} must be a whole number, and is {}", what, describe(object));
 }
 

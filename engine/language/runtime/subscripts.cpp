@@ -18,8 +18,7 @@ ops::Range rangeOfSlice(Context& context, const Object& slice, Index size) {
         const Object& item = slice.collection()->items[part];
         if (item.is<None>())
             return {};
-        return std::clamp(toInteger(context, item, "a slice's bound"), -(Index{1} << 62),
-                          Index{1} << 62);
+        return toInteger(context, item, "a slice's bound");
     };
     if (bound(2) == 0)
         fail("a slice's step cannot be 0");
@@ -99,7 +98,7 @@ private:
         if (indices.node().isLeaf() && indices.node().attributes.payload &&
             !indices.node().isInput())
             for (const double index : m_context.recorder.today(indices).toDoubles())
-                ops::Range::fromIndex(static_cast<Index>(index), nextSize());
+                ops::Range::fromIndex(toInteger(m_context, index, "an index"), nextSize());
         return ops::cast(indices, DType::I64);
     }
 
