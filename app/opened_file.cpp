@@ -60,7 +60,7 @@ ReadOptions readOptionsOf(const Options& options) {
 }
 
 template <typename T>
-T settingOr(const std::optional<Stated<T>>& setting, T otherwise) {
+T settingOr(const std::optional<Stated<T>>& setting, const T& otherwise) {
     return setting ? setting->value : otherwise;
 }
 
