@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,7 +9,9 @@
 
 namespace tapewalk {
 
-using Index = std::int64_t;
+/// The type of std::ssize on every system, which std::int64_t is not.
+using Index = std::ptrdiff_t;
+static_assert(sizeof(Index) == 8);
 using Shape = std::vector<Index>;
 using Axes = std::vector<Index>;
 /// Distances between neighbours along each axis, in elements. They may be zero or negative.
