@@ -50,6 +50,7 @@ NodeNames::NodeNames(const Graph& graph, const std::vector<bool>& include) : m_n
     Counter counter;
     nameVariables(graph, include, counter);
     nameTheRest(graph, include, counter);
+    tellOperandsApart(graph);
     Counter parameters;
     for (const KeyTable::User& user : graph.keys.users)
         if (user.name.empty())
@@ -87,13 +88,13 @@ void NodeNames::nameVariables(const Graph& graph, const std::vector<bool>& inclu
             continue;
         if (named.frame)
             m_aliases.push_back({variable.node, named.frame, std::move(named.label)});
-        named = {counter.next(variable.scope, variable.name), {}, variable.scope};
+        named = {counter.next(variable.scope, variable.name), {}, variable.scope, true};
     }
     int inputs = 0;
     for (const Input& input : graph.inputs) {
         Named& named = m_nodes[input.node.index()];
         if (!named.frame)
-            named = {counter.fresh("input", inputs), {}, ScopeId(0)};
+            named = {counter.fresh("input", inputs), {}, ScopeId(0), true};
     }
 }
 
@@ -113,14 +114,30 @@ void NodeNames::nameTheRest(const Graph& graph, const std::vector<bool>& include
         if (node.isLiteral()) {
             const std::string number = formatNumber(node.attributes.real);
             named = {number, number, {}};
-        } else if (!include.empty() && !include[node.id.index()]) {
-            named.local = ":";
-        } else if (!named.frame) {
+        } else if (!named.frame && (include.empty() || include[node.id.index()])) {
             const ScopeId frame = m_scopes[node.origin.scope.index()].frame;
             const NodeId owner = owners[node.id.index()];
             const std::string stem = (owner ? label(owner) : "") + ':' + std::string(node.op->name);
             named = {counter.fresh("t", temporaries), counter.next(frame, stem), frame};
         }
+    }
+}
+
+void NodeNames::tellOperandsApart(const Graph& graph) {
+    std::vector<NodeId> alike;
+    for (const ComputeNode& node : graph.nodes) {
+        if (!m_nodes[node.id.index()].frame)
+            continue;
+        for (std::size_t i = 1; i < node.inputs.size(); ++i) {
+            const NodeId left = node.inputs[i - 1], right = node.inputs[i];
+            if (left != right && isNamed(left) && label(left) == label(right))
+                alike.insert(alike.end(), {left, right});
+        }
+    }
+    for (const NodeId node : alike) {
+        Named& named = m_nodes[node.index()];
+        if (named.isVariable && named.local.empty() && named.frame != ScopeId(0))
+            named.local = std::exchange(named.label, label(named.frame) + '.' + named.label);
     }
 }
 

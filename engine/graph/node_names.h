@@ -15,6 +15,8 @@ namespace tapewalk {
 /// | the third that `h` held             | h#3    | h#3            |
 /// | `scores` in the second `block` call | scores | block#2/scores |
 /// | the second unnamed product in `y =` | t7     | y:mul#2        |
+///
+/// Where neighbouring operands would have the same label, each takes its call's as well: `f#2.h`.
 class NodeNames {
 public:
     NodeNames() = default;
@@ -24,7 +26,7 @@ public:
 
     const std::string& label(NodeId node) const { return m_nodes[node.index()].label; }
     /// Whether the label is a variable's name or an input's, and not made up.
-    bool isNamed(NodeId node) const { return m_nodes[node.index()].local.empty(); }
+    bool isNamed(NodeId node) const { return m_nodes[node.index()].isVariable; }
     std::string path(NodeId node) const;
     /// "block#2"; for a loop's round, its name and number.
     const std::string& label(ScopeId scope) const { return m_scopes[scope.index()].label; }
@@ -41,6 +43,7 @@ private:
         /// The last part of the path, where that is not the label.
         std::string local;
         ScopeId frame;
+        bool isVariable = false;
     };
     struct NamedScope {
         std::string label;
@@ -58,6 +61,7 @@ private:
     void nameScopes(const Graph& graph);
     void nameVariables(const Graph& graph, const std::vector<bool>& include, Counter& counter);
     void nameTheRest(const Graph& graph, const std::vector<bool>& include, Counter& counter);
+    void tellOperandsApart(const Graph& graph);
     std::string pathIn(ScopeId frame, const std::string& local) const;
 
     std::vector<Named> m_nodes;

@@ -6,8 +6,8 @@ output(c)
 
 #: title Fan-out and order
 #: panels source
-#: note start: Here a is used twice, and so is b. Since c is 4 times a, the slope had better come out
-#:   as 4. Let us see how it does.
+#: note start: Here a is used twice, and so is b. A nudge of a therefore has several routes to c, and
+#:   the backward pass must miss none of them.
 #: note seed: A value that is used twice moves the result in two ways. Both have to be counted.
 #: ask adjoint b: Both terms of c are b. What is b's adjoint once both have reported?
 #: note backward c: Each use sends back 1, and the two are added. That is why the line below says +=.

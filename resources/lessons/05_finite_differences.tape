@@ -9,7 +9,9 @@ x = input(0.2)
 k = input(2.0)
 y = logistic(x)
 h = 10 ** -k
-estimate = (logistic(x + h) - logistic(x - h)) / (2 * h)
+right = logistic(x + h)
+left = logistic(x - h)
+estimate = (right - left) / (2 * h)
 error = abs(estimate - grad(logistic)(x))
 output(y, estimate, error)
 

@@ -27,7 +27,9 @@ output(second, first, by_jvp, by_grad, chain)
 #: panels source keys
 #: note start: grad turns a function into another function, made of ordinary operations. So grad works on
 #:   its own results. Each use of it is a pass, with a mark of its own: ε₁, ε₂, and so on.
-#: ask value first: tanh(2) is 0.964, and the slope of tanh is 1 − tanh². What is the first derivative?
+#: note forward first: The slope of tanh is 1 − tanh², and these boxes work out just that.
+#: ask value second: The slope of 1 − tanh² is −2 tanh (1 − tanh²), and tanh(2) is 0.964. What is the
+#:   second derivative?
 #: note forward second: Two more passes, ε₂ and ε₃, nudged the same x. In Keys they are siblings:
 #:   side by side under x.
 #: note forward by_jvp: Nudging the gradient along v gives the Hessian times v, without the Hessian.

@@ -29,8 +29,11 @@ embedding = weight(V, D)
 layers = [{"qkv": weight(D, 3 * D), "out": weight(D, D),
            "up": weight(D, 4 * D), "down": weight(4 * D, D)} for i in range(L)]
 head = weight(D, V)
-x = model(layers, embedding[randint(V, [B, T])])
-loss = cross_entropy(layer_norm(x) @ head, randint(V, [B, T]))
+tokens = randint(V, [B, T])
+x = model(layers, embedding[tokens])
+logits = layer_norm(x) @ head
+targets = randint(V, [B, T])
+loss = cross_entropy(logits, targets)
 output(loss)
 
 #: title Checkpointing a transformer

@@ -132,6 +132,14 @@ private Q_SLOTS:
         QCOMPARE(labels.removeDuplicates(), 0);
     }
 
+    void operandsWithOneNameAreToldApart() {
+        const auto walk = walkOf(readTape("def f(t):\n    h = sin(t)\n    return h\n"
+                                          "x = input(1.0)\ny = f(x) - f(2 * x)\n"));
+        const NodeNames& names = walk->names();
+        QCOMPARE(names.label(names.find("f/h")), "f.h");
+        QCOMPARE(names.label(names.find("f#2/h")), "f#2.h");
+    }
+
     void aSmallCacheReplaysTheSameBits() {
         const auto walk =
             walkOf(caseProgram("checkpointing/dropout_replay.tape"), CheckpointingStrategy::Sqrt);

@@ -101,7 +101,7 @@ private Q_SLOTS:
         QTest::addColumn<QString>("answers");
         const char* const answers[] = {
             "-12;-4;-4", "0;-8", "2;4",    "5,5", "1/100", "0.741", "0",        "h p",
-            "0",         "inf",  "0.0707", "1",   "3",     "s p q", "h4 h7 h9", "log(64)"};
+            "0",         "inf",  "-0.136", "1",   "3",     "s p q", "h4 h7 h9", "log(64)"};
         for (int lesson = 1; lesson <= 16; ++lesson)
             QTest::addRow("%d", lesson) << lesson << answers[lesson - 1];
     }
