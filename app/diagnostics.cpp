@@ -4,7 +4,7 @@
 #include "engine/language/reader.h"
 #include "engine/language/syntax/source_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include "engine/formats/files.h"
 #include "engine/formats/npy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -5,7 +5,7 @@
 #include "tests/engine/numeric_checks.h"
 #include "tests/engine/test_data.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tapewalk::testing {
 

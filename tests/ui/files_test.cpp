@@ -186,7 +186,7 @@ private Q_SLOTS:
         Window window;
         QMimeData data;
         data.setUrls({QUrl::fromLocalFile(fileHolding(square))});
-        QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QDragEnterEvent enter(QPoint(9, 9), Qt::CopyAction, &data, Qt::LeftButton, {});
         QDropEvent drop({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
         QCoreApplication::sendEvent(&window, &enter);
         QCoreApplication::sendEvent(&window, &drop);
