@@ -76,7 +76,7 @@ private Q_SLOTS:
         QTest::newRow("value") << "--input=x1=two" << "--input x1";
         QTest::newRow("budget") << "--budget=1" << "peak";
         QTest::newRow("mode") << "--mode=sideways" << "forward";
-        QTest::newRow("slots") << "--slots=0" << "1 to";
+        QTest::newRow("slots") << "--slots=0" << "1000000000";
         QTest::newRow("dimension") << "--dim=n=3" << "model";
         QTest::newRow("direction") << "--direction=x3" << "x3";
         QTest::newRow("another kind of file")

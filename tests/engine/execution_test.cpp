@@ -46,6 +46,13 @@ JointGraph jointOf(const std::filesystem::path& file, const DerivativeRequest& r
 void* operator new(std::size_t bytes) {
     return countedAllocation(bytes, alignof(std::max_align_t));
 }
+void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
+    try {
+        return operator new(bytes);
+    } catch (const std::bad_alloc&) {
+        return nullptr;
+    }
+}
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
     return countedAllocation(bytes, static_cast<std::size_t>(alignment));
 }

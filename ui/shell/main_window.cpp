@@ -21,6 +21,7 @@
 #include <QPointer>
 #include <QSettings>
 #include <QStackedWidget>
+#include <QTabBar>
 #include <QToolBar>
 #include <QVBoxLayout>
 
@@ -82,8 +83,10 @@ MainWindow::~MainWindow() {
     m_workbench.debugger.blockSignals(true);
     hide();
     QList<QPointer<QObject>> parts;
+    // The layout's own widgets stay, since it goes on using them while the docks go.
     for (QObject* child : children())
-        if (child != layout())
+        if (child != layout() && !qobject_cast<QTabBar*>(child) &&
+            !child->objectName().startsWith("qt_"))
             parts.prepend(child);
     for (const QPointer<QObject>& part : parts)
         delete part;
