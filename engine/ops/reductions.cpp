@@ -1,9 +1,11 @@
 #include "engine/ops/row_rules.h"
+#include "engine/tensor/vector_math.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace tapewalk::ops {
 namespace {
@@ -21,7 +23,8 @@ Kernel sumKernel(const KernelRequest& request) {
         axes.empty() ? 1 : elementCount({shape.end() + axes.back() + 1, shape.end()});
     if (inner < 2 || axes.back() - axes.front() + 1 != std::ssize(axes))
         return reduceRows([]<typename T>(Index n, const T* x) {
-            return averaged ? Row<T>::sum(x, n) / static_cast<T>(n) : Row<T>::sum(x, n);
+            const T total = n < laneCount ? std::accumulate(x, x + n, T(0)) : Row<T>::sum(x, n);
+            return averaged ? total / static_cast<T>(n) : total;
         })(request);
     const Index n = rowLength(shape, request.attributes), outer = request.result.size() / inner;
     constexpr Index strip = 256;

@@ -5,6 +5,22 @@
 #include "engine/tensor/runs.h"
 
 namespace tapewalk {
+namespace {
+
+/// For rows of a few elements: a column at a time, in pieces that stay in the cache.
+template <typename T>
+void copyColumns(const T* from, Index down, Index across, Index rows, Index width, T* to) {
+    for (Index top = 0; top < rows; top += 256) {
+        const Index bottom = std::min(rows, top + 256);
+        for (Index column = 0; column < width; ++column) {
+#pragma GCC unroll 4
+            for (Index row = top; row < bottom; ++row)
+                to[row * width + column] = from[row * down + column * across];
+        }
+    }
+}
+
+} // namespace
 
 Strided::Strided(DType dtype, const Shape& shape, const Strides& strides)
     : m_dtype(dtype), m_size(elementCount(shape)) {
@@ -94,6 +110,11 @@ void Strided::gather(const void* strided, Index begin, Index count, void* dense)
         const auto* from = static_cast<const T*>(strided);
         auto* to = static_cast<T*>(dense);
         const Index step = m_strides.back();
+        if (m_sizes.size() > 1 && m_sizes.back() < 8 && m_sizes.end()[-2] >= 16)
+            return forEachMatrix(
+                begin, count, [&](Index offset, Index done, Index rows, Index width) {
+                    copyColumns(from + offset, m_strides.end()[-2], step, rows, width, to + done);
+                });
         if (step == 1)
             return forEachRun(begin, count, [=](Index offset, Index done, Index length) {
                 copyRun(from + offset, length, to + done);

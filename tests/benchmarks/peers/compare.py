@@ -121,7 +121,10 @@ class Comparison:
         self.row(model, {"torch": frameworks.resnet(model)}, 1.2)
 
     def transforms(self) -> None:
-        self.gradients(sorted((HERE / "workloads").glob("*.tape")), 2)
+        self.gradients(sorted((HERE / "transforms").glob("*.tape")), 2)
+
+    def others(self) -> None:
+        self.gradients(sorted((HERE / "others").glob("*.tape")), 1.2)
 
     def memory(self) -> None:
         def both(file: Path) -> tuple[float, float]:
@@ -164,7 +167,7 @@ class Comparison:
 
 
 def main() -> None:
-    parts = ["classroom", "kernels", "transforms", "memory", "ops"]
+    parts = ["classroom", "kernels", "transforms", "others", "memory", "ops"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"some of {', '.join(parts)}; by default all")
     parser.add_argument(

@@ -1,0 +1,6 @@
+k1 = input(randn([6, 1, 5, 5], seed=1) * 0.2)
+k2 = input(randn([16, 6, 5, 5], seed=2) * 0.1)
+w = input(randn([400, 10], seed=3) * 0.1)
+h = max_pool2d(tanh(conv2d(rand([16, 1, 28, 28], seed=4), k1, padding=2)), 2)
+h = max_pool2d(tanh(conv2d(h, k2, padding=0)), 2)
+output(cross_entropy(reshape(h, [16, 400]) @ w, randint(10, [16], seed=5)))
