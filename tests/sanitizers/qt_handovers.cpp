@@ -5,8 +5,9 @@
 #include <QEvent>
 #include <QThreadPool>
 
+#include <cstdarg>
 #include <dlfcn.h>
-#include <memory>
+#include <mutex>
 #include <sanitizer/tsan_interface.h>
 
 namespace {
@@ -17,10 +18,22 @@ Result callQt(const char* mangledName, Arguments... arguments) {
         std::move(arguments)...);
 }
 
+/// Held while a call is queued, so that Qt's unseen count of references ends on the receiving side.
+std::recursive_mutex& queueOf(QObject* receiver) {
+    static std::recursive_mutex queues[251];
+    return queues[std::hash<QObject*>()(receiver) % std::size(queues)];
+}
+
 } // namespace
 
-extern "C" const char* __tsan_default_options() {
-    return "ignore_noninstrumented_modules=1";
+// The sanitizer's own clone takes QProcess's child for a fork, although it shares our memory.
+extern "C" int __clone(int (*run)(void*), void* stack, int flags, void* argument, ...);
+extern "C" int clone(int (*run)(void*), void* stack, int flags, void* argument, ...) noexcept {
+    std::va_list rest;
+    va_start(rest, argument);
+    int* const descriptor = va_arg(rest, int*);
+    va_end(rest);
+    return __clone(run, stack, flags, argument, descriptor, nullptr, nullptr);
 }
 
 void QThreadPool::start(std::function<void()> task, int priority) {
@@ -44,13 +57,14 @@ bool QThreadPool::waitForDone(int milliseconds) {
 
 bool QMetaObject::invokeMethodImpl(QObject* object, QtPrivate::QSlotObjectBase* slot,
                                    Qt::ConnectionType type, void* result) {
-    __tsan_release(object);
+    const std::scoped_lock queueing(queueOf(object));
     return callQt<bool>("_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBase"
                         "EN2Qt14ConnectionTypeEPv",
                         object, slot, type, result);
 }
 
 bool QObject::event(QEvent* event) {
-    __tsan_acquire(this);
+    if (event->type() == QEvent::MetaCall)
+        const std::scoped_lock queued(queueOf(this));
     return callQt<bool>("_ZN7QObject5eventEP6QEvent", this, event);
 }
