@@ -5,7 +5,9 @@
 #include "ui/canvas/canvas.h"
 #include "ui/panels/tape_model.h"
 #include "ui/panels/tensor/digest_views.h"
+#include "ui/shell/features.h"
 #include "ui/shell/file_commands.h"
+#include "ui/theme/theme.h"
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -103,4 +105,14 @@ int main(int argc, char** argv) {
     });
     report("Moving among them", 100, 16,
            [&](int repeat) { window.debugger().setElement(repeat * 99'991); });
+
+    openText(window.workbench(), "xs = [input(i / 9999) for i in range(20000)]\nh = xs[0]\n"
+                                 "for x in xs:\n    h = tanh(h * x + x) * 0.5 + x\n");
+    awaitPicture(window);
+    window.debugger().goToEnd();
+    for (const PanelRow& row : panelRows())
+        report(qPrintable("Opening " + row.title + ", 20,000 inputs"), 1, 100,
+               [&](int) { window.showOnlyPanels({row.id}); });
+    report("A change of theme, after those", 4, 100,
+           [](int) { applyTheme(theme().isDark ? Theme::light() : Theme::dark()); });
 }

@@ -4,8 +4,10 @@
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
+#include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
+#include <QListView>
 #include <QTableView>
 #include <QTextBrowser>
 #include <QTreeWidget>
@@ -52,6 +54,11 @@ QTextBrowser* linkedPage(const QString& name) {
 QString linkTo(const QString& target, const QString& text) {
     return "<a style='text-decoration:none' href='" + target + "'>" +
            coloured(text, theme().accent) + "</a>";
+}
+
+void expectManyItems(QComboBox& list) {
+    list.setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    qobject_cast<QListView*>(list.view())->setUniformItemSizes(true);
 }
 
 QTableView* compactTable(const QString& name) {

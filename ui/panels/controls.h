@@ -6,6 +6,7 @@
 
 #include <initializer_list>
 
+class QComboBox;
 class QLabel;
 class QTableView;
 class QTextBrowser;
@@ -29,6 +30,8 @@ QLabel* captionLabel(const QString& text = {});
 /// Rich text whose links are only reported, by anchorClicked(); and such a link.
 QTextBrowser* linkedPage(const QString& name);
 QString linkTo(const QString& target, const QString& text);
+/// Keeps a list that may hold thousands of names from measuring each of them.
+void expectManyItems(QComboBox& list);
 /// With tight rows of one height.
 QTableView* compactTable(const QString& name);
 /// Its first column takes the room that the others leave.

@@ -57,7 +57,7 @@ SlopePanel::SlopePanel(Workbench& workbench)
       m_reach(new QComboBox), m_outputs(new Plot(tr("Output"))), m_slopes(new Plot(tr("Slope"))),
       m_caption(captionLabel()) {
     m_input->setAccessibleName(tr("Input to vary"));
-    m_input->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    expectManyItems(*m_input);
     m_reach->setAccessibleName(tr("How far to vary it"));
     for (const double reach : {0.01, 0.1, 0.5, 2.0, 10.0, 100.0})
         m_reach->addItem("± " + numberText(reach), reach);

@@ -1,6 +1,7 @@
 #include "ui/shell/pickers.h"
 
 #include "ui/document/wording.h"
+#include "ui/panels/controls.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -29,7 +30,7 @@ Pickers::Pickers(Workbench& workbench)
     m_mode->addItems({tr("Reverse"), tr("Forward")});
     m_subject = addPicker("subject", tr("Output"),
                           tr("The output that is differentiated, or the input that is nudged."));
-    m_subject->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    expectManyItems(*m_subject);
     m_subject->setMinimumContentsLength(9);
     m_subject->view()->setMinimumWidth(200);
     m_strategy = addPicker("strategy", tr("Strategy"),
