@@ -19,6 +19,9 @@ template <typename... Parts>
     failAt({}, message, std::forward<Parts>(parts)...);
 }
 
+constexpr std::string_view adviceOnTwoLines =
+    "to carry an expression over two lines, put it in brackets";
+
 /// "; did you mean 'sin'?" for the candidate nearest to `name`, or nothing if none is near.
 std::string didYouMean(std::string_view name, const std::vector<std::string_view>& candidates);
 /// "1 value", "2 values".
