@@ -47,7 +47,13 @@ const Lab::Entry& Lab::Results::of(CheckpointingStrategy strategy) const {
     return *std::ranges::find(entries, strategy, &Entry::strategy);
 }
 
-Lab::Lab(Workbench& workbench) : QObject(&workbench), m_workbench(workbench) {}
+Lab::Lab(Workbench& workbench) : QObject(&workbench), m_workbench(workbench) {
+    // Hidden panels ask for nothing, so work on the last graph would otherwise run to its end.
+    connect(&workbench.debugger, &Debugger::changed, this, [this](Changes changes) {
+        if (changes & Change::Graph)
+            followProblem();
+    });
+}
 
 Lab& Lab::of(Workbench& workbench) {
     auto* lab = workbench.findChild<Lab*>({}, Qt::FindDirectChildrenOnly);
