@@ -54,7 +54,8 @@ private Q_SLOTS:
         for (const QStringList& step :
              {QStringList{"-S", inSources("tests/examples"), "-B", build, "-G", CMAKE_GENERATOR,
                           "-DCMAKE_PREFIX_PATH=" + installed(""),
-                          "-DCMAKE_CXX_COMPILER=" CXX_COMPILER, "-DCMAKE_CXX_FLAGS=" CXX_FLAGS},
+                          QString("-DCMAKE_CXX_COMPILER=") + CXX_COMPILER,
+                          QString("-DCMAKE_CXX_FLAGS=") + CXX_FLAGS},
               QStringList{"--build", build}}) {
             const QString log = outputOf(CMAKE_COMMAND, step);
             QVERIFY2(!log.startsWith("failed"), qPrintable(log));
