@@ -19,6 +19,7 @@
 #include <QMenuBar>
 #include <QMimeData>
 #include <QPointer>
+#include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
 #include <QTabBar>
@@ -55,7 +56,7 @@ MainWindow::MainWindow() {
     applyTheme(settings.value(darkKey, darkDesktop).toBool() ? Theme::dark() : Theme::light());
     setWindowIcon(QIcon(":/icons/tapewalk.svg"));
     setAcceptDrops(true);
-    resize(1280, 720);
+    resize(QSize(1280, 720).expandedTo(screen()->availableSize() * 0.85));
 
     makeMenus();
     makeCentre();
