@@ -156,6 +156,19 @@ private Q_SLOTS:
         QTRY_VERIFY(window.document().text().starts_with("x = input(-0.5625)"));
     }
 
+    void aThousandIsNeverReadAsOne() {
+        const QLocale before;
+        const auto restore = qScopeGuard([&] { QLocale::setDefault(before); });
+        QLocale::setDefault(QLocale(QLocale::English));
+        bool isNumber = true;
+        ui::plainNumber("1,000").toDouble(&isNumber);
+        QVERIFY(!isNumber);
+        QCOMPARE(ui::plainNumber("0,125"), "0.125");
+        QCOMPARE(ui::plainNumber("1,25"), "1.25");
+        QLocale::setDefault(QLocale(QLocale::German));
+        QCOMPARE(ui::plainNumber("1,125"), "1.125");
+    }
+
     void aModelOpensFromAnyFolder() {
         const QTemporaryDir folder(QDir::temp().filePath("Übung 1 é XXXXXX"));
         const QString path = folder.filePath("mein Netz ü.onnx");

@@ -1,6 +1,7 @@
 #include "ui/theme/text.h"
 
 #include <QLabel>
+#include <QLocale>
 #include <QRegularExpression>
 
 namespace tapewalk::ui {
@@ -25,7 +26,10 @@ QString passSymbol(DiffPassId pass) {
 }
 
 QString plainNumber(QString typed) {
-    return typed.replace(u'−', u'-').replace(u',', u'.').trimmed();
+    static const QRegularExpression thousands(R"(^[-+]?[1-9]\d{0,2},\d{3}(?!\d))");
+    typed = typed.replace(u'−', u'-').trimmed();
+    const bool ambiguous = QLocale().decimalPoint() != u',' && typed.contains(thousands);
+    return ambiguous ? typed : typed.replace(u',', u'.');
 }
 
 QString plainTip(const QString& text) {

@@ -24,7 +24,8 @@ QString formulaText(std::string_view formula);
 QString richFormula(std::string_view formula, const QColor& colour);
 /// "ε₂"
 QString passSymbol(DiffPassId pass);
-/// A typed number as the language spells it: in any locale, a comma is a decimal mark too.
+/// A typed number as the language spells it: a comma is a decimal mark too. Where the locale could
+/// mean a thousand by "1,000", the comma stays, and the text is then no number.
 QString plainNumber(QString typed);
 
 /// `text` as rich text that shows it literally: for tooltips, and for parts of rich labels.

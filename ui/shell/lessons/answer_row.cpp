@@ -25,7 +25,9 @@ std::optional<double> typedNumber(QString text) {
         text = plainNumber(text).replace(QChar(u'∞'), "inf").toLower();
     try {
         const Program program = readTape("output(" + text.toStdString() + ")");
-        const Value value = program.outputs.at(0).value;
+        if (program.outputs.size() != 1)
+            return std::nullopt;
+        const Value value = program.outputs[0].value;
         return value.size() == 1 ? std::optional(EagerEvaluator()(value).at(0)) : std::nullopt;
     } catch (const std::exception&) {
         return std::nullopt;
