@@ -4,8 +4,25 @@
 #include <stdexcept>
 #include <stop_token>
 #include <string>
+#include <string_view>
 
 namespace tapewalk {
+
+/// The name of a source file. Each name is stored once, so a copy costs no more than a number. The
+/// default is the document that is being read.
+class SourceFile {
+public:
+    SourceFile() = default;
+    explicit SourceFile(std::string_view name);
+
+    /// Empty for the document itself.
+    std::string_view name() const;
+    explicit operator bool() const { return m_number != 0; }
+    bool operator==(const SourceFile&) const = default;
+
+private:
+    std::uint32_t m_number = 0;
+};
 
 /// A stretch of source text. Lines and columns count from 1, columns in code points, and the end
 /// is exclusive. Line 0 means that there is no place.
@@ -14,6 +31,7 @@ struct SourceSpan {
     std::uint32_t column = 0;
     std::uint32_t endLine = 0;
     std::uint32_t endColumn = 0;
+    SourceFile file;
 
     explicit operator bool() const { return line != 0; }
     bool operator==(const SourceSpan&) const = default;

@@ -9,9 +9,9 @@
 
 namespace tapewalk {
 
-/// The type of std::ssize on every system, which std::int64_t is not.
-using Index = std::ptrdiff_t;
-static_assert(sizeof(Index) == 8);
+/// 64 bits on every target, so that a graph has the same sizes everywhere. On some targets it is
+/// therefore not the type of std::ssize.
+using Index = std::int64_t;
 using Shape = std::vector<Index>;
 using Axes = std::vector<Index>;
 /// Distances between neighbours along each axis, in elements. They may be zero or negative.
