@@ -5,10 +5,12 @@ project(Tapewalk VERSION 0.1.0 LANGUAGES CXX
 include(CMakeDependentOption)
 include(GNUInstallDirs)
 
+option(TAPEWALK_GUI "Build the window and the export command, which need Qt" ON)
 option(TAPEWALK_NATIVE "Use every instruction of the building machine" OFF)
 option(TAPEWALK_FUZZ "Build libFuzzer targets, under ASan and UBSan; needs Clang" OFF)
 set(TAPEWALK_CPU_LEVELS "" CACHE STRING "Further builds of the engine, such as x86-64-v3")
-option(BUILD_TESTING "Build the tests and benchmarks" ON)
+cmake_dependent_option(BUILD_TESTING "Build the tests and benchmarks, which need Qt" ON
+                       TAPEWALK_GUI OFF)
 # A DLL would have to name every object that it exports.
 cmake_dependent_option(BUILD_SHARED_LIBS "Build the engine and the window as shared libraries" ON
                        "NOT WIN32" OFF)
@@ -59,10 +61,12 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Svg Test Widgets)
 
 add_subdirectory(engine)
-add_subdirectory(ui)
+if(TAPEWALK_GUI)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Svg Test Widgets)
+    add_subdirectory(ui)
+endif()
 add_subdirectory(app)
 add_subdirectory(installer)
 if(BUILD_TESTING)

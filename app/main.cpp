@@ -1,32 +1,15 @@
 #include "app/diagnostics.h"
 #include "app/options.h"
 #include "engine/tensor/parallel.h"
-#include "ui/shell/application.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 
 namespace tapewalk::app {
 namespace {
-
-/// Without one, Qt would abort.
-bool hasDisplay() {
-#if defined(_WIN32) || defined(__APPLE__)
-    return true;
-#else
-    return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
-                               [](const char* name) {
-                                   const char* value = std::getenv(name);
-                                   return value && *value;
-                               });
-#endif
-}
 
 ExitStatus askForCommand(std::string_view cause) {
     fmt::print(stderr,
@@ -68,10 +51,11 @@ public:
             return m_app.exit(error) == 0 ? Done : BadInput;
         }
         if (!m_command) {
-            if (!hasDisplay())
-                return askForCommand("there is no display for the window");
-            int windowArguments = 1;
-            return ui::runWindow(windowArguments, argv, m_options.file);
+            try {
+                return windowCommand(m_options, argv);
+            } catch (const Error& error) {
+                return askForCommand(error.what());
+            }
         }
         Diagnostics diagnostics(m_options.file);
         try {

@@ -46,4 +46,7 @@ ExitStatus planCommand(const Options& options);
 ExitStatus exportCommand(const Options& options);
 ExitStatus checkCommand(const Options& options);
 
+/// Runs the window until it is closed, and returns its exit status. Throws Error if it cannot open.
+int windowCommand(const Options& options, char** argv);
+
 } // namespace tapewalk::app

@@ -53,6 +53,17 @@ if(BUILD_SHARED_LIBS)
             DESTINATION ${package_folder} COMPONENT Library)
 endif()
 
+file(RELATIVE_PATH to_libraries /${CMAKE_INSTALL_BINDIR} /${private_libraries})
+set(origin $<IF:$<PLATFORM_ID:Darwin>,@executable_path,$ORIGIN>)
+set_target_properties(tapewalk PROPERTIES INSTALL_RPATH ${origin}/${to_libraries})
+
+if(NOT TAPEWALK_GUI)
+    # The packages and the desktop's files belong to the window.
+    install(TARGETS tapewalk COMPONENT Program)
+    tapewalk_install_manual(${CMAKE_INSTALL_DATADIR}/doc/tapewalk COMPONENT Program)
+    return()
+endif()
+
 if(WIN32)
     include(windows/install.cmake)
 elseif(APPLE)

@@ -17,8 +17,6 @@ endfunction()
 
 # Program
 
-file(RELATIVE_PATH to_libraries /${CMAKE_INSTALL_BINDIR} /${private_libraries})
-set_target_properties(tapewalk PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
 set_target_properties(tapewalk_ui PROPERTIES INSTALL_RPATH $ORIGIN)
 install(TARGETS tapewalk COMPONENT Program)
 if(BUILD_SHARED_LIBS)
