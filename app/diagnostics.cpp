@@ -1,7 +1,7 @@
 #include "app/diagnostics.h"
 
 #include "engine/formats/files.h"
-#include "engine/language/reader.h"
+#include "engine/language/encoding.h"
 #include "engine/language/syntax/source_text.h"
 
 #include <fmt/format.h>
@@ -46,8 +46,8 @@ void Diagnostics::print(std::string_view severity, const Error& error) {
 
 std::string_view Diagnostics::line(std::uint32_t number) try {
     if (m_lineStarts.empty()) {
-        m_text = readFile(pathFromUtf8(m_file), maxTapeBytes);
-        m_lineStarts.push_back(m_text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+        m_text = readTextFile(pathFromUtf8(m_file));
+        m_lineStarts.push_back(0);
     }
     while (m_lineStarts.size() < number)
         m_lineStarts.push_back(language::lineAt(m_text, m_lineStarts.back()).next);

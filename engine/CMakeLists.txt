@@ -27,7 +27,7 @@ tapewalk_engine_part(formats LIBRARIES $<TARGET_NAME_IF_EXISTS:onnx_proto>
                                        protobuf::libprotobuf)
 set_source_files_properties(formats/onnx/protobuf_reader.cpp PROPERTIES
                             SKIP_UNITY_BUILD_INCLUSION ON)
-tapewalk_engine_part(language)
+tapewalk_engine_part(language LIBRARIES Boost::headers)
 
 # Kernels keep IEEE arithmetic, NaN and infinity included. These flags only drop errno and traps,
 # so that loops vectorise, and keep the compiler from fusing a multiply and an add on its own.

@@ -1,7 +1,7 @@
 #include "engine/language/annotations.h"
 
 #include "engine/graph/node_names.h"
-#include "engine/language/syntax/scanner.h"
+#include "engine/language/syntax/annotation_lines.h"
 #include "engine/tensor/number_text.h"
 
 #include <fmt/format.h>
@@ -15,10 +15,14 @@
 namespace tapewalk {
 namespace {
 
+using language::AnnotationLines;
+using language::annotationLines;
 using language::Extent;
 using language::Replacement;
 
 constexpr std::size_t maxProblems = 10'000;
+
+constexpr std::string_view graphKeywords[] = {"input", "switch"};
 
 // Each list is in the order of its enum.
 constexpr std::string_view breakWords[] = {"forward", "recompute", "backward", "free", "write",
@@ -28,67 +32,6 @@ constexpr std::string_view noteWords[] = {"forward", "recompute", "backward",
 constexpr std::string_view askWords[] = {"value", "adjoint", "stored", "recomputed"};
 constexpr std::string_view switchWords[] = {"shared-pass", "redrawn-mask"};
 constexpr std::string_view modeWords[] = {"reverse", "forward"};
-
-/// One annotation, with the lines in which its text goes on.
-struct AnnotationLines {
-    std::uint32_t line = 0;
-    /// From the `#:` to the end of the last line's content.
-    Extent content;
-    Extent wholeLines;
-    std::string words;
-
-    std::string_view keyword() const {
-        return std::string_view(words).substr(0, words.find_first_of(" \t"));
-    }
-    SourceSpan place() const { return {line, 1, line, language::codePointCount(words) + 4}; }
-};
-
-/// The strings that span lines, last first.
-std::vector<Extent> longStrings(std::string_view text) {
-    std::vector<Extent> strings;
-    if (text.find(R"(""")") == std::string_view::npos && text.find("'''") == std::string_view::npos)
-        return strings;
-    using Kind = language::Token::Kind;
-    language::Scanner scanner(text);
-    for (language::Token token = scanner.next(); token.kind != Kind::End; token = scanner.next())
-        if (token.kind == Kind::String && token.place.endLine > token.place.line)
-            strings.push_back(token.extent);
-    std::ranges::reverse(strings);
-    return strings;
-}
-
-std::vector<AnnotationLines> annotationLines(std::string_view text) {
-    std::vector<Extent> strings = longStrings(text);
-    std::vector<AnnotationLines> found;
-    std::uint32_t number = 0;
-    for (std::uint32_t offset = 0; offset < text.size();) {
-        const language::Line line = language::lineAt(text, offset);
-        const std::string_view content = language::withoutLeadingBlanks(line.content.of(text));
-        ++number;
-        offset = line.next;
-        while (!strings.empty() && strings.back().end <= line.content.begin)
-            strings.pop_back();
-        if (!content.starts_with("#:") ||
-            (!strings.empty() && strings.back().begin < line.content.begin))
-            continue;
-        const std::string_view words = language::trimmed(content.substr(2));
-        AnnotationLines* last = found.empty() ? nullptr : &found.back();
-        if (last && last->wholeLines.end == line.content.begin && content.starts_with("#:   ") &&
-            (last->keyword() == "note" || last->keyword() == "ask")) {
-            (last->words += ' ') += words;
-            last->content.end = line.content.end;
-            last->wholeLines.end = line.next;
-        } else if (!words.empty()) {
-            const auto begin = static_cast<std::uint32_t>(content.data() - text.data());
-            const bool marked = line.content.begin == 0 && text.starts_with("\xEF\xBB\xBF");
-            found.push_back({number,
-                             {begin, line.content.end},
-                             {marked ? 3 : line.content.begin, line.next},
-                             std::string(words)});
-        }
-    }
-    return found;
-}
 
 /// Takes an annotation apart from the left.
 class AnnotationWords {
@@ -288,6 +231,32 @@ Annotations readAnnotations(std::string_view text) {
                         source.place());
     }
     return annotations;
+}
+
+std::string codeOf(std::string_view text) {
+    std::vector<Replacement> blanks;
+    for (const AnnotationLines& source : annotationLines(text))
+        if (std::ranges::count(graphKeywords, source.keyword()) == 0)
+            blanks.push_back(
+                {source.wholeLines, std::string(source.lastLine - source.line + 1, '\n')});
+    std::string code = language::replaced(text, std::move(blanks));
+    code.erase(code.find_last_not_of("\r\n") + 1);
+    return code;
+}
+
+std::string annotationsOf(std::string_view text) {
+    std::string lines;
+    for (const AnnotationLines& source : annotationLines(text))
+        (lines += source.content.of(text)) += language::lineEnding(text);
+    return lines;
+}
+
+std::vector<std::uint32_t> storyLines(std::string_view text) {
+    std::vector<std::uint32_t> lines;
+    for (const AnnotationLines& source : annotationLines(text))
+        for (std::uint32_t line = source.line; source.isStory() && line <= source.lastLine; ++line)
+            lines.push_back(line);
+    return lines;
 }
 
 std::vector<Error> missingNodes(const Annotations& annotations, const NodeNames& names) {

@@ -101,6 +101,14 @@ struct Annotations {
 /// Throws only for a newer format version, or for thousands of lines that cannot be understood.
 Annotations readAnnotations(std::string_view text);
 
+/// The text with only what bears on the graph: other `#:` lines are left blank, so that the code
+/// keeps its places. Two texts with the same code give the same graph.
+std::string codeOf(std::string_view text);
+/// The `#:` lines alone.
+std::string annotationsOf(std::string_view text);
+/// The numbers of the lines that notes and questions take, in order.
+std::vector<std::uint32_t> storyLines(std::string_view text);
+
 /// A message, at its line, for each pin, breakpoint, note and question whose node is gone.
 std::vector<Error> missingNodes(const Annotations& annotations, const NodeNames& names);
 

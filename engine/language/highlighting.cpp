@@ -1,6 +1,7 @@
 #include "engine/language/highlighting.h"
 
 #include "engine/language/library.h"
+#include "engine/language/syntax/annotation_lines.h"
 #include "engine/language/syntax/scanner.h"
 
 #include <algorithm>
@@ -30,8 +31,8 @@ Highlight::Kind highlightOf(const Token& previous, const Token& token, const Tok
     case Token::Kind::Punctuation:
         return Kind::Operator;
     case Token::Kind::Comment:
-        return previous.text.empty() && token.text.starts_with("#:") ? Kind::Annotation
-                                                                     : Kind::Comment;
+        return previous.text.empty() && language::isAnnotationLine(token.text) ? Kind::Annotation
+                                                                               : Kind::Comment;
     default:
         return Kind::Invalid;
     }

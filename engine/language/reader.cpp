@@ -4,6 +4,7 @@
 #include "engine/formats/model_text.h"
 #include "engine/graph/node_names.h"
 #include "engine/language/annotations.h"
+#include "engine/language/encoding.h"
 #include "engine/language/functions/documents.h"
 #include "engine/language/runtime/interpreter.h"
 #include "engine/language/syntax/lexer.h"
@@ -160,7 +161,7 @@ ProgramFile readProgramFile(const std::filesystem::path& file, ReadOptions optio
         return {
             OnnxModel::read(file).toProgram({options.inputs, options.dimensions, options.stop})};
     options.folder = folderOf(file);
-    std::string text = readFile(file, maxTapeBytes);
+    std::string text = readTextFile(file);
     Program program = readTape(text, options);
     return {std::move(program), std::move(text)};
 }

@@ -75,6 +75,14 @@ private Q_SLOTS:
         QCOMPARE(read.problems[0].place().line, 7U);
     }
 
+    void tellsAnnotationsFromCode() {
+        const std::string code = "'''\n#: note end: in a string\n'''\ny = 1 #: keep y\n";
+        const std::string lines = "#: note end: an input\n#:   more\n#: input x: 2\n#: slots 2\n";
+        QCOMPARE(codeOf(code + lines), code + "\n\n#: input x: 2");
+        QCOMPARE(annotationsOf(code + lines), lines);
+        QCOMPARE(storyLines(code + lines), (std::vector<std::uint32_t>{5, 6}));
+    }
+
     void changesOnlyItsOwnLines() {
         const std::string text =
             "\xEF\xBB\xBF#: keep a\r\ny = 1 \r\n#: note end: a\r\n#:   b\r\n#: slots 2";

@@ -2,7 +2,6 @@
 
 #include "engine/language/plan_request.h"
 #include "engine/language/reader.h"
-#include "engine/language/syntax/source_text.h"
 #include "ui/document/shared_pass.h"
 #include "ui/theme/text.h"
 
@@ -15,22 +14,6 @@ constexpr int progressDelayMs = 300;
 constexpr int progressIntervalMs = 100;
 /// How long a new walk waits for its values before it is shown without them.
 constexpr int publishDelayMs = 60;
-
-/// The text with its `#:` lines left blank, so that the code keeps its places. Any that may
-/// give an input its value counts as code.
-std::string codeOf(std::string_view text) {
-    std::string code;
-    for (std::uint32_t offset = 0; offset < text.size();) {
-        const language::Line line = language::lineAt(text, offset);
-        const std::string_view content = language::withoutLeadingBlanks(line.content.of(text));
-        if (!content.starts_with("#:") || content.find("input") != std::string_view::npos)
-            code += line.content.of(text);
-        code += '\n';
-        offset = line.next;
-    }
-    code.erase(code.find_last_not_of('\n') + 1);
-    return code;
-}
 
 bool sameProblem(const Pipeline::Source& a, const Pipeline::Source& b) {
     const DerivativeRequest first = a.request();

@@ -1,19 +1,15 @@
 #include "ui/document/text_file.h"
 
 #include "engine/formats/files.h"
+#include "engine/language/encoding.h"
 #include "engine/language/reader.h"
-#include "engine/language/syntax/source_text.h"
-#include "ui/theme/text.h"
 
 #include <QCoreApplication>
 #include <QDir>
 #include <QSaveFile>
-#include <QStringDecoder>
 
 namespace tapewalk::ui {
 namespace {
-
-constexpr auto byteOrderMark = "\xEF\xBB\xBF";
 
 struct TextFile {
     Q_DECLARE_TR_FUNCTIONS(TextFile)
@@ -41,24 +37,11 @@ void writeBytes(const QString& path, const QByteArray& bytes) {
 }
 
 std::string decodeText(const QByteArray& bytes) {
-    QStringDecoder decode(QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8),
-                          QStringConverter::Flag::Stateless);
-    QString text = decode(bytes);
-    text.replace("\r\n", "\n").replace('\r', '\n').replace(QChar::ParagraphSeparator, '\n');
-    if (decode.hasError() || text.contains(QChar::Null)) {
-        const qsizetype at =
-            text.indexOf(decode.hasError() ? QChar::ReplacementCharacter : QChar::Null);
-        throw Error(TextFile::tr("line %1 is not UTF-8 text; save the file as UTF-8")
-                        .arg(text.left(at).count('\n') + 1)
-                        .toStdString());
-    }
-    return text.toStdString();
+    return tapewalk::decodeText(bytes.toStdString());
 }
 
 QByteArray encodeText(const std::string& text, const QByteArray& model) {
-    const std::string_view ending = language::lineEnding({model.data(), std::size_t(model.size())});
-    QByteArray bytes = QByteArray::fromStdString(text).replace('\n', qs(ending).toUtf8());
-    return model.startsWith(byteOrderMark) ? bytes.prepend(byteOrderMark) : bytes;
+    return QByteArray::fromStdString(tapewalk::encodeText(text, model.toStdString()));
 }
 
 } // namespace tapewalk::ui

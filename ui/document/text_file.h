@@ -1,6 +1,6 @@
 #pragma once
 
-// Between a file's bytes and a document's text, which is UTF-8 with "\n" between lines.
+// A document's file, as Qt's bytes.
 
 #include <QByteArray>
 #include <QString>
@@ -14,9 +14,8 @@ QByteArray readBytes(const QString& path);
 /// Replaces the file in one step, or throws an Error and leaves it as it was.
 void writeBytes(const QString& path, const QByteArray& bytes);
 
-/// Throws an Error if the bytes are not text.
+// As in engine/language/encoding.h.
 std::string decodeText(const QByteArray& bytes);
-/// With the byte-order mark and the line ending of `model`.
 QByteArray encodeText(const std::string& text, const QByteArray& model);
 
 } // namespace tapewalk::ui

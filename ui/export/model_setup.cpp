@@ -14,14 +14,6 @@ namespace tapewalk::ui {
 
 namespace {
 
-std::string annotationLinesOf(const std::string& text) {
-    QString kept;
-    for (const QString& line : qs(text).split('\n'))
-        if (line.trimmed().startsWith("#:"))
-            kept += line + '\n';
-    return kept.toStdString();
-}
-
 class ModelStrip : public Banner {
     Q_DECLARE_TR_FUNCTIONS(ModelStrip)
 
@@ -85,7 +77,7 @@ private:
             m_setup = dialog->setup();
             m_document.edit([this](const std::string& text) {
                 return tapeCalling(*m_model, toUtf8(file().filename()), m_setup) +
-                       annotationLinesOf(withSetting(text, "output", {}));
+                       annotationsOf(withSetting(text, "output", {}));
             });
             describe();
         });

@@ -37,15 +37,14 @@ char closerOf(const Token& bracket) {
 void checkText(std::string_view text) {
     if (std::cmp_greater(text.size(), maxTapeBytes))
         fail("the text is longer than the limit of {} MiB", maxTapeBytes >> 20);
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        failAt({1, 1, 1, 2}, "this file is in UTF-16 or UTF-32; save it as UTF-8");
     std::uint32_t line = 1, column = 1;
     for (std::size_t offset = 0; offset < text.size(); ++column) {
         const CodePoint next = codePointAt(text, offset);
         if (next.value == CodePoint::invalid || next.value == 0)
-            failAt({line, column, line, column + 1},
-                   "found the byte 0x{:02X}, which is not UTF-8 text; save the file as UTF-8",
-                   static_cast<unsigned char>(text[offset]));
+            failAt(
+                {line, column, line, column + 1},
+                "line {} is not UTF-8 text, since it has the byte 0x{:02X}; save the file as UTF-8",
+                line, static_cast<unsigned char>(text[offset]));
         offset += next.size;
         if (next.value == '\n' || (next.value == '\r' && !text.substr(offset).starts_with('\n'))) {
             ++line;

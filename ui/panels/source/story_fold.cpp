@@ -3,7 +3,7 @@
 #include <QPlainTextEdit>
 #include <QTextBlock>
 
-#include <set>
+#include <algorithm>
 #include <utility>
 
 namespace tapewalk::ui {
@@ -33,20 +33,15 @@ StoryFold::StoryFold(Document& document, QPlainTextEdit& editor)
 }
 
 void StoryFold::apply() {
-    std::set<int> firstLines;
-    for (const Annotations::Note& note : m_document.annotations().notes)
-        firstLines.insert(static_cast<int>(note.line));
-    for (const Annotations::Question& question : m_document.annotations().questions)
-        firstLines.insert(static_cast<int>(question.line));
-    setVisible(!firstLines.empty());
+    const std::vector<std::uint32_t> lines = storyLines(m_document.text());
+    setVisible(!lines.empty());
     setText(m_folded ? tr("Show the Notes and Questions") : tr("Hide the Notes and Questions"));
     if (!std::exchange(m_applied, m_folded) && !m_folded)
         return;
     QTextDocument& text = *m_editor.document();
-    bool inStory = false;
     for (QTextBlock block = text.begin(); block.isValid(); block = block.next()) {
-        inStory = firstLines.contains(block.blockNumber() + 1) ||
-                  (inStory && block.text().trimmed().startsWith("#:   "));
+        const bool inStory =
+            std::ranges::binary_search(lines, std::uint32_t(block.blockNumber() + 1));
         const bool visible = !inStory || !m_folded || block == m_editor.textCursor().block();
         if (block.isVisible() != visible) {
             block.setVisible(visible);
