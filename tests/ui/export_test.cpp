@@ -81,13 +81,13 @@ class ExportTest : public QObject {
     }
 
     /// Triggers an action of the Export menu, and gives its dialog a name.
-    QString exportFrom(Window& window, const char* action, const QString& name) {
+    QString exportFrom(Window& window, const QString& action, const QString& name) {
         const QString path = m_folder.filePath(name);
         onNextDialog([&](QDialog& dialog) {
             dialog.findChild<QLineEdit*>("fileNameEdit")->setText(path);
             dialog.accept();
         });
-        window.findChild<QAction*>(action)->trigger();
+        window.trigger(action);
         return m_folder.filePath(name);
     }
 
@@ -194,12 +194,12 @@ private Q_SLOTS:
         Window window;
         QVERIFY(openText(window.workbench(), lesson + "#: mode forward\n"));
         QTRY_VERIFY(qobject_cast<Canvas*>(window.panel("graph"))->isCurrent());
-        const QString script = exportFrom(window, "exportJax", "menu") + ".py";
+        const QString script = exportFrom(window, "JAX Script…", "menu") + ".py";
         QTRY_VERIFY(QFile::exists(script));
         QVERIFY(readBytes(script).contains("s = jnp.sin(p)"));
-        const QString picture = exportFrom(window, "exportPicture", "menu.png");
+        const QString picture = exportFrom(window, "Picture of the Graph…", "menu.png");
         QTRY_VERIFY(QImage(picture).width() > 400);
-        window.findChild<QAction*>("copyPicture")->trigger();
+        window.trigger("Copy Picture of the Graph");
         QTRY_COMPARE(QGuiApplication::clipboard()->image().size(), QImage(picture).size());
     }
 
@@ -209,11 +209,9 @@ private Q_SLOTS:
         const auto* chart = window.raised("memory")->findChild<Chart*>();
         QMenu* menu = window.findChild<QMenu*>("exportChart");
         menu->popup({});
-        for (QAction* action : menu->actions())
-            if (action->text() == "Save “" + chart->accessibleName() + "”…")
-                action->setObjectName("saveMemory");
         menu->hide();
-        const QByteArray svg = readBytes(exportFrom(window, "saveMemory", "chart.svg"));
+        const QByteArray svg =
+            readBytes(exportFrom(window, "Save “" + chart->accessibleName() + "”…", "chart.svg"));
         QVERIFY(textsOfSvg(svg).size() > 3 && !svg.contains("<image"));
     }
 

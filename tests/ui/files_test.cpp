@@ -128,6 +128,7 @@ private Q_SLOTS:
         QString said;
         answerNextBox(QMessageBox::Ok, &said);
         QVERIFY(!window.open(path));
+        answerDialogs();
         QVERIFY2(said.contains(cause), qPrintable(said));
         QCOMPARE(window.document().text(), square);
         QCOMPARE(readBytes(path), bytes);
@@ -165,10 +166,12 @@ private Q_SLOTS:
         QVERIFY(window.open(path));
         window.document().setText(cube);
         answerNextBox(QMessageBox::Cancel);
-        QVERIFY(!window.close());
+        window.trigger("Quit");
+        QVERIFY(window.isVisible());
         QCOMPARE(readBytes(path), square);
         answerNextBox(QMessageBox::Save);
-        QVERIFY(window.close());
+        window.trigger("Quit");
+        QVERIFY(!window.isVisible());
         QCOMPARE(readBytes(path), cube);
         QVERIFY(recoveryCopies().isEmpty());
     }
@@ -221,7 +224,8 @@ private Q_SLOTS:
         const QString path = fileHolding(square);
         QVERIFY(window.open(path) && QFile::remove(path));
         answerNextBox(QMessageBox::Save);
-        QVERIFY(window.close());
+        window.trigger("Quit");
+        QVERIFY(!window.isVisible());
         QCOMPARE(readBytes(path), square);
     }
 

@@ -12,6 +12,8 @@
 #include <QStandardPaths>
 #include <QTest>
 
+#include <deque>
+
 namespace tapewalk::testing {
 namespace {
 
@@ -33,6 +35,11 @@ void isolateSettings() {
 }
 
 Q_COREAPP_STARTUP_FUNCTION(isolateSettings)
+
+std::deque<std::function<void(QDialog&)>>& waitingAnswers() {
+    static std::deque<std::function<void(QDialog&)>> answers;
+    return answers;
+}
 
 template <typename T>
 T* withText(const QObject* parent, const QString& text) {
@@ -56,6 +63,7 @@ void Window::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
     activateWindow();
     if (QTest::qWaitForWindowActive(this))
         QTest::keyClick(focusWidget() ? focusWidget() : this, key, modifiers);
+    answerDialogs();
     settle(workbench());
 }
 
@@ -64,21 +72,25 @@ void Window::choose(const QString& picker, const QString& item) {
     const int wanted = list->findText(item);
     for (int moves = list->count(); moves > 0 && list->currentIndex() != wanted; --moves)
         QTest::keyClick(list, list->currentIndex() < wanted ? Qt::Key_Down : Qt::Key_Up);
+    answerDialogs();
     settle(workbench());
 }
 
 void Window::trigger(const QString& text) {
     withText<QAction>(this, text)->trigger();
+    answerDialogs();
     settle(workbench());
 }
 
 void Window::click(const QString& text, QWidget* parent) {
     QTest::mouseClick(withText<QAbstractButton>(parent, text), Qt::LeftButton);
+    answerDialogs();
     settle(workbench());
 }
 
 QWidget* Window::raised(const QString& id) {
     emit workbench().panelRequested(id);
+    answerDialogs();
     settle(workbench());
     return panel(id);
 }
@@ -107,14 +119,24 @@ QString Window::labels(const QString& id) {
     return texts.join('\n');
 }
 
+void answerDialogs() {
+    while (!waitingAnswers().empty()) {
+        auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+        if (!dialog)
+            return;
+        const auto answer = std::move(waitingAnswers().front());
+        waitingAnswers().pop_front();
+        answer(*dialog);
+    }
+}
+
 void onNextDialog(std::function<void(QDialog&)> answer) {
+    waitingAnswers().push_back(std::move(answer));
     auto* timer = new QTimer(qApp);
-    QObject::connect(timer, &QTimer::timeout, timer, [timer, answer = std::move(answer)] {
-        if (auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget())) {
-            timer->stop();
-            answer(*dialog);
+    QObject::connect(timer, &QTimer::timeout, timer, [timer] {
+        answerDialogs();
+        if (waitingAnswers().empty())
             timer->deleteLater();
-        }
     });
     timer->start(1);
 }

@@ -41,7 +41,9 @@ public:
     QString labels(const QString& id);
 };
 
-/// Calls `answer` on the next modal dialog, from within its event loop.
+/// Gives the answers that wait to the dialogs that are open, without waiting for the event loop.
+void answerDialogs();
+/// Calls `answer` on the next modal dialog. Several answers go to dialogs in their order.
 void onNextDialog(std::function<void(QDialog&)> answer);
 /// Presses a standard button of the next message box, and keeps its text in `said`.
 void answerNextBox(int button, QString* said = nullptr);

@@ -24,6 +24,8 @@ public:
     QString notice() const;
     /// The commands for a box, an open group, or with neither the canvas itself.
     void fillMenu(QMenu& menu, BoxId box, GroupId group, QPoint position);
+    /// Adds these to the menu of each node.
+    void setPinActions(const QList<QAction*>& actions) { m_pinActions = actions; }
 
     void findNode();
     /// Offers the ops, and adds the chosen one with `operand` as its first, if that is given.
@@ -94,6 +96,7 @@ private:
     void pickOperand(BoxId box, std::size_t position);
 
     GraphEditor m_editor;
+    QList<QAction*> m_pinActions;
     Picker* m_picker;
     QLabel* m_notice;
     QTimer m_noticeTimer;

@@ -189,9 +189,7 @@ void Canvas::fillNodeMenu(QMenu& menu, BoxId box) {
     breakpoint->setChecked(debugger().hasBreakpoint(node));
     // The checkpointing lab's commands, which act on the selection.
     debugger().select(node);
-    for (const char* name : {"keepValue", "dropValue", "unpinValue"})
-        if (auto* action = window()->findChild<QAction*>(name))
-            menu.addAction(action);
+    menu.addActions(m_pinActions);
 }
 
 void Canvas::fillEditMenu(QMenu& menu, BoxId box) {
@@ -262,10 +260,10 @@ void installCanvas(Frame& frame) {
         return [=] { canvas->setFolding(Folding(rule)); };
     };
 
-    frame
-        .addCommand(Frame::Menu::Edit, Canvas::tr("Find a &Node…"), {},
-                    [canvas] { canvas->findNode(); })
-        ->setObjectName("findNode");
+    canvas->setPinActions({frame.action(ActionId::KeepValue), frame.action(ActionId::DropValue),
+                           frame.action(ActionId::UnpinValue)});
+    frame.addCommand(ActionId::FindNode, Frame::Menu::Edit, Canvas::tr("Find a &Node…"), {},
+                     [canvas] { canvas->findNode(); });
     frame.addCommand(Frame::Menu::Edit, Canvas::tr("&Add an Input or an Op…"), {},
                      [canvas] { canvas->openPalette({canvas->width(), 34}); });
     frame.menu(Frame::Menu::View).addSeparator();

@@ -3,15 +3,17 @@
 #include "engine/language/reader.h"
 
 #include <QObject>
-#include <QThreadPool>
 
 #include <functional>
 #include <memory>
 
 namespace tapewalk::ui {
 
+class TaskQueue;
+
 /// Runs numbered jobs off the GUI thread, one at a time. A new job cancels the one before it, whose
 /// result is dropped. The destructor cancels and waits, so declare a Worker after what it uses.
+/// All workers share one pool of threads, in which none waits for another worker's job.
 class Worker : public QObject {
     Q_OBJECT
 
@@ -48,13 +50,17 @@ private:
     void abandon();
     void setBusy(bool busy);
 
-    QThreadPool m_pool;
+    std::shared_ptr<TaskQueue> m_queue;
     std::stop_source m_stop;
     std::uint64_t m_job = 0;
     bool m_busy = false;
     std::function<void(void*)> m_done;
     Failed m_failed;
 };
+
+/// Calls `work` for each index below `count`, on a thread for each core, and waits. The first
+/// exception ends it early and is thrown again here. It blocks, so call it from a job.
+void forEachInParallel(std::size_t count, const std::function<void(std::size_t)>& work);
 
 /// Lets go of something that may be large on another thread, so that the window does not wait.
 void discard(std::shared_ptr<const void> garbage);

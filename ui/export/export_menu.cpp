@@ -4,17 +4,18 @@
 #include "ui/document/frame.h"
 #include "ui/export/exports.h"
 #include "ui/export/picture.h"
+#include "ui/panels/banner.h"
 #include "ui/panels/chart.h"
+#include "ui/panels/prompts.h"
 #include "ui/theme/text.h"
 
 #include <QClipboard>
-#include <QFileDialog>
+#include <QDir>
 #include <QGuiApplication>
 #include <QMainWindow>
 #include <QMenu>
-#include <QMessageBox>
 #include <QPointer>
-#include <QProgressDialog>
+#include <QTimer>
 
 namespace tapewalk::ui {
 
@@ -52,117 +53,102 @@ class ExportMenu : public QObject {
 public:
     explicit ExportMenu(Frame& frame)
         : QObject(&frame.mainWindow()), m_frame(frame), m_workbench(frame.workbench()),
-          m_canvas(*qobject_cast<Canvas*>(frame.panel("graph"))) {
+          m_canvas(*qobject_cast<Canvas*>(frame.panel("graph"))),
+          m_progress(new Banner("exporting")) {
+        addProgress();
         QMenu& menu = frame.menu(Frame::Menu::Export);
-        add("exportPicture", tr("&Picture of the Graph…"), {QKeySequence(tr("Ctrl+E"))},
+        add(tr("&Picture of the Graph…"), {QKeySequence(tr("Ctrl+E"))},
             [this] { savePictureOfGraph(); });
-        add("copyPicture", tr("&Copy Picture of the Graph"), {QKeySequence(tr("Ctrl+Shift+C"))},
+        add(tr("&Copy Picture of the Graph"), {QKeySequence(tr("Ctrl+Shift+C"))},
             [this] { copyPictureOfGraph(); });
         QMenu* charts = menu.addMenu(tr("C&hart"));
         charts->setObjectName("exportChart");
         connect(charts, &QMenu::aboutToShow, this, [this, charts] { listCharts(*charts); });
         menu.addSeparator();
-        addDocument("exportSlides", tr("&Slides…"), tr("slides"), {"pdf"}, {.allSteps = true});
-        addDocument("exportPage", tr("&Web Page…"), {}, {"html"}, {});
+        addDocument(tr("&Slides…"), tr("slides"), {"pdf"}, {.allSteps = true});
+        addDocument(tr("&Web Page…"), {}, {"html"}, {});
         menu.addSeparator();
-        addDocument("exportTrace", tr("Trace &Table…"), tr("trace"), {"tex", "csv"}, {});
-        addDocument("exportWorksheet", tr("W&orksheet…"), tr("worksheet"), {"tex", "csv"},
+        addDocument(tr("Trace &Table…"), tr("trace"), {"tex", "csv"}, {});
+        addDocument(tr("W&orksheet…"), tr("worksheet"), {"tex", "csv"},
                     {.sheet = Sheet::Worksheet});
-        addDocument("exportAnswers", tr("&Answer Key…"), tr("answers"), {"tex", "csv"},
-                    {.sheet = Sheet::AnswerKey});
+        addDocument(tr("&Answer Key…"), tr("answers"), {"tex", "csv"}, {.sheet = Sheet::AnswerKey});
         menu.addSeparator();
-        addDocument("exportTorch", tr("P&yTorch Script…"), "torch", {"py"},
-                    {.framework = Framework::Torch});
-        addDocument("exportJax", tr("&JAX Script…"), "jax", {"py"}, {.framework = Framework::Jax});
-        addDocument("exportDot", tr("&Graphviz File…"), {}, {"dot"}, {});
+        addDocument(tr("P&yTorch Script…"), "torch", {"py"}, {.framework = Framework::Torch});
+        addDocument(tr("&JAX Script…"), "jax", {"py"}, {.framework = Framework::Jax});
+        addDocument(tr("&Graphviz File…"), {}, {"dot"}, {});
         connect(&m_workbench.pipeline, &Pipeline::walkChanged, this, &ExportMenu::enable);
         enable();
     }
 
 private:
-    void add(const char* name, const QString& text, const QList<QKeySequence>& shortcuts,
+    void add(const QString& text, const QList<QKeySequence>& shortcuts,
              std::function<void()> slot) {
-        m_actions
-            .emplace_back(m_frame.addCommand(Frame::Menu::Export, text, shortcuts, std::move(slot)))
-            ->setObjectName(name);
+        m_actions.push_back(
+            m_frame.addCommand(Frame::Menu::Export, text, shortcuts, std::move(slot)));
     }
 
     void enable() {
         for (QAction* action : m_actions)
-            action->setEnabled(m_workbench.pipeline.walk() != nullptr);
+            action->setEnabled(m_workbench.pipeline.walk() && !m_worker.busy());
     }
 
-    static QString filterFor(const QString& ending) {
-        const QHash<QString, QString> kinds{
+    /// A banner that can cancel an export, and appears if one takes long.
+    void addProgress() {
+        m_progress->addButton(tr("Cancel"), [this] { m_worker.cancel(); });
+        m_frame.addStrip(m_progress, Frame::Strip::Above);
+        m_patience.setSingleShot(true);
+        m_patience.setInterval(300);
+        connect(&m_patience, &QTimer::timeout, this,
+                [this] { m_progress->say(Banner::Tone::Information, tr("Exporting…")); });
+        connect(&m_worker, &Worker::busyChanged, this, [this](bool busy) {
+            m_progress->say({}, {});
+            busy ? m_patience.start() : m_patience.stop();
+            enable();
+        });
+    }
+
+    void askForPath(const QString& suffix, const QStringList& endings, PathChosen chosen) {
+        const QHash<QString, QString> names{
             {"svg", tr("SVG picture")},  {"png", tr("PNG picture")},    {"pdf", tr("PDF document")},
             {"html", tr("Web page")},    {"tex", tr("LaTeX document")}, {"csv", tr("Spreadsheet")},
             {"py", tr("Python script")}, {"dot", tr("Graphviz file")}};
-        return QString("%1 (*.%2)").arg(kinds[ending], ending);
-    }
-
-    /// Empty if it was cancelled. A name without an ending gets that of the chosen kind.
-    QString askForPath(const QString& suffix, const QStringList& endings) {
+        QList<FileKind> kinds;
+        for (const QString& ending : endings)
+            kinds.append({names[ending], ending});
         const Document& document = m_workbench.document;
         if (m_folder.isEmpty())
             m_folder = QString::fromStdU16String(document.folder().u16string());
-        QFileDialog dialog(&m_frame.mainWindow(), tr("Export"), m_folder);
-        dialog.setAcceptMode(QFileDialog::AcceptSave);
-        QStringList filters;
-        std::ranges::transform(endings, std::back_inserter(filters), filterFor);
-        dialog.setNameFilters(filters);
-        dialog.setDefaultSuffix(endings.first());
-        connect(&dialog, &QFileDialog::filterSelected, this, [&](const QString& filter) {
-            dialog.setDefaultSuffix(endings.value(filters.indexOf(filter)));
-        });
         const QString stem = QFileInfo(document.name()).baseName();
-        dialog.selectFile((suffix.isEmpty() ? stem : stem + '_' + suffix) + '.' + endings.first());
-        if (dialog.exec() != QDialog::Accepted)
-            return {};
-        m_folder = dialog.directory().path();
-        return dialog.selectedFiles().first();
+        chooseFileToSave(&m_frame.mainWindow(), tr("Export"), m_folder,
+                         suffix.isEmpty() ? stem : stem + '_' + suffix, kinds,
+                         [this, chosen = std::move(chosen)](const QString& path) {
+                             m_folder = QFileInfo(path).path();
+                             chosen(path);
+                         });
     }
 
     void report(const Error& error) {
-        auto* box = new QMessageBox(QMessageBox::Warning, tr("Export"),
-                                    tr("Nothing was exported: %1.").arg(qs(error.what())),
-                                    QMessageBox::Ok, &m_frame.mainWindow());
-        box->setTextFormat(Qt::PlainText);
-        box->setAttribute(Qt::WA_DeleteOnClose);
-        box->open();
+        ask(&m_frame.mainWindow(), QMessageBox::Warning, tr("Nothing was exported."),
+            qs(error.what()));
     }
 
     void announce(const QString& path) {
         Q_EMIT m_workbench.message(tr("Exported %1").arg(QDir::toNativeSeparators(path)));
     }
 
-    /// Runs `work` off the GUI thread, behind a dialog that can cancel it if it takes long.
     template <typename Work, typename Done>
     void inBackground(Work work, Done done) {
-        auto* progress =
-            new QProgressDialog(tr("Exporting…"), tr("Cancel"), 0, 0, &m_frame.mainWindow());
-        progress->setWindowModality(Qt::WindowModal);
-        progress->setMinimumDuration(300);
-        progress->setValue(0);
-        auto* worker = new Worker(progress);
-        connect(progress, &QProgressDialog::canceled, progress, &QObject::deleteLater);
-        worker->start(
-            std::move(work),
-            [progress, done](const auto& result) {
-                progress->deleteLater();
-                done(result);
-            },
-            [this, progress](const Error& error) {
-                progress->deleteLater();
-                report(error);
-            });
+        m_worker.start(std::move(work), std::move(done),
+                       [this](const Error& error) { report(error); });
     }
 
-    void addDocument(const char* name, const QString& text, const QString& suffix,
-                     const QStringList& endings, ExportRequest request) {
-        add(name, text, {}, [=, this]() mutable {
-            request.path = askForPath(suffix, endings);
-            if (!request.path.isEmpty())
+    void addDocument(const QString& text, const QString& suffix, const QStringList& endings,
+                     const ExportRequest& request) {
+        add(text, {}, [=, this] {
+            askForPath(suffix, endings, [this, request = request](const QString& path) mutable {
+                request.path = path;
                 saveDocument(request);
+            });
         });
     }
 
@@ -219,13 +205,14 @@ private:
     }
 
     void savePictureOfGraph() {
-        if (const QString path = askForPath({}, {"svg", "png", "pdf"}); !path.isEmpty())
+        askForPath({}, {"svg", "png", "pdf"}, [this](const QString& path) {
             withPictureOfGraph(
                 [path](const Picture& picture) {
                     savePicture(picture, path);
                     return QString(path);
                 },
                 [this](const QString& saved) { announce(saved); });
+        });
     }
 
     void copy(const QImage& image) {
@@ -239,12 +226,13 @@ private:
     }
 
     void saveChart(const QPointer<QWidget>& chart) {
-        if (const QString path = askForPath(tr("chart"), {"svg", "png", "pdf"});
-            chart && !path.isEmpty())
-            attempt([&] {
-                savePicture(chartPicture(chart), path);
-                announce(path);
-            });
+        askForPath(tr("chart"), {"svg", "png", "pdf"}, [this, chart](const QString& path) {
+            if (chart)
+                attempt([&] {
+                    savePicture(chartPicture(chart), path);
+                    announce(path);
+                });
+        });
     }
 
     void listCharts(QMenu& menu) {
@@ -266,9 +254,12 @@ private:
     Frame& m_frame;
     Workbench& m_workbench;
     Canvas& m_canvas;
+    Banner* m_progress;
+    QTimer m_patience;
     std::vector<QAction*> m_actions;
     /// Where the last export went.
     QString m_folder;
+    Worker m_worker;
 };
 
 } // namespace

@@ -1,13 +1,14 @@
 #include "ui/layout/graphviz.h"
 
 #include "engine/tensor/error.h"
+#include "ui/document/worker.h"
 #include "ui/layout/dot_format.h"
 
 #include <QCoreApplication>
 #include <QDeadlineTimer>
 #include <QProcess>
 #include <QStandardPaths>
-#include <QThreadPool>
+#include <QThread>
 
 #include <algorithm>
 
@@ -24,7 +25,6 @@ struct DotBatch {
     std::vector<const Piece*> pieces;
     std::vector<QByteArray> texts;
     std::vector<std::shared_ptr<const PlacedPiece>> placed;
-    std::exception_ptr failure;
 };
 
 } // namespace
@@ -81,36 +81,24 @@ std::vector<std::shared_ptr<const PlacedPiece>> Graphviz::place(std::span<const 
             unknown.push_back(texts.size() - 1);
     }
 
-    QThreadPool pool;
     const std::size_t batchSize =
-        std::clamp(unknown.size() / pool.maxThreadCount() / 2, smallestBatch, largestBatch);
+        std::clamp(unknown.size() / QThread::idealThreadCount() / 2, smallestBatch, largestBatch);
     std::vector<DotBatch> batches((unknown.size() + batchSize - 1) / batchSize);
     for (std::size_t index = 0; index < unknown.size(); ++index) {
         batches[index / batchSize].pieces.push_back(&pieces[unknown[index]]);
         batches[index / batchSize].texts.push_back(texts[unknown[index]]);
     }
-    for (DotBatch& batch : batches) {
-        pool.start([&] {
-            try {
-                const QByteArray input =
-                    QByteArrayList(batch.texts.begin(), batch.texts.end()).join();
-                const std::vector<Sketch> sketches = readPlain(run(input, stop), batch.pieces);
-                for (std::size_t index = 0; index < sketches.size(); ++index)
-                    batch.placed.push_back(std::make_shared<const PlacedPiece>(
-                        routePiece(*batch.pieces[index], sketches[index])));
-            } catch (...) {
-                batch.failure = std::current_exception();
-                pool.clear();
-            }
-        });
-    }
-    pool.waitForDone();
-    for (const DotBatch& batch : batches) {
-        if (batch.failure)
-            std::rethrow_exception(batch.failure);
+    forEachInParallel(batches.size(), [&](std::size_t number) {
+        DotBatch& batch = batches[number];
+        const QByteArray input = QByteArrayList(batch.texts.begin(), batch.texts.end()).join();
+        const std::vector<Sketch> sketches = readPlain(run(input, stop), batch.pieces);
+        for (std::size_t index = 0; index < sketches.size(); ++index)
+            batch.placed.push_back(std::make_shared<const PlacedPiece>(
+                routePiece(*batch.pieces[index], sketches[index])));
+    });
+    for (const DotBatch& batch : batches)
         for (std::size_t index = 0; index < batch.placed.size(); ++index)
             used[batch.texts[index]] = batch.placed[index];
-    }
 
     std::vector<std::shared_ptr<const PlacedPiece>> placed;
     placed.reserve(texts.size());

@@ -1,8 +1,8 @@
 #include "ui/shell/commands.h"
 
 #include "ui/document/wording.h"
+#include "ui/panels/prompts.h"
 #include "ui/panels/source/source_panel.h"
-#include "ui/shell/prompts.h"
 #include "ui/theme/text.h"
 
 #include <QApplication>
@@ -88,20 +88,22 @@ void toggleKind(Frame& frame, BreakKind kind) {
         return;
     if (kind <= BreakKind::Write)
         wanted.path = workbench.debugger.walk()->names().path(node);
-    const auto takeBound = [&](const QString& typed) {
-        wanted.bound = plainNumber(typed).toDouble();
-        if (!std::isfinite(wanted.bound) || wanted.bound <= 0)
-            throw Error(BreakText::tr("Give a number above zero, such as 1e-6.").toStdString());
+    const auto add = [&document](const Annotations::Breakpoint& breakpoint) {
+        document.setText(addAnnotation(document.text(), toString(breakpoint)));
     };
-    if (kind >= BreakKind::Above &&
-        !promptForLine(
-            &frame.mainWindow(), BreakText::tr("Break on a Magnitude"),
-            kind == BreakKind::Above
-                ? BreakText::tr("Stop where a value or a derivative has an element larger than:")
-                : BreakText::tr("Stop where all of a value or a derivative is smaller than:"),
-            kind == BreakKind::Above ? "1e6" : "1e-6", takeBound))
-        return;
-    document.setText(addAnnotation(document.text(), toString(wanted)));
+    if (kind < BreakKind::Above)
+        return add(wanted);
+    promptForLine(
+        &frame.mainWindow(), BreakText::tr("Break on a Magnitude"),
+        kind == BreakKind::Above
+            ? BreakText::tr("Stop where a value or a derivative has an element larger than:")
+            : BreakText::tr("Stop where all of a value or a derivative is smaller than:"),
+        kind == BreakKind::Above ? "1e6" : "1e-6", [add, wanted](const QString& typed) mutable {
+            wanted.bound = plainNumber(typed).toDouble();
+            if (!std::isfinite(wanted.bound) || wanted.bound <= 0)
+                throw Error(BreakText::tr("Give a number above zero, such as 1e-6.").toStdString());
+            return [add, wanted] { add(wanted); };
+        });
 }
 
 void addKindMenu(Frame& frame) {

@@ -2,7 +2,7 @@
 
 #include "engine/tensor/number_text.h"
 #include "ui/panels/banner.h"
-#include "ui/shell/prompts.h"
+#include "ui/panels/prompts.h"
 #include "ui/theme/text.h"
 
 #include <QCoreApplication>
@@ -53,7 +53,7 @@ void chooseSeed(Frame& frame) {
         return;
     }
     const TensorType& type = walk->graph()[walk->joint().seed].type;
-    Pipeline::Options options = pipeline.options();
+    const Tensor& seed = pipeline.options().seed;
     const QString meaning =
         walk->joint().mode == Mode::Reverse
             ? DerivativeText::tr(
@@ -63,11 +63,13 @@ void chooseSeed(Frame& frame) {
     const QString question =
         DerivativeText::tr("%1 It is %2. Give one number, or one for each element.")
             .arg(meaning, qs(toString(type)));
-    const QString present =
-        options.seed && type.size() <= 64 ? qs(formatTensor(options.seed, 64, 17)) : "1";
-    if (promptForLine(&frame.mainWindow(), DerivativeText::tr("Choose Seed"), question, present,
-                      [&](const QString& typed) { options.seed = parseSeed(typed, type); }))
-        pipeline.setOptions(options);
+    const QString present = seed && type.size() <= 64 ? qs(formatTensor(seed, 64, 17)) : "1";
+    promptForLine(&frame.mainWindow(), DerivativeText::tr("Choose Seed"), question, present,
+                  [&pipeline, type](const QString& typed) {
+                      Pipeline::Options options = pipeline.options();
+                      options.seed = parseSeed(typed, type);
+                      return [&pipeline, options] { pipeline.setOptions(options); };
+                  });
 }
 
 /// The walked pass becomes part of the graph, and a new pass in `outer` is walked over it.

@@ -72,6 +72,11 @@ QWidget* DockSet::panel(const QString& id) const {
     return entry ? entry->panel : nullptr;
 }
 
+QDockWidget* DockSet::dock(const QString& id) const {
+    const Entry* entry = find(id);
+    return entry ? entry->dock : nullptr;
+}
+
 void DockSet::raise(const QString& id) {
     if (const Entry* entry = find(id)) {
         entry->dock->show();

@@ -16,6 +16,7 @@ public:
 
     /// Null for an id that is not in the list.
     QWidget* panel(const QString& id) const;
+    QDockWidget* dock(const QString& id) const;
     /// Opens it, in front of the other tabs.
     void raise(const QString& id);
     void showOnly(const QStringList& ids);

@@ -6,7 +6,7 @@
 #include <QApplication>
 #include <QMainWindow>
 #include <QMenu>
-#include <QPlainTextEdit>
+#include <QTextDocument>
 
 namespace tapewalk::ui {
 namespace {
@@ -36,23 +36,19 @@ void installEditing(Frame& frame) {
     QObject::connect(&frame.workbench().document, &Document::textChanged, undo, enable);
     enable();
 
+    auto* source = static_cast<SourcePanel*>(frame.panel("source"));
     frame.menu(Edit).addSeparator();
     frame
         .addCommand(Edit, EditText::tr("&Find…"), {QKeySequence::Find},
-                    [&frame] {
-                        auto* source = static_cast<SourcePanel*>(frame.panel("source"));
-                        QAction* findNode = frame.mainWindow().findChild<QAction*>("findNode");
-                        if (findNode && !source->isAncestorOf(QApplication::focusWidget()))
-                            return findNode->trigger();
+                    [&frame, source] {
+                        if (!source->isAncestorOf(QApplication::focusWidget()))
+                            return frame.action(ActionId::FindNode)->trigger();
                         emit frame.workbench().panelRequested("source");
                         source->openFind();
                     })
         ->setIcon(icon("find"));
-    auto* editor = frame.panel("source")->findChild<QPlainTextEdit*>();
-    QAction* wrap = frame.addCommand(Edit, EditText::tr("&Wrap Long Lines"), {}, [editor] {
-        const bool wrapped = editor->lineWrapMode() != QPlainTextEdit::NoWrap;
-        editor->setLineWrapMode(wrapped ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
-    });
+    QAction* wrap = frame.addCommand(Edit, EditText::tr("&Wrap Long Lines"), {},
+                                     [source] { source->toggleWrapping(); });
     wrap->setCheckable(true);
     wrap->setChecked(true);
     frame.menu(Edit).addSeparator();

@@ -3,11 +3,11 @@
 #include "engine/formats/onnx.h"
 #include "engine/language/edits.h"
 #include "ui/panels/banner.h"
-#include "ui/shell/prompts.h"
+#include "ui/panels/prompts.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 
-#include <QFileDialog>
+#include <QDir>
 #include <QMainWindow>
 #include <QMenu>
 #include <QMessageBox>
@@ -32,10 +32,7 @@ FileCommands::FileCommands(Frame& frame)
     using enum Frame::Menu;
     frame
         .addCommand(File, tr("&New"), {QKeySequence::New},
-                    [this] {
-                        if (mayCloseDocument())
-                            m_document.openText({});
-                    })
+                    [this] { leaveDocument([this] { m_document.openText({}); }); })
         ->setIcon(icon("new"));
     frame.addCommand(File, tr("New from &Formula…"), {tr("Ctrl+Shift+N")},
                      [this] { newFromFormula(); });
@@ -73,8 +70,13 @@ FileCommands::FileCommands(Frame& frame)
 }
 
 bool FileCommands::open(const QString& path) {
-    if (!mayCloseDocument())
-        return false;
+    if (!wouldLoseWork())
+        return openNow(path);
+    leaveDocument([this, path] { openNow(path); });
+    return false;
+}
+
+bool FileCommands::openNow(const QString& path) {
     try {
         m_document.open(path);
         return true;
@@ -84,76 +86,80 @@ bool FileCommands::open(const QString& path) {
     }
 }
 
-bool FileCommands::mayCloseDocument() {
-    const bool fileIsGone =
-        !m_document.filePath().isEmpty() && !QFileInfo::exists(m_document.filePath());
-    if (!m_document.hasUnsavedWork() && !fileIsGone)
-        return true;
-    const auto answer = ask(&m_frame.mainWindow(), QMessageBox::Question,
-                            tr("Save the changes to %1?").arg(m_document.name()),
-                            tr("They will be lost otherwise."),
-                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+bool FileCommands::wouldLoseWork() const {
+    return m_document.hasUnsavedWork() ||
+           (!m_document.filePath().isEmpty() && !QFileInfo::exists(m_document.filePath()));
+}
+
+void FileCommands::leaveDocument(std::function<void()> proceed) {
+    if (!wouldLoseWork())
+        return proceed();
+    ask(&m_frame.mainWindow(), QMessageBox::Question,
+        tr("Save the changes to %1?").arg(m_document.name()), tr("They will be lost otherwise."),
+        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel,
+        [this, proceed = std::move(proceed)](QMessageBox::StandardButton answer) {
+            if (answer == QMessageBox::Save)
+                save(proceed);
+            else if (answer == QMessageBox::Discard)
+                proceed();
+        });
 }
 
 void FileCommands::chooseAndOpen() {
-    const QString path =
-        QFileDialog::getOpenFileName(&m_frame.mainWindow(), tr("Open"), startingFolder(),
-                                     tr("Graphs and models (*.tape *.onnx);;All files (*)"));
-    if (!path.isEmpty())
-        open(path);
+    chooseFileToOpen(&m_frame.mainWindow(), tr("Open"), startingFolder(),
+                     tr("Graphs and models (*.tape *.onnx);;All files (*)"),
+                     [this](const QString& path) { open(path); });
 }
 
 void FileCommands::newFromFormula() {
-    std::string text;
-    const bool accepted = promptForLine(
-        &m_frame.mainWindow(), tr("New from Formula"),
-        tr("Type a formula. Its free names become inputs."), "(x+y)*z", [&](const QString& typed) {
-            const tapewalk::Edit made = tapeFromFormula(typed.toStdString());
-            if (!made)
-                throw Error(made.refusal);
-            text = made.text;
-        });
-    if (accepted && mayCloseDocument()) {
-        m_document.openText({});
-        m_document.setText(text);
-    }
+    promptForLine(&m_frame.mainWindow(), tr("New from Formula"),
+                  tr("Type a formula. Its free names become inputs."), "(x+y)*z",
+                  [this](const QString& typed) {
+                      const tapewalk::Edit made = tapeFromFormula(typed.toStdString());
+                      if (!made)
+                          throw Error(made.refusal);
+                      return [this, text = made.text] {
+                          leaveDocument([this, text] {
+                              m_document.openText({});
+                              m_document.setText(text);
+                          });
+                      };
+                  });
 }
 
-bool FileCommands::save() {
+void FileCommands::save(const Saved& saved) {
     const QString path = m_document.filePath();
     if (path.isEmpty())
-        return saveAs();
-    if (QFileInfo::exists(path) && m_document.changedOnDisk() &&
-        ask(&m_frame.mainWindow(), QMessageBox::Warning,
-            tr("%1 has been changed by another program.").arg(m_document.name()),
-            tr("Saving replaces those changes with this text."),
-            QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
-        return false;
-    return saveTo(path);
+        return saveAs(saved);
+    if (!QFileInfo::exists(path) || !m_document.changedOnDisk())
+        return saveTo(path, saved);
+    ask(&m_frame.mainWindow(), QMessageBox::Warning,
+        tr("%1 has been changed by another program.").arg(m_document.name()),
+        tr("Saving replaces those changes with this text."),
+        QMessageBox::Save | QMessageBox::Cancel, [=, this](QMessageBox::StandardButton answer) {
+            if (answer == QMessageBox::Save)
+                saveTo(path, saved);
+        });
 }
 
-bool FileCommands::saveAs() {
-    QFileDialog dialog(&m_frame.mainWindow(), tr("Save As"), startingFolder(),
-                       tr("Graphs (*.tape)"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix("tape");
+void FileCommands::saveAs(const Saved& saved) {
     const QString name = QFileInfo(m_document.origin()).completeBaseName();
-    dialog.selectFile((name.isEmpty() ? tr("untitled") : name) + ".tape");
-    return dialog.exec() == QDialog::Accepted && saveTo(dialog.selectedFiles().front());
+    chooseFileToSave(&m_frame.mainWindow(), tr("Save As"), startingFolder(),
+                     name.isEmpty() ? tr("untitled") : name, {{tr("Graphs"), "tape"}},
+                     [this, saved](const QString& path) { saveTo(path, saved); });
 }
 
-bool FileCommands::saveTo(const QString& path) {
+void FileCommands::saveTo(const QString& path, const Saved& saved) {
     try {
         if (isModelFile(path.toStdU16String()))
             throw Error(tr("That is a model's name. Choose one that ends in .tape.").toStdString());
         m_document.save(path);
-        emit m_frame.workbench().message(tr("Saved %1").arg(QDir::toNativeSeparators(path)));
-        return true;
     } catch (const Error& error) {
-        complain(tr("The document was not saved. It is still open here."), error);
-        return false;
+        return complain(tr("The document was not saved. It is still open here."), error);
     }
+    emit m_frame.workbench().message(tr("Saved %1").arg(QDir::toNativeSeparators(path)));
+    if (saved)
+        saved();
 }
 
 QString FileCommands::startingFolder() const {
@@ -163,7 +169,7 @@ QString FileCommands::startingFolder() const {
 }
 
 void FileCommands::complain(const QString& what, const Error& why) {
-    ask(&m_frame.mainWindow(), QMessageBox::Warning, what, qs(why.what()), QMessageBox::Ok);
+    ask(&m_frame.mainWindow(), QMessageBox::Warning, what, qs(why.what()));
 }
 
 void FileCommands::remember() {

@@ -15,16 +15,23 @@ class FileCommands : public QObject {
 public:
     explicit FileCommands(Frame& frame);
 
-    /// Asks about unsaved work first, and says why if the file cannot be opened.
+    /// Asks about unsaved work first, and says why if the file cannot be opened. True if it is open
+    /// on return.
     bool open(const QString& path);
-    bool mayCloseDocument();
+    bool wouldLoseWork() const;
+    /// Calls `proceed` once any work has been saved or let go.
+    void leaveDocument(std::function<void()> proceed);
 
 private:
+    /// What follows a save that succeeds. May be empty.
+    using Saved = std::function<void()>;
+
+    bool openNow(const QString& path);
     void chooseAndOpen();
     void newFromFormula();
-    bool save();
-    bool saveAs();
-    bool saveTo(const QString& path);
+    void save(const Saved& saved = {});
+    void saveAs(const Saved& saved = {});
+    void saveTo(const QString& path, const Saved& saved);
     QString startingFolder() const;
     void complain(const QString& what, const Error& why);
     void remember();

@@ -2,13 +2,13 @@
 
 #include "ui/panels/arithmetic_line.h"
 #include "ui/panels/controls.h"
+#include "ui/panels/prompts.h"
 #include "ui/panels/source/source_panel.h"
 #include "ui/panels/timeline_bar.h"
 #include "ui/shell/commands.h"
 #include "ui/shell/dock_set.h"
 #include "ui/shell/file_commands.h"
 #include "ui/shell/pickers.h"
-#include "ui/shell/prompts.h"
 #include "ui/shell/recovery.h"
 #include "ui/shell/status.h"
 #include "ui/theme/text.h"
@@ -60,11 +60,12 @@ MainWindow::MainWindow() {
 
     makeMenus();
     makeCentre();
-    m_docks = new DockSet(*this, m_workbench, *m_panelMenu);
+    m_docks = new DockSet(*this, workbench(), *m_panelMenu);
     m_files = new FileCommands(*this);
     m_recovery = new Recovery(*this);
     installEditing(*this);
-    makeBars();
+    makeToolBar();
+    QToolBar* footer = makeFooter();
     installDerivatives(*this);
     installStatusBar(*this);
     installNotices(*this);
@@ -74,23 +75,9 @@ MainWindow::MainWindow() {
 
     restoreGeometry(settings.value(geometryKey).toByteArray());
     restoreState(settings.value(layoutKey).toByteArray());
-    for (QToolBar* bar : findChildren<QToolBar*>(Qt::FindDirectChildrenOnly))
+    for (QToolBar* bar : {m_toolBar, footer})
         bar->show();
     updateTitle();
-}
-
-MainWindow::~MainWindow() {
-    // The views use the workbench, so they must go before it does, and not with QObject's children.
-    m_workbench.debugger.blockSignals(true);
-    hide();
-    QList<QPointer<QObject>> parts;
-    // The layout's own widgets stay, since it goes on using them while the docks go.
-    for (QObject* child : children())
-        if (child != layout() && !qobject_cast<QTabBar*>(child) &&
-            !child->objectName().startsWith("qt_"))
-            parts.prepend(child);
-    for (const QPointer<QObject>& part : parts)
-        delete part;
 }
 
 bool MainWindow::open(const QString& path) {
@@ -105,6 +92,10 @@ QWidget* MainWindow::panel(const QString& id) {
     return m_fixtures.contains(id) ? m_fixtures[id] : m_docks->panel(id);
 }
 
+QDockWidget* MainWindow::dock(const QString& id) {
+    return m_docks->dock(id);
+}
+
 void MainWindow::showOnlyPanels(const QStringList& ids) {
     m_docks->showOnly(ids);
 }
@@ -116,8 +107,8 @@ void MainWindow::showPage(QWidget* page) {
     m_pages->currentWidget()->setFocus();
 }
 
-bool MainWindow::mayCloseDocument() {
-    return m_files->mayCloseDocument();
+void MainWindow::leaveDocument(std::function<void()> proceed) {
+    m_files->leaveDocument(std::move(proceed));
 }
 
 QMenu* MainWindow::createPopupMenu() {
@@ -136,9 +127,13 @@ bool MainWindow::event(QEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->setAccepted(mayCloseDocument());
-    if (!event->isAccepted())
-        return;
+    if (!std::exchange(m_mayClose, false) && m_files->wouldLoseWork()) {
+        event->ignore();
+        return leaveDocument([this] {
+            m_mayClose = true;
+            close();
+        });
+    }
     m_recovery->forget();
     // Full screen is a presentation's layout, which should not outlast it.
     if (!isFullScreen()) {
@@ -152,7 +147,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    // Later, so that the program that it came from is not held up by a question.
+    // Later, so that the program that it came from is not held up.
     QTimer::singleShot(0, this, [this, path = droppedFile(*event->mimeData())] { open(path); });
     event->setDropAction(Qt::CopyAction);
     event->accept();
@@ -181,36 +176,40 @@ void MainWindow::makeCentre() {
     m_centre = panelColumn(centralWidget());
     m_pages = new QStackedWidget;
     m_pages->setMinimumSize(240, 120);
-    m_fixtures["graph"] = makeCanvas(m_workbench);
+    m_fixtures["graph"] = makeCanvas(workbench());
     m_pages->addWidget(m_fixtures["graph"]);
     m_centre->addWidget(m_pages, 1);
 }
 
-void MainWindow::makeBars() {
-    const auto addBar = [this](Qt::ToolBarArea area, const char* name) {
-        auto* bar = new QToolBar(this);
-        bar->setObjectName(name);
-        bar->setMovable(false);
-        addToolBar(area, bar);
-        return bar;
-    };
-    QToolBar* top = addBar(Qt::TopToolBarArea, "toolBar");
-    top->setIconSize({20, 20});
-    installStepping(*this, *top);
-    installBreakpoints(*this, *top);
-    top->addSeparator();
-    top->addWidget(new Pickers(m_workbench));
+QToolBar* MainWindow::addBar(Qt::ToolBarArea area, const char* name) {
+    auto* bar = new QToolBar(this);
+    bar->setObjectName(name);
+    bar->setMovable(false);
+    addToolBar(area, bar);
+    return bar;
+}
 
+void MainWindow::makeToolBar() {
+    m_toolBar = addBar(Qt::TopToolBarArea, "toolBar");
+    m_toolBar->setIconSize({20, 20});
+    installStepping(*this, *m_toolBar);
+    installBreakpoints(*this, *m_toolBar);
+    m_toolBar->addSeparator();
+    m_toolBar->addWidget(new Pickers(workbench()));
+}
+
+QToolBar* MainWindow::makeFooter() {
     // As a toolbar it lies below every dock, from edge to edge.
     QToolBar* bottom = addBar(Qt::BottomToolBarArea, "footer");
     bottom->setStyleSheet(QStringLiteral("QToolBar { padding: 0px; margin: 0px; border: 0px; }"));
     auto* footer = new QWidget;
     footer->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     QVBoxLayout* column = panelColumn(footer);
-    column->addWidget(m_fixtures["arithmetic"] = new ArithmeticLine(m_workbench));
-    column->addWidget(m_fixtures["timeline"] = new TimelineBar(m_workbench));
+    column->addWidget(m_fixtures["arithmetic"] = new ArithmeticLine(workbench()));
+    column->addWidget(m_fixtures["timeline"] = new TimelineBar(workbench()));
     bottom->addWidget(footer);
     bottom->layout()->setContentsMargins({});
+    return bottom;
 }
 
 void MainWindow::finishMenus() {
@@ -224,25 +223,24 @@ void MainWindow::finishMenus() {
     addCommand(Menu::Help, tr("&About Tapewalk"), {}, [this] {
         ask(this, QMessageBox::Information, QStringLiteral("Tapewalk " TAPEWALK_VERSION),
             tr("A time-travel debugger for automatic differentiation, under the MIT licence. It is "
-               "built on Qt, Graphviz and Eigen."),
-            QMessageBox::Ok);
+               "built on Qt, Graphviz and Eigen."));
     })->setMenuRole(QAction::AboutRole);
 }
 
 void MainWindow::followWorkbench() {
-    Document* document = &m_workbench.document;
-    connect(document, &Document::opened, this, &MainWindow::greetDocument);
-    connect(document, &Document::textChanged, this, &MainWindow::updateTitle);
-    connect(document, &Document::fileChanged, this, &MainWindow::updateTitle);
-    connect(&m_workbench, &Workbench::panelRequested, m_docks, &DockSet::raise);
-    connect(&m_workbench, &Workbench::sourceRequested, this, [this](SourceSpan place) {
+    Document* document = &workbench().document;
+    connect(document, &Document::opened, &m_following, [this] { greetDocument(); });
+    connect(document, &Document::textChanged, &m_following, [this] { updateTitle(); });
+    connect(document, &Document::fileChanged, &m_following, [this] { updateTitle(); });
+    connect(&workbench(), &Workbench::panelRequested, m_docks, &DockSet::raise);
+    connect(&workbench(), &Workbench::sourceRequested, &m_following, [this](SourceSpan place) {
         m_docks->raise("source");
         static_cast<SourcePanel*>(panel("source"))->goTo(place);
     });
 }
 
 void MainWindow::greetDocument() {
-    if (const auto& wanted = m_workbench.document.annotations().panels) {
+    if (const auto& wanted = workbench().document.annotations().panels) {
         QStringList ids;
         for (const std::string& id : wanted->value)
             ids << qs(id);
@@ -256,7 +254,7 @@ void MainWindow::greetDocument() {
 }
 
 void MainWindow::updateTitle() {
-    const Document& document = m_workbench.document;
+    const Document& document = workbench().document;
     setWindowTitle(tr("%1[*] – Tapewalk").arg(document.name().replace("[*]", "[*][*]")));
     setWindowModified(document.hasUnsavedWork());
 }

@@ -2,6 +2,7 @@
 
 #include "ui/document/frame.h"
 
+#include <QCoreApplication>
 #include <QMainWindow>
 
 #include <map>
@@ -16,24 +17,25 @@ class FileCommands;
 class Recovery;
 
 /// Puts the canvas, the panels and the features around one workbench. It starts without a document.
-class MainWindow : public QMainWindow, public Frame {
-    Q_OBJECT
+/// Frame comes first among its bases, so that the workbench outlives every view of it.
+class MainWindow : public Frame, public QMainWindow {
+    Q_DECLARE_TR_FUNCTIONS(MainWindow)
 
 public:
     MainWindow();
-    ~MainWindow() override;
 
-    /// As File ▸ Open does. False if the user declined, or has been told why not.
+    /// As File ▸ Open does. False if the user is being asked first, or told why not.
     bool open(const QString& path);
 
-    Workbench& workbench() override { return m_workbench; }
     QMainWindow& mainWindow() override { return *this; }
     QMenu& menu(Menu menu) override { return *m_menus.at(menu); }
+    QToolBar& toolBar() override { return *m_toolBar; }
     void addStrip(QWidget* strip, Strip where) override;
     QWidget* panel(const QString& id) override;
+    QDockWidget* dock(const QString& id) override;
     void showOnlyPanels(const QStringList& ids) override;
     void showPage(QWidget* page) override;
-    bool mayCloseDocument() override;
+    void leaveDocument(std::function<void()> proceed) override;
 
     QMenu* createPopupMenu() override;
 
@@ -46,15 +48,17 @@ protected:
 private:
     void makeMenus();
     void makeCentre();
-    void makeBars();
+    QToolBar* addBar(Qt::ToolBarArea area, const char* name);
+    void makeToolBar();
+    QToolBar* makeFooter();
     void finishMenus();
     void followWorkbench();
     void greetDocument();
     void updateTitle();
 
-    Workbench m_workbench;
     std::map<Menu, QMenu*> m_menus;
     QMenu* m_panelMenu = nullptr;
+    QToolBar* m_toolBar = nullptr;
     QVBoxLayout* m_centre = nullptr;
     QStackedWidget* m_pages = nullptr;
     /// The panels that are not docks.
@@ -64,6 +68,10 @@ private:
     DockSet* m_docks = nullptr;
     FileCommands* m_files = nullptr;
     Recovery* m_recovery = nullptr;
+    /// Whether the user has just answered the question about unsaved work.
+    bool m_mayClose = false;
+    /// The context of the window's own connections, which must end before its children do.
+    QObject m_following;
 };
 
 } // namespace tapewalk::ui

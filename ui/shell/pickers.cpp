@@ -11,29 +11,23 @@
 #include <QLabel>
 
 namespace tapewalk::ui {
-namespace {
-
-QLabel* labelOf(const QComboBox* picker) {
-    return picker->parentWidget()->findChild<QLabel*>(picker->objectName() + "Label");
-}
-
-} // namespace
 
 Pickers::Pickers(Workbench& workbench)
     : Panel(workbench, Change::Cursor | Change::Error | Change::Theme), m_position(new QLabel) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 8, 0);
     row->setSpacing(6);
-    m_mode = addPicker("mode", tr("Mode"),
+    m_mode = addPicker("mode", plainLabel(tr("Mode"), "muted"),
                        tr("Reverse mode finds how one output depends on every input. Forward mode "
                           "finds how every value depends on one input."));
     m_mode->addItems({tr("Reverse"), tr("Forward")});
-    m_subject = addPicker("subject", tr("Output"),
+    m_subjectLabel = plainLabel(tr("Output"), "muted");
+    m_subject = addPicker("subject", m_subjectLabel,
                           tr("The output that is differentiated, or the input that is nudged."));
     expectManyItems(*m_subject);
     m_subject->setMinimumContentsLength(9);
     m_subject->view()->setMinimumWidth(200);
-    m_strategy = addPicker("strategy", tr("Strategy"),
+    m_strategy = addPicker("strategy", plainLabel(tr("Strategy"), "muted"),
                            tr("Checkpointing: which values the tape stores, and which are computed "
                               "again to save memory."));
     for (const CheckpointingStrategy strategy : allStrategies()) {
@@ -60,14 +54,12 @@ Pickers::Pickers(Workbench& workbench)
     });
 }
 
-QComboBox* Pickers::addPicker(const QString& id, const QString& name, const QString& tip) {
+QComboBox* Pickers::addPicker(const QString& id, QLabel* label, const QString& tip) {
     auto* picker = new QComboBox;
     picker->setObjectName(id);
-    picker->setAccessibleName(name);
+    picker->setAccessibleName(label->text());
     // A click leaves the focus where it is, so that the arrow keys go on stepping.
     picker->setFocusPolicy(Qt::TabFocus);
-    QLabel* label = plainLabel(name, "muted");
-    label->setObjectName(id + "Label");
     label->setIndent(8);
     for (QWidget* part : std::initializer_list<QWidget*>{label, picker}) {
         part->setToolTip(plainTip(tip));
@@ -104,8 +96,8 @@ void Pickers::showChoices() {
     m_subject->clear();
     m_subject->addItems(names);
     m_subject->setCurrentIndex(chosen);
-    labelOf(m_subject)->setText(reverse ? tr("Output") : tr("Direction"));
-    m_subject->setAccessibleName(labelOf(m_subject)->text());
+    m_subjectLabel->setText(reverse ? tr("Output") : tr("Direction"));
+    m_subject->setAccessibleName(m_subjectLabel->text());
     m_mode->setCurrentIndex(reverse ? 0 : 1);
     m_strategy->setCurrentIndex(
         m_strategy->findData(qs(toString(pipeline().planRequest().strategy))));

@@ -18,11 +18,12 @@ protected:
     void refresh(Changes changes) override;
 
 private:
-    QComboBox* addPicker(const QString& id, const QString& name, const QString& tip);
+    QComboBox* addPicker(const QString& id, QLabel* label, const QString& tip);
     void showChoices();
     QString position() const;
 
     QComboBox* m_mode;
+    QLabel* m_subjectLabel;
     QComboBox* m_subject;
     QComboBox* m_strategy;
     QLabel* m_position;

@@ -102,12 +102,14 @@ void Recovery::offerNext() {
 
 void Recovery::restore() {
     const QJsonObject copy = readCopy(m_offered);
-    if (!copy.contains("text") || !m_frame.mayCloseDocument())
+    if (!copy.contains("text"))
         return;
-    m_document.restore(copy["text"].toString().toStdString(), copy["origin"].toString());
-    m_restored = true;
-    m_banner->say({}, {});
-    keepCopy();
+    m_frame.leaveDocument([this, copy] {
+        m_document.restore(copy["text"].toString().toStdString(), copy["origin"].toString());
+        m_restored = true;
+        m_banner->say({}, {});
+        keepCopy();
+    });
 }
 
 void Recovery::dropOffer() {

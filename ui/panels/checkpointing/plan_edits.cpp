@@ -108,17 +108,16 @@ void clearPins(Workbench& workbench) {
 
 void installPinActions(Frame& frame) {
     Workbench& workbench = frame.workbench();
-    const std::tuple<const char*, QString, const char*, PinChoice> commands[] = {
-        {"keepValue", Lab::tr("&Keep Value"), "Alt+K", PinChoice::Keep},
-        {"dropValue", Lab::tr("Drop and Recompute &Value"), "Alt+R", PinChoice::Drop},
-        {"unpinValue", Lab::tr("&Unpin Value"), "Alt+U", PinChoice::Unpinned}};
+    const std::tuple<ActionId, QString, const char*, PinChoice> commands[] = {
+        {ActionId::KeepValue, Lab::tr("&Keep Value"), "Alt+K", PinChoice::Keep},
+        {ActionId::DropValue, Lab::tr("Drop and Recompute &Value"), "Alt+R", PinChoice::Drop},
+        {ActionId::UnpinValue, Lab::tr("&Unpin Value"), "Alt+U", PinChoice::Unpinned}};
     frame.menu(Frame::Menu::Debug).addSeparator();
-    for (const auto& [name, text, keys, choice] : commands) {
+    for (const auto& [id, text, keys, choice] : commands) {
         QAction* action = frame.addCommand(
-            Frame::Menu::Debug, text, {QKeySequence(keys)}, [&workbench, choice = choice] {
+            id, Frame::Menu::Debug, text, {QKeySequence(keys)}, [&workbench, choice = choice] {
                 choosePin(workbench, workbench.debugger.subject(), choice);
             });
-        action->setObjectName(name);
         action->setEnabled(false);
         const auto follow = [&workbench, action] {
             action->setEnabled(canPin(workbench, workbench.debugger.subject()));

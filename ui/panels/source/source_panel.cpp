@@ -48,6 +48,11 @@ SourcePanel::SourcePanel(Workbench& workbench)
             [this] { m_editor->moveCursor(QTextCursor::Start); });
 }
 
+void SourcePanel::toggleWrapping() {
+    const bool wrapped = m_editor->lineWrapMode() != QPlainTextEdit::NoWrap;
+    m_editor->setLineWrapMode(wrapped ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
+}
+
 void SourcePanel::openFind() {
     m_findBar->open();
 }

@@ -20,6 +20,7 @@ public:
     explicit SourcePanel(Workbench& workbench);
 
     void openFind();
+    void toggleWrapping();
     /// Puts the caret at `place`, and takes the focus.
     void goTo(SourceSpan place);
     /// The node of the caret's line. May be none.

@@ -2,8 +2,8 @@
 
 #include "engine/language/story.h"
 #include "ui/document/wording.h"
+#include "ui/panels/prompts.h"
 #include "ui/shell/lessons/lessons.h"
-#include "ui/shell/prompts.h"
 #include "ui/theme/text.h"
 
 #include <QComboBox>
@@ -48,7 +48,7 @@ private:
 
     /// Adds, rewrites or, without a text, removes the item's line.
     template <typename Item>
-    void write(Item item, const QString& text) {
+    void write(Item item, const QString& text) const {
         item.text = text.simplified().toStdString();
         m_workbench.document.edit([&](const std::string& old) {
             return item.text.empty() ? removeAnnotation(old, item.line)
@@ -77,7 +77,9 @@ private:
         m_workbench.debugger.setCursor({stepOf(note, *m_walk).value_or(step())});
         promptForLine(&m_frame.mainWindow(), tr("Note"),
                       tr("What should step %1 say? Leave it empty for no note.").arg(step()),
-                      qs(note.text), [&](const QString& text) { write(note, text); });
+                      qs(note.text), [author = *this, note](const QString& text) {
+                          return [=] { author.write(note, text); };
+                      });
     }
 
     /// What can be asked: first what the next step gives away, then the selected node and the sets.
@@ -126,31 +128,32 @@ private:
         const std::vector<Question> choices = isReady() ? subjects() : std::vector<Question>();
         if (choices.empty())
             return;
-        QDialog dialog(&m_frame.mainWindow());
-        dialog.setWindowTitle(tr("Question"));
+        auto* dialog = new QDialog(&m_frame.mainWindow());
+        dialog->setWindowTitle(tr("Question"));
         auto* subject = new QComboBox;
         auto* wording = new QLineEdit;
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
         wording->setPlaceholderText(tr("Leave it empty for no question"));
         wording->setMinimumWidth(wording->fontMetrics().averageCharWidth() * 64);
-        auto* form = new QFormLayout(&dialog);
+        auto* form = new QFormLayout(dialog);
         form->addRow(tr("&Hide:"), subject);
         form->addRow(tr("&Ask:"), wording);
         form->addRow(buttons);
-        QObject::connect(subject, &QComboBox::currentIndexChanged, wording, [&](int index) {
-            if (!wording->isModified())
-                wording->setText(qs(choices[index].text));
-        });
-        QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
-        QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+        QObject::connect(subject, &QComboBox::currentIndexChanged, wording,
+                         [wording, choices](int index) {
+                             if (!wording->isModified())
+                                 wording->setText(qs(choices[index].text));
+                         });
+        QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+        QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
         for (const Question& choice : choices)
             subject->addItem(describeSubject(choice));
         wording->setFocus();
-        if (dialog.exec() != QDialog::Accepted)
-            return;
-        const Question& chosen = choices[subject->currentIndex()];
-        m_workbench.debugger.setCursor({answerTo(chosen, *m_walk)->step - 1});
-        write(chosen, wording->text());
+        showDialog(dialog, [author = *this, choices, subject, wording] {
+            const Question& chosen = choices[subject->currentIndex()];
+            author.m_workbench.debugger.setCursor({answerTo(chosen, *author.m_walk)->step - 1});
+            author.write(chosen, wording->text());
+        });
     }
 
     Frame& m_frame;

@@ -8,10 +8,13 @@
 #include <QLineEdit>
 #include <QMainWindow>
 #include <QMenuBar>
+#include <QPointer>
 #include <QTabWidget>
 #include <QTextBrowser>
 #include <QTextTable>
 #include <QVBoxLayout>
+
+#include <memory>
 
 namespace tapewalk::ui {
 namespace {
@@ -28,12 +31,14 @@ class HelpWindow : public QDialog {
 public:
     static void install(Frame& frame) {
         const QStringList titles = pageTitles();
+        const auto shown = std::make_shared<QPointer<HelpWindow>>();
         for (int page = 0; page < titles.size(); ++page)
             frame.addCommand(Frame::Menu::Help, titles[page],
                              page == 0 ? QList<QKeySequence>{Qt::Key_F1} : QList<QKeySequence>(),
-                             [&frame, page] {
-                                 delete frame.mainWindow().findChild<QDialog*>("help");
-                                 (new HelpWindow(frame.mainWindow(), page))->show();
+                             [&frame, page, shown] {
+                                 delete *shown;
+                                 *shown = new HelpWindow(frame.mainWindow(), page);
+                                 (*shown)->show();
                              });
     }
 

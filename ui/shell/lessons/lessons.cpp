@@ -6,6 +6,7 @@
 
 #include <QMainWindow>
 #include <QMenu>
+#include <QPointer>
 #include <QPushButton>
 #include <QRandomGenerator>
 
@@ -88,15 +89,15 @@ struct LessonsMenu {
 
 public:
     static void addWelcome(Frame& frame) {
-        frame.addCommand(Frame::Menu::Lessons, tr("&Welcome Page"), {tr("Ctrl+L")}, [&frame] {
-            auto* page = frame.mainWindow().findChild<WelcomePage*>();
-            if (!page) {
-                page = new WelcomePage(frame.mainWindow(), frame.workbench());
-                QObject::connect(page, &WelcomePage::closed, page,
-                                 [&frame] { frame.showPage(nullptr); });
-            }
-            page->present();
-        });
+        frame.addCommand(Frame::Menu::Lessons, tr("&Welcome Page"), {tr("Ctrl+L")},
+                         [&frame, page = QPointer<WelcomePage>()]() mutable {
+                             if (!page) {
+                                 page = new WelcomePage(frame.mainWindow(), frame.workbench());
+                                 QObject::connect(page, &WelcomePage::closed, page,
+                                                  [&frame] { frame.showPage(nullptr); });
+                             }
+                             page->present();
+                         });
     }
 
     static void addFiles(Frame& frame) {
@@ -133,7 +134,8 @@ public:
 void installLessons(Frame& frame) {
     auto* tutor = new Tutor(frame.workbench(), &frame.mainWindow());
     frame.addStrip(new FaultSwitch(frame.workbench()), Frame::Strip::Above);
-    frame.addStrip(new StoryStrip(frame, *tutor), Frame::Strip::Below);
+    auto* story = new StoryStrip(frame, *tutor);
+    frame.addStrip(story, Frame::Strip::Below);
     LessonsMenu::addWelcome(frame);
     LessonsMenu::addFiles(frame);
     frame.menu(Frame::Menu::Lessons).addSeparator();
@@ -141,7 +143,7 @@ void installLessons(Frame& frame) {
     frame.menu(Frame::Menu::Lessons).addSeparator();
     installAuthoring(frame);
     frame.menu(Frame::Menu::Lessons).addSeparator();
-    installPresenting(frame);
+    installPresenting(frame, *story);
 }
 
 } // namespace tapewalk::ui

@@ -22,10 +22,10 @@ class Presenter : public QObject {
     Q_DECLARE_TR_FUNCTIONS(Presenter)
 
 public:
-    explicit Presenter(Frame& frame)
+    Presenter(Frame& frame, StoryStrip& story)
         : QObject(&frame.mainWindow()), m_frame(frame), m_window(frame.mainWindow()),
-          m_action(frame.addCommand(Frame::Menu::Lessons, tr("&Present"), {tr("Ctrl+Shift+P")},
-                                    [this] { toggle(); })),
+          m_story(story), m_action(frame.addCommand(Frame::Menu::Lessons, tr("&Present"),
+                                                    {tr("Ctrl+Shift+P")}, [this] { toggle(); })),
           m_escape(new QShortcut(Qt::Key_Escape, &m_window, this, &Presenter::toggle)),
           m_panels(new QActionGroup(this)) {
         m_action->setCheckable(true);
@@ -64,7 +64,7 @@ private:
                 if (id.isEmpty() && each != "source")
                     id = qs(each);
         m_frame.showOnlyPanels({id});
-        if (auto* dock = m_window.findChild<QDockWidget*>(id + "Dock")) {
+        if (QDockWidget* dock = m_frame.dock(id)) {
             const QSize third = m_window.screen()->size() / 3;
             const bool below = m_window.dockWidgetArea(dock) == Qt::BottomDockWidgetArea;
             m_window.resizeDocks({dock}, {below ? third.height() : third.width()},
@@ -83,16 +83,16 @@ private:
         } else {
             m_window.restoreState(m_layout);
         }
-        for (QWidget* furniture : std::initializer_list<QWidget*>{
-                 m_window.menuBar(), m_window.statusBar(), m_frame.panel("timeline"),
-                 m_window.findChild<QToolBar*>("toolBar")})
+        for (QWidget* furniture :
+             std::initializer_list<QWidget*>{m_window.menuBar(), m_window.statusBar(),
+                                             m_frame.panel("timeline"), &m_frame.toolBar()})
             furniture->setVisible(!m_presenting);
         // The type takes the same share of any projector's picture.
         const double scale = std::max(1.0, m_window.screen()->size().height() / 720.0);
         m_frame.panel("arithmetic")->setFont(m_presenting ? textFont(1.5 * scale) : QFont());
         for (const PanelRow& row : panelRows())
             m_frame.panel(row.id)->setFont(m_presenting ? textFont(1.2 * scale) : QFont());
-        m_window.findChild<StoryStrip*>()->setPresenting(m_presenting, scale);
+        m_story.setPresenting(m_presenting, scale);
         m_window.setWindowState(m_presenting ? m_state | Qt::WindowFullScreen : m_state);
         m_frame.showPage(nullptr);
         qobject_cast<Canvas*>(m_frame.panel("graph"))
@@ -101,6 +101,7 @@ private:
 
     Frame& m_frame;
     QMainWindow& m_window;
+    StoryStrip& m_story;
     QAction* m_action;
     QShortcut* m_escape;
     QActionGroup* m_panels;
@@ -112,8 +113,8 @@ private:
 
 } // namespace
 
-void installPresenting(Frame& frame) {
-    new Presenter(frame);
+void installPresenting(Frame& frame, StoryStrip& story) {
+    new Presenter(frame, story);
 }
 
 } // namespace tapewalk::ui
