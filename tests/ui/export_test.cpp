@@ -24,6 +24,7 @@
 #include <QMenu>
 #include <QProcess>
 #include <QPushButton>
+#include <QSignalSpy>
 #include <QSpinBox>
 #include <QTest>
 
@@ -83,11 +84,14 @@ class ExportTest : public QObject {
     /// Triggers an action of the Export menu, and gives its dialog a name.
     QString exportFrom(Window& window, const QString& action, const QString& name) {
         const QString path = m_folder.filePath(name);
-        onNextDialog([&](QDialog& dialog) {
+        onNextDialog([path](QDialog& dialog) {
             dialog.findChild<QLineEdit*>("fileNameEdit")->setText(path);
             dialog.accept();
         });
+        const QSignalSpy said(&window.workbench(), &Workbench::message);
         window.trigger(action);
+        if (!QTest::qWaitFor([&] { return !said.isEmpty(); }, 60'000))
+            qWarning("The export did not end");
         return m_folder.filePath(name);
     }
 
@@ -195,10 +199,9 @@ private Q_SLOTS:
         QVERIFY(openText(window.workbench(), lesson + "#: mode forward\n"));
         QTRY_VERIFY(qobject_cast<Canvas*>(window.panel("graph"))->isCurrent());
         const QString script = exportFrom(window, "JAX Script…", "menu") + ".py";
-        QTRY_VERIFY(QFile::exists(script));
         QVERIFY(readBytes(script).contains("s = jnp.sin(p)"));
         const QString picture = exportFrom(window, "Picture of the Graph…", "menu.png");
-        QTRY_VERIFY(QImage(picture).width() > 400);
+        QVERIFY(QImage(picture).width() > 400);
         window.trigger("Copy Picture of the Graph");
         QTRY_COMPARE(QGuiApplication::clipboard()->image().size(), QImage(picture).size());
     }
