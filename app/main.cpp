@@ -33,7 +33,10 @@ public:
             ->check(CLI::Range(1, 1'000'000'000))
             ->type_name("N");
         addCommand("trace", "Print the steps, with their arithmetic and the tape's size",
-                   traceCommand);
+                   traceCommand)
+            .add_option("--notation", m_options.notation, "How derivatives are written")
+            ->check(CLI::IsMember({"partial", "bar", "grad"}))
+            ->type_name("NAME");
         addCommand("plan", "Compare the checkpointing strategies, or show one, from shapes alone",
                    planCommand);
         addExportOptions(addCommand(

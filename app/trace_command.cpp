@@ -57,12 +57,16 @@ ExitStatus traceCommand(const Options& options) {
     const auto walk = file.walk();
     ValueCache values(walk);
     values.fill();
+    using enum MathStyle::Derivatives;
+    const MathStyle style{options.notation == "bar"    ? Bar
+                          : options.notation == "grad" ? Grad
+                                                       : Partial};
     if (options.json)
         fmt::print("{{\"plan\":{},\n\"steps\":[", toText(planJson(*walk->problem(), walk->plan())));
     else
         fmt::print("{:>5}  {:<9}  {:>9}\n", "Step", "Kind", "Tape");
     for (std::size_t step = 0; step <= walk->timeline().lastStep(); ++step) {
-        const Explanation explanation = explainInFull(values, {step});
+        const Explanation explanation = explainInFull(values, {step}, style);
         if (options.json)
             fmt::print("{}\n{}", step == 0 ? "" : ",", toText(stepJson(*walk, step, explanation)));
         else

@@ -28,6 +28,8 @@ string(TOLOWER tapewalk-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_P
 # tapewalk_install_manual(FOLDER COMPONENT NAME ...)
 function(tapewalk_install_manual folder)
     install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${folder} ${ARGN})
+    install(FILES ${PROJECT_SOURCE_DIR}/resources/fonts/FONT-LICENSE.txt
+            DESTINATION ${folder}/resources/fonts ${ARGN})
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${folder} ${ARGN}
             FILES_MATCHING REGEX "\\.(md|png|gif)$")
 endfunction()

@@ -14,18 +14,6 @@ namespace {
 constexpr std::size_t mostEquations = 8;
 constexpr std::size_t mostTerms = 4;
 
-Formula nameOf(const JointGraph& joint, NodeId node) {
-    const ComputeNode& computed = joint.graph[node];
-    if (computed.isLiteral())
-        return Formula::number(computed.attributes.real);
-    const std::string& label = joint.names.label(node);
-    return Formula::name(label.empty() ? computed.op->name : label);
-}
-
-Formula derivativeOf(const JointGraph& joint, NodeId node) {
-    return Formula::derivative(joint.names.label(node), joint.mode == Mode::Reverse);
-}
-
 template <typename Name>
 Formula applied(const ComputeNode& node, const Name& name) {
     std::vector<Formula> operands;
@@ -48,10 +36,11 @@ std::string someOf(std::vector<std::string> names) {
 
 class Explainer {
 public:
-    Explainer(const Walk& walk, Cursor cursor, const ValueCache* values, Index element)
+    Explainer(const Walk& walk, Cursor cursor, const ValueCache* values, const MathStyle& style,
+              Index element)
         : m_walk(walk), m_joint(walk.joint()), m_graph(walk.graph()), m_cursor(cursor),
-          m_event(walk.timeline().events()[cursor.step]), m_values(values), m_element(element),
-          m_step(m_event.step >= 0 ? &m_joint.steps[m_event.step] : nullptr) {}
+          m_event(walk.timeline().events()[cursor.step]), m_values(values), m_style(style),
+          m_element(element), m_step(m_event.step >= 0 ? &m_joint.steps[m_event.step] : nullptr) {}
 
     Explanation run() {
         if (m_cursor.op >= 0)
@@ -74,7 +63,8 @@ public:
     }
 
 private:
-    std::string label(NodeId node) const { return nameOf(m_joint, node).text; }
+    std::string label(NodeId node) const { return valueName(m_joint, node).text; }
+    Formula derivativeOf(NodeId node) const { return derivativeName(m_joint, node, m_style); }
     void remark(const std::string& sentence) {
         m_result.remark += (m_result.remark.empty() ? "" : " ") + sentence;
     }
@@ -130,7 +120,7 @@ private:
                             applied(computed,
                                     [&](NodeId id) {
                                         return m_graph[id].isLiteral()
-                                                   ? nameOf(m_joint, id)
+                                                   ? valueName(m_joint, id)
                                                    : Formula{toString(m_graph[id].type.shape)};
                                     })
                                 .text,
@@ -161,7 +151,7 @@ private:
                                 ? "Nothing is computed yet"
                                 : "Only the inputs and constants have values so far";
         if (m_joint.direction) {
-            add(m_joint.direction, m_joint.seed, derivativeOf(m_joint, m_joint.direction), "=",
+            add(m_joint.direction, m_joint.seed, derivativeOf(m_joint.direction), "=",
                 Formula::name("seed"));
             remark(fmt::format("Each value will carry its tangent: how fast it changes with {}.",
                                label(m_joint.direction)));
@@ -177,8 +167,7 @@ private:
 
     void explainSeed() {
         m_result.headline = fmt::format("The backward pass starts from {}", m_joint.objective);
-        add(m_event.node, m_joint.seed, derivativeOf(m_joint, m_event.node), "=",
-            Formula::name("seed"));
+        add(m_event.node, m_joint.seed, derivativeOf(m_event.node), "=", Formula::name("seed"));
         remark("A node's adjoint is how fast the output changes with that node.");
     }
 
@@ -188,7 +177,7 @@ private:
                                                      : m_step ? "{} is computed, with its tangent"
                                                               : "{} is computed"),
                                         label(m_event.node));
-        addDefinition(m_event.node, [&](NodeId id) { return nameOf(m_joint, id); });
+        addDefinition(m_event.node, [&](NodeId id) { return valueName(m_joint, id); });
         if (again && m_step)
             remark(fmt::format("It serves the backward step of {}.", label(m_step->source)));
         else if (m_step)
@@ -233,20 +222,20 @@ private:
     /// What a rule's formula calls a node that the rule did not make.
     Formula outsideName(NodeId node, const Flow* flow) const {
         if (m_joint.primal[node.index()] || m_graph[node].isLiteral())
-            return nameOf(m_joint, node);
+            return valueName(m_joint, node);
         const bool reverse = m_joint.mode == Mode::Reverse;
         if (flow && flow->incoming == node)
-            return derivativeOf(m_joint, reverse ? m_step->source : flow->operand);
+            return derivativeOf(reverse ? m_step->source : flow->operand);
         for (const Flow& other : m_step->flows)
             if (other.incoming == node)
-                return derivativeOf(m_joint, reverse ? m_step->source : other.operand);
+                return derivativeOf(reverse ? m_step->source : other.operand);
         for (const Flow& other : m_step->flows)
             if (other.old == node)
-                return derivativeOf(m_joint, reverse ? other.operand : m_step->source);
+                return derivativeOf(reverse ? other.operand : m_step->source);
         const auto owner = std::ranges::find(m_joint.derivative, node);
         return owner == m_joint.derivative.end()
-                   ? nameOf(m_joint, node)
-                   : derivativeOf(m_joint, NodeId(owner - m_joint.derivative.begin()));
+                   ? valueName(m_joint, node)
+                   : derivativeOf(NodeId(owner - m_joint.derivative.begin()));
     }
 
     /// The expression that the rule built for `node`, cut short if it runs on.
@@ -261,7 +250,7 @@ private:
     void addFlow(const Flow& flow) {
         const NodeId target = m_joint.mode == Mode::Reverse ? flow.operand : m_step->source;
         int budget = 16;
-        Equation& equation = add(target, flow.sum, derivativeOf(m_joint, target),
+        Equation& equation = add(target, flow.sum, derivativeOf(target),
                                  "+=", expanded(flow.contribution, flow, budget));
         if (m_graph[flow.incoming].type.rank() > 0 || m_graph[flow.sum].type.rank() > 0)
             equation.shapes = fmt::format("{} → {}", toString(m_graph[flow.incoming].type.shape),
@@ -343,11 +332,10 @@ private:
         remark(fmt::format("This op comes from {}.", describe(m_graph[node].origin.rule)));
         for (const Flow& flow : m_step->flows)
             if (flow.sum == node)
-                remark(fmt::format("It is the new {}.",
-                                   derivativeOf(m_joint, m_joint.mode == Mode::Reverse
-                                                             ? flow.operand
-                                                             : m_step->source)
-                                       .text));
+                remark(fmt::format(
+                    "It is the new {}.",
+                    derivativeOf(m_joint.mode == Mode::Reverse ? flow.operand : m_step->source)
+                        .text));
     }
 
     const Walk& m_walk;
@@ -356,6 +344,7 @@ private:
     Cursor m_cursor;
     const Event& m_event;
     const ValueCache* m_values;
+    MathStyle m_style;
     Index m_element;
     const Step* m_step;
     Explanation m_result;
@@ -363,27 +352,29 @@ private:
 
 } // namespace
 
-Explanation explain(const Walk& walk, Cursor cursor, const ValueCache* values, Index element) {
-    return Explainer(walk, cursor, values, element).run();
+Explanation explain(const Walk& walk, Cursor cursor, const ValueCache* values,
+                    const MathStyle& style, Index element) {
+    return Explainer(walk, cursor, values, style, element).run();
 }
 
-Explanation explainInFull(ValueCache& values, Cursor cursor, Index element) {
-    Explanation explanation = explain(values.walk(), cursor, &values, element);
+Explanation explainInFull(ValueCache& values, Cursor cursor, const MathStyle& style,
+                          Index element) {
+    Explanation explanation = explain(values.walk(), cursor, &values, style, element);
     // A value that arrives may lead to a sum that wants others.
     for (int round = 0; round < 3 && !explanation.missing.empty(); ++round) {
         values.fetch(explanation.missing);
-        explanation = explain(values.walk(), cursor, &values, element);
+        explanation = explain(values.walk(), cursor, &values, style, element);
     }
     return explanation;
 }
 
 std::string definitionOf(const JointGraph& joint, NodeId node) {
     const ComputeNode& computed = joint.graph[node];
-    const std::string name = nameOf(joint, node).text;
+    const std::string name = valueName(joint, node).text;
     const std::string details = computed.op->details ? computed.op->details(computed) : "";
     const std::string formula =
         computed.isLeaf() ? std::string(computed.op->name)
-                          : applied(computed, [&](NodeId id) { return nameOf(joint, id); }).text;
+                          : applied(computed, [&](NodeId id) { return valueName(joint, id); }).text;
     return fmt::format("{} = {}{}", name, formula,
                        details.empty() || formula.ends_with(details) ? "" : " (" + details + ")");
 }
@@ -401,12 +392,8 @@ std::string provenanceOf(const JointGraph& joint, NodeId node) {
     if (origin.rule == Rule::Seed)
         return fmt::format("The seed of {}.", where);
     return fmt::format("Made in {}{}, by {}.", where,
-                       origin.source ? " from " + nameOf(joint, origin.source).text : "",
+                       origin.source ? " from " + valueName(joint, origin.source).text : "",
                        describe(origin.rule));
-}
-
-std::string derivativeLabel(const JointGraph& joint, NodeId node) {
-    return derivativeOf(joint, node).text;
 }
 
 std::string typeLabel(const ComputeNode& node) {

@@ -1,16 +1,15 @@
 #pragma once
 
-#include "engine/debugger/formula.h"
+#include "engine/debugger/math_style.h"
 #include "engine/debugger/value_cache.h"
 
 namespace tapewalk {
 
-/// One line of a step's arithmetic, in plain text. An adjoint wears a bar (U+0304) and a tangent a
-/// dot (U+0307).
+/// One line of a step's arithmetic, in plain text.
 struct Equation {
     /// The node whose value, adjoint or tangent it sets.
     NodeId target;
-    /// "x̄1 += v̄2 · x2"
+    /// "∂y/∂x1 += ∂y/∂v2 · x2"
     std::string symbols;
     /// The same for TeX's math mode, with names escaped.
     std::string tex;
@@ -35,16 +34,16 @@ struct Explanation {
 
 /// Spells out a moment from the nodes that its rule built. It never waits for a value, and
 /// `values` may be null. `element` is a row-major position, wrapped to each target's size.
-Explanation explain(const Walk& walk, Cursor cursor, const ValueCache* values, Index element = 0);
+Explanation explain(const Walk& walk, Cursor cursor, const ValueCache* values,
+                    const MathStyle& style = {}, Index element = 0);
 /// The same, after fetching whatever is missing. It may replay, so it belongs on a worker.
-Explanation explainInFull(ValueCache& values, Cursor cursor, Index element = 0);
+Explanation explainInFull(ValueCache& values, Cursor cursor, const MathStyle& style = {},
+                          Index element = 0);
 
 /// "v2 = x1 · x2", with the op's details.
 std::string definitionOf(const JointGraph& joint, NodeId node);
 /// For a node that a transform made: from which node, in which pass, by which rule. Else empty.
 std::string provenanceOf(const JointGraph& joint, NodeId node);
-/// "x̄1" or "ẋ1", by the graph's mode.
-std::string derivativeLabel(const JointGraph& joint, NodeId node);
 /// "f32[8ᵇ×3]": the type, with vmap's axes marked.
 std::string typeLabel(const ComputeNode& node);
 

@@ -88,23 +88,25 @@ std::string substituted(std::string_view pattern, std::span<const Formula> opera
 
 } // namespace
 
-std::string texName(std::string_view label) {
-    return texAccented(label, {}, {});
-}
-
 Formula Formula::name(std::string_view label) {
-    return {std::string(label), texName(label)};
+    const bool expression = label.find_first_of(" /") != std::string_view::npos;
+    return {std::string(label), texAccented(label, {}, {}),
+            expression ? Notation::Logic : Notation::Atom};
 }
 
-Formula Formula::derivative(std::string_view label, bool adjoint) {
+Formula Formula::words(std::string_view text) {
+    return {std::string(text), fmt::format("\\mathrm{{{}}}", texEscaped(text))};
+}
+
+Formula Formula::accented(std::string_view label, bool bar) {
     std::string text(label);
-    text.insert(firstCharacterLength(label), adjoint ? "\u0304" : "\u0307");
-    return {text,
-            adjoint ? texAccented(label, "bar", "overline") : texAccented(label, "dot", "dot")};
+    text.insert(firstCharacterLength(label), bar ? "\u0304" : "\u0307");
+    return {text, bar ? texAccented(label, "bar", "overline") : texAccented(label, "dot", "dot"),
+            name(label).level};
 }
 
-Formula Formula::number(double value) {
-    const std::string text = formatNumber(value);
+Formula Formula::number(double value, int digits) {
+    const std::string text = formatNumber(value, digits);
     const bool negative = text.starts_with('-');
     std::string tex = text.substr(negative ? 1 : 0);
     if (tex == "inf" || tex == "nan")
@@ -123,20 +125,28 @@ Formula Formula::of(const ComputeNode& node, std::span<const Formula> operands) 
     const std::string call = fmt::format("{}($*)", op.name);
     const std::string texCall = fmt::format("\\mathrm{{{}}}($*)", texEscaped(op.name));
     const std::string_view text = op.notation.text.empty() ? call : op.notation.text;
+    // A fraction of fractions is hard to read, so it keeps its slash.
+    const bool stacked = op.notation.tex.starts_with("\\frac") &&
+                         std::ranges::any_of(operands, [](const Formula& operand) {
+                             return operand.tex.find("\\frac") != std::string::npos;
+                         });
+    const std::string_view tex = stacked                   ? text
+                                 : op.notation.tex.empty() ? texCall
+                                                           : op.notation.tex;
     std::vector<Formula> placed(operands.begin(), operands.end());
     for (std::size_t i = 0; i < std::min<std::size_t>(placed.size(), 3); ++i) {
         const Notation::Level needed = levelNeeded(op.notation, text, i);
         const bool signAfterOperator =
             i > 0 && needed > Notation::Logic && placed[i].level == Notation::Prefix;
         placed[i] = placed[i].within(signAfterOperator ? Notation::Atom : needed);
+        if (tex.starts_with("\\frac") || tex.find(fmt::format("^{{${}}}", i)) != tex.npos)
+            placed[i].tex = operands[i].tex;
     }
     if (text == "$0")
         return operands[0];
     const std::string details = op.details ? op.details(node) : "";
     return {substituted(text, placed, &Formula::text, details),
-            substituted(op.notation.tex.empty() ? texCall : op.notation.tex, placed, &Formula::tex,
-                        texEscaped(details)),
-            op.notation.level};
+            substituted(tex, placed, &Formula::tex, texEscaped(details)), op.notation.level};
 }
 
 } // namespace tapewalk

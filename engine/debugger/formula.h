@@ -10,18 +10,18 @@ struct Formula {
     std::string tex;
     Notation::Level level = Notation::Atom;
 
+    /// In TeX, `x1` is x_{1} and `loss` is upright. A label that is an expression binds loosely.
     static Formula name(std::string_view label);
-    static Formula number(double value);
+    /// Words that are set upright, whatever they hold.
+    static Formula words(std::string_view text);
+    static Formula number(double value, int digits = 6);
     /// A node's op, in its notation, on operands that are bracketed where they must be.
     static Formula of(const ComputeNode& node, std::span<const Formula> operands);
 
-    /// A name with the bar of an adjoint, or the dot of a tangent.
-    static Formula derivative(std::string_view label, bool adjoint);
+    /// A name under the bar of an adjoint, or the dot of a tangent.
+    static Formula accented(std::string_view label, bool bar);
     /// In brackets, unless it binds at least as tightly as `level`.
     Formula within(Notation::Level least) const;
 };
-
-/// A label in TeX's math mode: `x1` is x_{1}, and `loss` is upright. Characters beyond ASCII stay.
-std::string texName(std::string_view label);
 
 } // namespace tapewalk

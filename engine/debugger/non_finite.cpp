@@ -191,7 +191,7 @@ private:
             origin.cursor.op =
                 static_cast<std::int32_t>(std::ranges::find(ops, site.node) - ops.begin());
         const std::string numbers =
-            explainInFull(m_values, origin.cursor, site.element).equations.front().numbers;
+            explainInFull(m_values, origin.cursor, {}, site.element).equations.front().numbers;
         origin.cause = fmt::format("It began in the {} of {}{}: {} gives {}.",
                                    primal                        ? "forward step"
                                    : joint.mode == Mode::Reverse ? "backward step"

@@ -120,7 +120,7 @@ constinit const Op div = elementwise({
     .name = "div",
     .help = "The first number divided by the second, element by element.",
     .arity = 2,
-    .notation = {"$0 / $1", "$0 / $1", "÷", Notation::Product},
+    .notation = {"$0 / $1", "\\frac{$0}{$1}", "÷", Notation::Product},
     .kernel = onFloats<2>([](auto a, auto b) { return a / b; }),
     // Dividing twice keeps the square of a tiny divisor from underflowing.
     .jvp = [](const Call& call, std::size_t operand,

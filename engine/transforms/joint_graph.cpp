@@ -57,6 +57,7 @@ public:
         if (forward ? !inputs.empty() : pass.isActive(output.id())) {
             const Value seed = makeSeed(forward ? inputs[0] : output, m_joint.pass, m_request.seed);
             m_joint.seed = seed.id();
+            m_joint.seedGiven = bool(m_request.seed);
             forward ? pass.push({&seed, 1}) : pass.pull({&seed, 1});
             if (forward)
                 m_joint.direction = inputs[0].id();

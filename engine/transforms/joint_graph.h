@@ -54,6 +54,8 @@ struct JointGraph {
     /// The leaf that holds the output's cotangent, or the tangent of `direction`. None if there is
     /// nothing to differentiate.
     NodeId seed;
+    /// Whether the seed was given, and is not all ones.
+    bool seedGiven = false;
     /// In forward mode, the input that is perturbed.
     NodeId direction;
     std::vector<Step> steps;

@@ -7,6 +7,7 @@ _tapewalk() {
     case $prev in
     --mode) choices="reverse forward" ;;
     --strategy) choices="none balanced manual sqrt revolve dtr auto" ;;
+    --notation) choices="partial bar grad" ;;
     --for) choices="torch jax" ;;
     --save) _filedir -d ;;
     --cotangent) _filedir npy ;;

@@ -231,7 +231,9 @@ private Q_SLOTS:
 
     void traceSpellsOutEachStep() {
         const QString file = dataFile("cases/core/baydin.tape");
-        QVERIFY(runTapewalk({"trace", file}).out.contains("x̄1 += v̄2 · x2  =  0 + 1 × 5  =  5"));
+        QVERIFY(runTapewalk({"trace", file}).out.contains("∂y/∂x1 += ∂y/∂v2 · x2  =  0 + 1 × 5"));
+        QVERIFY(runTapewalk({"trace", file, "--notation", "bar"})
+                    .out.contains("x̄1 += v̄2 · x2  =  0 + 1 × 5  =  5"));
         const QJsonArray steps =
             runTapewalk({"trace", file, "--json"}).json().value("steps").toArray();
         QCOMPARE(steps.size(), 12);

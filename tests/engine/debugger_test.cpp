@@ -34,7 +34,7 @@ Program caseProgram(const char* name) {
 
 QStringList equationsAt(ValueCache& values, Cursor cursor) {
     QStringList lines;
-    for (const Equation& e : explainInFull(values, cursor).equations)
+    for (const Equation& e : explainInFull(values, cursor, {MathStyle::Derivatives::Bar}).equations)
         lines << QString::fromStdString(e.symbols + " | " + e.numbers + " | " + e.result);
     return lines;
 }

@@ -186,9 +186,9 @@ private Q_SLOTS:
         window.debugger().select(nodeAt(window.workbench(), "x1"));
         const QTreeWidgetItem* root =
             window.raised("why")->findChild<QTreeWidget*>()->topLevelItem(0);
-        QTRY_COMPARE(rowOf(root), "x̄1||5.5");
-        QCOMPARE(rowOf(root->child(0)), "v̄2|1 × 5|5");
-        QCOMPARE(rowOf(root->child(1)), "v̄1|1 × 0.5|0.5");
+        QTRY_COMPARE(rowOf(root), "∂y/∂x1||5.5");
+        QCOMPARE(rowOf(root->child(0)), "∂y/∂v2|1 × 5|5");
+        QCOMPARE(rowOf(root->child(1)), "∂y/∂v1|1 × 0.5|0.5");
         QTreeWidgetItem* row = root->child(0);
         row->setSelected(true);
         QVERIFY(window.debugger().isHighlighted(nodeAt(window.workbench(), "v4")));

@@ -90,7 +90,7 @@ private Q_SLOTS:
             QCOMPARE(shown(window), moments.takeLast());
         }
         goTo(window, "v2", Event::Kind::Backward);
-        VERIFY_SAYS(window.arithmetic(), "x̄1 += v̄2 · x2");
+        VERIFY_SAYS(window.arithmetic(), "∂y/∂x1 += ∂y/∂v2 · x2");
         VERIFY_SAYS(window.arithmetic(), "0 + 1 × 5 = 5");
         QCOMPARE(window.findChild<SourceEditor*>()->marks().currentLine, 5);
     }

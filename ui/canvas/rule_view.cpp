@@ -1,6 +1,7 @@
 #include "ui/canvas/rule_view.h"
 
 #include "engine/debugger/explanation.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 
 #include <algorithm>
@@ -34,9 +35,9 @@ QString RuleView::nameOf(NodeId node) const {
     const bool reverse = m_joint.mode == Mode::Reverse;
     for (const Flow& flow : m_flows) {
         if (node == flow.incoming)
-            return formulaText(derivativeLabel(m_joint, reverse ? m_event.node : flow.operand));
+            return derivativeText(m_joint, reverse ? m_event.node : flow.operand);
         if (node == flow.sum || node == flow.old)
-            return formulaText(derivativeLabel(m_joint, reverse ? flow.operand : m_event.node));
+            return derivativeText(m_joint, reverse ? flow.operand : m_event.node);
     }
     const std::optional<std::size_t> place = placeOf(node);
     return place ? QStringLiteral("r%1").arg(*place + 1) : qs(m_joint.graph[node].op->name);

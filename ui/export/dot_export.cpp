@@ -2,6 +2,7 @@
 
 #include "engine/graph/op.h"
 #include "ui/export/escaping.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -20,7 +21,7 @@ void writeDotNode(QTextStream& out, const ExportSource& source, const ComputeNod
     lines << (state.status == NotRun || state.status == Unused ? qs(typeLabel(node))
                                                                : source.valueText(node.id));
     if (state.adjoint)
-        lines << qs(derivativeLabel(joint, node.id)) + " = " + source.valueText(state.adjoint);
+        lines << derivativeText(joint, node.id) + " = " + source.valueText(state.adjoint);
     if (!node.isLeaf())
         lines << qs(describe(state.status));
     const Theme::Swatch swatch = Theme::light().swatch(state.status);

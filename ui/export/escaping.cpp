@@ -16,7 +16,7 @@ const QHash<char32_t, QString>& texSymbols() {
             R"(υ\upsilon φ\varphi ϕ\phi χ\chi ψ\psi ω\omega Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi )"
             R"(Π\Pi Σ\Sigma Υ\Upsilon Φ\Phi Ψ\Psi Ω\Omega ×\times ·\cdot ÷\div −- √\surd ∞\infty )"
             R"(≤\le ≥\ge ≠\ne ≈\approx →\to ←\gets ⊗\otimes ‖\| ⌊\lfloor ⌋\rfloor ∂\partial )"
-            R"(∇\nabla …\ldots ′{}' ᵀ{}^\top ᵇ{}^b ²{}^2 ³{}^3 ₀{}_0 ₁{}_1 ₂{}_2 ₃{}_3 ₄{}_4 )"
+            R"(ℓ\ell ∇\nabla …\ldots ′{}' ᵀ{}^\top ᵇ{}^b ²{}^2 ³{}^3 ₀{}_0 ₁{}_1 ₂{}_2 ₃{}_3 ₄{}_4 )"
             R"(₅{}_5 ₆{}_6 ₇{}_7 ₈{}_8 ₉{}_9 –\mbox{--} —\mbox{---} ‘\mbox{`} ’\mbox{'} )"
             R"(“\mbox{``} ”\mbox{''} ß\mbox{\ss} ø\mbox{\o} æ\mbox{\ae})");
         QHash<char32_t, QString> table;

@@ -1,6 +1,7 @@
 #include "ui/export/export_source.h"
 
 #include "engine/tensor/number_text.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 
 #include <QCoreApplication>
@@ -15,7 +16,8 @@ std::shared_ptr<const Drawing> ExportSource::drawing() const {
 
 Explanation ExportSource::explain(std::size_t step) const {
     throwIfStopped(stop);
-    return values ? explainInFull(*values, {step}) : tapewalk::explain(*walk, {step}, nullptr);
+    return values ? explainInFull(*values, {step}, mathStyle())
+                  : tapewalk::explain(*walk, {step}, nullptr, mathStyle());
 }
 
 QString ExportSource::valueText(NodeId node, Index mostListed) const {

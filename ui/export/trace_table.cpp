@@ -90,7 +90,7 @@ private:
                 continue;
             const QString label = qs(joint.names.label(node.id));
             m_rows.push_back({.formula = label,
-                              .tex = qs(texName(joint.names.label(node.id))),
+                              .tex = qs(Formula::name(joint.names.label(node.id)).tex),
                               .result = m_source.valueText(node.id, mostGivenElements)});
         }
     }
@@ -106,9 +106,8 @@ private:
         const JointGraph& joint = m_source.walk->joint();
         const QString goal =
             joint.mode == Mode::Reverse
-                ? tr("Reverse mode, for the gradient of %1. A bar marks an adjoint.")
-                      .arg(qs(joint.objective))
-                : tr("Forward mode. A dot marks a tangent.");
+                ? tr("Reverse mode, for the gradient of %1.").arg(qs(joint.objective))
+                : tr("Forward mode.");
         return m_sheet == Sheet::Trace
                    ? goal
                    : goal + ' ' + tr("Put the numbers into each formula, and work it out.");

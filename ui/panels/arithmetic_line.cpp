@@ -2,6 +2,7 @@
 
 #include "ui/document/wording.h"
 #include "ui/theme/icons.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 
 #include <QEvent>
@@ -61,7 +62,7 @@ void ArithmeticLine::refresh(Changes) {
     if (!walk())
         return;
     const Explanation explanation =
-        explain(*walk(), cursor, pipeline().values().get(), debugger().element());
+        explain(*walk(), cursor, pipeline().values().get(), mathStyle(), debugger().element());
     for (const NodeId node : explanation.missing)
         pipeline().fetch(node);
     m_kind = debugger().currentEvent().kind;

@@ -4,6 +4,7 @@
 #include "engine/tensor/number_text.h"
 #include "ui/document/wording.h"
 #include "ui/panels/controls.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -94,8 +95,7 @@ void WhyPanel::hideEvent(QHideEvent* event) {
 }
 
 QString WhyPanel::nameOf(NodeId node, Index element) const {
-    return formulaText(derivativeLabel(walk()->joint(), node) +
-                       formatElement(element, walk()->graph()[node].type.shape));
+    return derivativeText(walk()->joint(), node, element);
 }
 
 void WhyPanel::unfold(Term* term) {

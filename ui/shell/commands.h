@@ -16,6 +16,8 @@ void installStepping(Frame& frame, QToolBar& toolBar);
 void installBreakpoints(Frame& frame, QToolBar& toolBar);
 /// The derivative as a graph, further passes, and the seed.
 void installDerivatives(Frame& frame);
+/// The choices of notation and of digits.
+void installNotation(Frame& frame);
 
 /// Gives an action an icon and a tooltip with its shortcut, and puts it on the toolbar.
 void addButton(QToolBar& toolBar, QAction* action, const QString& picture);

@@ -67,6 +67,7 @@ MainWindow::MainWindow() {
     makeToolBar();
     QToolBar* footer = makeFooter();
     installDerivatives(*this);
+    installNotation(*this);
     installStatusBar(*this);
     installNotices(*this);
     followWorkbench();

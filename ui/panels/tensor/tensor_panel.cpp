@@ -8,6 +8,7 @@
 #include "ui/panels/number_grid.h"
 #include "ui/panels/tensor/digest_views.h"
 #include "ui/theme/icons.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 
 #include <QClipboard>
@@ -91,7 +92,7 @@ void TensorPanel::refresh(Changes changes) {
     m_caption->setText(
         tr("%1%2 = %3%4")
             .arg(facet == Facet::Value ? Wording::label(*walk(), node)
-                                       : formulaText(derivativeLabel(walk()->joint(), node)),
+                                       : derivativeText(walk()->joint(), node),
                  qs(formatElement(element, tensor.shape())),
                  qs(formatExact(tensor.at(element), tensor.dtype())),
                  (tensor.size() > 1 ? '\n' + Wording::spread(reading.statistics) : QString()) +
