@@ -17,12 +17,13 @@ namespace {
 
 using language::AnnotationLines;
 using language::annotationLines;
-using language::Extent;
 using language::Replacement;
 
 constexpr std::size_t maxProblems = 10'000;
+constexpr Index maxSeeds = 1'000'000;
 
-constexpr std::string_view graphKeywords[] = {"input", "switch"};
+constexpr std::string_view graphKeywords[] = {"input", "seeds", "switch"};
+constexpr std::string_view fingerprintMark = "# for code ";
 
 // Each list is in the order of its enum.
 constexpr std::string_view breakWords[] = {"forward", "recompute", "backward", "free", "write",
@@ -139,6 +140,32 @@ std::vector<std::string> readPanels(AnnotationWords& words) {
     return panels;
 }
 
+Annotations::Input readInput(AnnotationWords& words, std::uint32_t line) {
+    Annotations::Input input{.path = words.word("an input"), .value = words.text(), .line = line};
+    if (const std::size_t mark = input.value.rfind(fingerprintMark); mark != std::string::npos) {
+        input.fingerprint = input.value.substr(mark + fingerprintMark.size());
+        input.value = std::string(language::trimmed(input.value.substr(0, mark)));
+    }
+    return input;
+}
+
+std::vector<Index> readSeeds(AnnotationWords& words) {
+    std::vector<Index> seeds;
+    while (!words.empty()) {
+        const std::string run = words.word("a number");
+        const std::string_view ends = run;
+        const auto first = AnnotationWords(ends.substr(0, ends.find('-'))).number<Index>();
+        const auto last = AnnotationWords(ends.substr(ends.find('-') + 1)).number<Index>();
+        if (last < first || last >= maxSeeds || std::ssize(seeds) + last - first >= maxSeeds)
+            throw Error(fmt::format("found '{}', and expected a number or a rising range such as "
+                                    "3-8, within the limit of {} seeds",
+                                    run, maxSeeds));
+        for (Index seed = first; seed <= last; ++seed)
+            seeds.push_back(seed);
+    }
+    return seeds;
+}
+
 void readAnnotation(const AnnotationLines& source, Annotations& into) {
     AnnotationWords words(source.words);
     const std::string keyword = words.word("a keyword");
@@ -170,7 +197,9 @@ void readAnnotation(const AnnotationLines& source, Annotations& into) {
     else if (keyword == "ask")
         into.questions.push_back(readQuestion(words, line));
     else if (keyword == "input")
-        into.inputs.push_back({words.word("an input"), words.text(), line});
+        into.inputs.push_back(readInput(words, line));
+    else if (keyword == "seeds")
+        into.seeds = {readSeeds(words), line};
     else if (keyword == "switch")
         into.switches.push_back({words.choice<Annotations::Switch>(switchWords), line});
     else
@@ -251,6 +280,13 @@ std::string annotationsOf(std::string_view text) {
     return lines;
 }
 
+std::string withoutAnnotations(std::string_view text) {
+    std::vector<Replacement> removals;
+    for (const AnnotationLines& source : annotationLines(text))
+        removals.push_back({source.wholeLines, ""});
+    return language::replaced(text, std::move(removals));
+}
+
 std::vector<std::uint32_t> storyLines(std::string_view text) {
     std::vector<std::uint32_t> lines;
     for (const AnnotationLines& source : annotationLines(text))
@@ -300,7 +336,9 @@ std::string toString(const Annotations::Question& question) {
 }
 
 std::string toString(const Annotations::Input& input) {
-    return fmt::format("input {}: {}", pathWord(input.path), input.value);
+    return fmt::format(
+        "input {}: {}{}", pathWord(input.path), input.value,
+        input.fingerprint.empty() ? "" : fmt::format("  {}{}", fingerprintMark, input.fingerprint));
 }
 
 std::string addAnnotation(std::string_view text, std::string_view annotation) {
@@ -355,20 +393,42 @@ std::string withPins(std::string_view text, const std::vector<Annotations::Pin>&
 }
 
 std::string withInputs(std::string_view text, const std::vector<Annotations::Input>& inputs) {
-    std::map<std::string, Extent> lines;
+    std::map<std::string, std::vector<AnnotationLines>> lines;
     for (const AnnotationLines& source : annotationLines(text))
         if (source.keyword() == "input")
             for (const Annotations::Input& old : readAnnotations(source.content.of(text)).inputs)
-                lines[old.path] = source.content;
+                lines[old.path].push_back(source);
     std::vector<Replacement> changes;
     std::vector<std::string> added;
     for (const Annotations::Input& input : inputs) {
-        if (const auto line = lines.find(input.path); line != lines.end())
-            changes.push_back({line->second, markedLine(toString(input))});
-        else
+        const std::vector<AnnotationLines>& old = lines[input.path];
+        if (input.value.empty())
+            for (const AnnotationLines& source : old)
+                changes.push_back({source.wholeLines, ""});
+        else if (old.empty())
             added.push_back(toString(input));
+        else
+            changes.push_back({old.back().content, markedLine(toString(input))});
     }
     return withAllAdded(language::replaced(text, std::move(changes)), added);
+}
+
+std::string withSeeds(std::string_view text, std::span<const Index> seeds) {
+    // A call that the line leaves out takes the next number that is above all before it.
+    std::size_t needed = 0;
+    Index unused = 0;
+    for (std::size_t i = 0; i < seeds.size(); ++i) {
+        needed = seeds[i] == unused ? needed : i + 1;
+        unused = std::max(unused, seeds[i] + 1);
+    }
+    std::vector<std::string> runs;
+    for (std::size_t first = 0, last = 0; first < needed; first = ++last) {
+        while (last + 1 < needed && seeds[last + 1] == seeds[last] + 1)
+            ++last;
+        runs.push_back(first == last ? fmt::to_string(seeds[first])
+                                     : fmt::format("{}-{}", seeds[first], seeds[last]));
+    }
+    return withSetting(text, "seeds", fmt::to_string(fmt::join(runs, " ")));
 }
 
 std::string withPathsRenamed(std::string_view text,

@@ -12,9 +12,11 @@
 //     #: direction NAME                 #: ask value|adjoint PATH: TEXT
 //     #: panels NAME ...                #: ask stored|recomputed: TEXT
 //     #: input PATH: VALUE              #: switch shared-pass|redrawn-mask
+//     #: seeds N N-N ...
 //
 // A PATH is one of NodeNames, in double quotes if it holds a space. The TEXT of a note or a
-// question may go on in the lines below, where `#:` is followed by three spaces or more.
+// question may go on in the lines below, where `#:` is followed by three spaces or more. A VALUE
+// may be followed by `# for code FINGERPRINT`: see input_lines.h.
 
 #include "engine/debugger/breakpoints.h"
 
@@ -71,6 +73,8 @@ struct Annotations {
         std::string path;
         /// A number, or nested lists.
         std::string value;
+        /// Of the code whose value it replaces. Empty if the line is not tied to any.
+        std::string fingerprint;
         std::uint32_t line = 0;
     };
     /// A deliberate fault that a lesson offers. The line never means that it is on.
@@ -87,6 +91,8 @@ struct Annotations {
     /// The input that forward mode perturbs.
     std::optional<Stated<std::string>> direction;
     std::optional<Stated<std::vector<std::string>>> panels;
+    /// What the first calls without a seed count as, in the place of 0, 1, 2, …
+    std::optional<Stated<std::vector<Index>>> seeds;
 
     std::vector<Pin> pins;
     std::vector<Breakpoint> breakpoints;
@@ -106,6 +112,7 @@ Annotations readAnnotations(std::string_view text);
 std::string codeOf(std::string_view text);
 /// The `#:` lines alone.
 std::string annotationsOf(std::string_view text);
+std::string withoutAnnotations(std::string_view text);
 /// The numbers of the lines that notes and questions take, in order.
 std::vector<std::uint32_t> storyLines(std::string_view text);
 
@@ -132,8 +139,11 @@ std::string removeAnnotation(std::string_view text, std::uint32_t line);
 std::string withSetting(std::string_view text, std::string_view keyword, std::string_view value);
 /// Makes these the only pins, and touches no line that is already right.
 std::string withPins(std::string_view text, const std::vector<Annotations::Pin>& pins);
-/// States these inputs' values, in the lines that they have or in new ones.
+/// States these inputs' values, in the lines that they have or in new ones. An empty value takes
+/// the line out.
 std::string withInputs(std::string_view text, const std::vector<Annotations::Input>& inputs);
+/// States what each call without a seed counts as, in as short a line as will do, or in none.
+std::string withSeeds(std::string_view text, std::span<const Index> seeds);
 /// Passes each path, and the names of the output and the direction, through `rename`.
 std::string withPathsRenamed(std::string_view text,
                              const std::function<std::string(const std::string&)>& rename);

@@ -4,6 +4,7 @@
 #include "engine/formats/model_text.h"
 #include "engine/graph/node_names.h"
 #include "engine/language/annotations.h"
+#include "engine/language/editing/fingerprints.h"
 #include "engine/language/encoding.h"
 #include "engine/language/functions/documents.h"
 #include "engine/language/runtime/interpreter.h"
@@ -22,6 +23,9 @@ constexpr std::size_t maxNodes = 2'000'000;
 /// Values by the position of the `input` call that they replace.
 using Replacements = std::map<std::size_t, Tensor>;
 
+/// The `#: input` line that counts for each name.
+using StatedInputs = std::map<std::string, const Annotations::Input*>;
+
 /// One run of the text. If it fails, what it made until then is still there.
 class Reading {
 public:
@@ -33,6 +37,8 @@ public:
         m_program.builder->setNodeLimit(maxNodes);
         m_program.builder->setStopToken(options.stop);
         m_context.replacements = std::move(replacements);
+        if (annotations.seeds)
+            m_context.statedSeeds = annotations.seeds->value;
         for (const auto& offered : annotations.switches)
             (offered.value == Annotations::Switch::SharedPass ? m_context.sharesPassIds
                                                               : m_context.redrawsMasks) =
@@ -71,9 +77,12 @@ public:
         /// None for a model's weight.
         std::optional<std::size_t> call;
         Shape shape;
+        /// Only for an input that has a `#: input` line.
+        std::string fingerprint;
     };
     /// Names depend on the whole graph, which this uses up.
-    std::map<std::string, NamedInput> takeInputs() {
+    std::map<std::string, NamedInput> takeInputs(std::string_view text,
+                                                 const StatedInputs& stated) {
         std::vector<NodeId> roots;
         for (const Value value : m_context.recorder.shown())
             roots.push_back(value.id());
@@ -84,6 +93,13 @@ public:
             inputs[names.label(input.node)].shape = finished.graph[input.node].type.shape;
         for (std::size_t call = 0; call < m_context.inputs.size(); ++call)
             inputs[names.label(finished(m_context.inputs[call].id()))].call = call;
+        if (stated.empty())
+            return inputs;
+        const language::Outline outline(text);
+        const language::Fingerprints fingerprints(outline, finished.graph);
+        for (const Input& input : finished.graph.inputs)
+            if (const std::string& name = names.label(input.node); stated.contains(name))
+                inputs[name].fingerprint = fingerprints.of(input.node);
         return inputs;
     }
 
@@ -102,14 +118,42 @@ Tensor statedValue(const Annotations::Input& stated) {
     }
 }
 
+/// "a", "a and b", "a, b, c, d and 7 more".
+std::string listOf(const std::vector<std::string>& names) {
+    const std::size_t shown = std::min<std::size_t>(names.size() - 1, 4);
+    return shown == 0 ? names[0]
+                      : fmt::format("{} and {}", fmt::join(std::span(names).first(shown), ", "),
+                                    shown + 1 == names.size()
+                                        ? names.back()
+                                        : fmt::format("{} more", names.size() - shown));
+}
+
+void noteInputLines(const std::vector<std::string>& inForce,
+                    const std::vector<std::string>& outdated, std::vector<std::string>& notices) {
+    if (!inForce.empty())
+        notices.push_back(fmt::format(
+            "A '#: input' line overrides the value that the code gives {}. To use the code's "
+            "value, delete the line.",
+            listOf(inForce)));
+    if (!outdated.empty())
+        notices.push_back(fmt::format(
+            "The code of {} has been edited, so the older value in a '#: input' line is not used. "
+            "You can delete the line.",
+            listOf(outdated)));
+}
+
 /// An input has its name only once the text has run. So the text runs, the names say which calls of
 /// `input` to replace, and it runs again; and once more if the new values led to further inputs.
 Program readWithValues(std::string_view text, const ReadOptions& given,
                        const Annotations& annotations) {
     ReadOptions options = given;
-    for (const Annotations::Input& stated : annotations.inputs)
-        if (!given.inputs.contains(stated.path))
-            options.inputs[stated.path] = statedValue(stated);
+    StatedInputs stated;
+    for (const Annotations::Input& line : annotations.inputs)
+        if (!given.inputs.contains(line.path))
+            stated[line.path] = &line;
+    for (const auto& [name, line] : stated)
+        options.inputs[name] = statedValue(*line);
+    std::vector<std::string> inForce, outdated;
     Replacements replacements;
     std::map<std::string, Reading::NamedInput> inputs;
     const auto isKnown = [&](const auto& entry) { return inputs.contains(entry.first); };
@@ -118,18 +162,22 @@ Program readWithValues(std::string_view text, const ReadOptions& given,
         Reading trial(text, options, annotations, replacements);
         trial.runAsFarAsItGoes();
         const std::size_t before = replacements.size();
-        inputs = trial.takeInputs();
+        inputs = trial.takeInputs(text, stated);
+        for (const auto& [name, input] : inputs) {
+            const auto line = stated.extract(name);
+            if (!line)
+                continue;
+            const std::string& tiedTo = line.mapped()->fingerprint;
+            const bool counts = (tiedTo.empty() || tiedTo == input.fingerprint) &&
+                                (!first || input.shape == options.inputs[name].shape());
+            (counts ? inForce : outdated).push_back(name);
+            if (!counts)
+                options.inputs.erase(name);
+        }
         for (const auto& [name, value] : options.inputs)
             if (const auto input = inputs.find(name); input != inputs.end() && input->second.call)
                 replacements[*input->second.call] = value;
         learned = replacements.size() > before;
-        for (const Annotations::Input& stated : annotations.inputs)
-            if (first && inputs.contains(stated.path) && !given.inputs.contains(stated.path) &&
-                inputs[stated.path].shape != options.inputs[stated.path].shape())
-                language::failAt(
-                    {stated.line, 1, stated.line, 3},
-                    "'{}' now has the shape {}, which this value does not; delete this line",
-                    stated.path, toString(inputs[stated.path].shape));
     }
     Reading reading(text, options, annotations, std::move(replacements));
     reading.run();
@@ -146,10 +194,16 @@ Program readWithValues(std::string_view text, const ReadOptions& given,
                            ? suggestion
                            : fmt::format("; expected one such as {}", fmt::join(names, ", ")));
     }
-    return reading.take();
+    Program program = reading.take();
+    noteInputLines(inForce, outdated, program.notices);
+    return program;
 }
 
 } // namespace
+
+const language::Context& language::contextOf(const Program& program) {
+    return static_cast<Interpreter*>(program.context.get())->context();
+}
 
 Program readTape(std::string_view text, const ReadOptions& options) {
     language::checkText(text);

@@ -52,6 +52,15 @@ private Q_SLOTS:
         }
     }
 
+    void runReadsUtf16AndTellsOfAnOverride() {
+        const std::u16string text = u"\uFEFFx = input(randn([]))\r\ny = x * x\r\n#: input x: 3\r\n";
+        const Outcome outcome = runTapewalk(
+            {"run", "--json",
+             write("wide.tape", {reinterpret_cast<const char*>(text.data()), 2 * text.size()})});
+        QCOMPARE(gradientIn(outcome, "x"), std::vector{6.0});
+        QVERIFY(outcome.errors.contains("overrides the value that the code gives x"));
+    }
+
     void badFilesNameTheirLineAndCause_data() { addCaseRows({"bad"}); }
     void badFilesNameTheirLineAndCause() {
         QFETCH(QString, file);

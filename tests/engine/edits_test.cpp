@@ -1,3 +1,4 @@
+#include "engine/execution/evaluate.h"
 #include "engine/language/annotations.h"
 #include "engine/language/edits.h"
 #include "engine/transforms/joint_graph.h"
@@ -8,6 +9,7 @@
 
 #include <cmath>
 #include <random>
+#include <set>
 
 using namespace tapewalk;
 using namespace tapewalk::testing;
@@ -49,9 +51,28 @@ struct Sheet {
         return setInputValues(source(), {&value, 1});
     }
 
+    /// Each input's numbers, whatever it is called.
+    std::multiset<Numbers> inputValues() const {
+        std::multiset<Numbers> values;
+        for (const Input& input : joint.graph.inputs)
+            values.insert(materialize(input.initializer).toDoubles());
+        return values;
+    }
+
     std::string text;
     JointGraph joint;
 };
+
+/// The output that the file asks to differentiate, and its numbers.
+std::pair<NodeId, Numbers> chosenOutput(const Sheet& sheet) {
+    TapeResults results(sheet.text);
+    const auto stated = readAnnotations(sheet.text).output;
+    const std::string name = stated ? stated->value : results.firstOutput;
+    for (const auto& output : sheet.joint.outputs)
+        if (output.name == name)
+            return {output.node, results.outputs[name]};
+    throw Error("there is no output " + name + " in\n" + sheet.text);
+}
 
 } // namespace
 
@@ -112,7 +133,7 @@ private Q_SLOTS:
             {"a = input(1)\ny = sin(exp(a*2))\n", "connect y:mul y 0",
              "a = input(1)\nv1 = a*2\nv2 = exp(v1)\ny = sin(v1)\n"},
             {"a = input(1)\nb = sin(a) # b\nc = b * 2\n# d\nd = cos(a)", "connect d b 0",
-             "a = input(1)\n# d\nd = cos(a)\nb = sin(d) # b\nc = b * 2\n"},
+             "a = input(1)\n# d\nd = cos(a)\nb = sin(d) # b\nc = b * 2\noutput(d)\n"},
             {"a = input(ones([3, 4]))\n", "add @; connect a v1 0",
              "a = input(ones([3, 4]))\nv1 = a @ ones([4, 3])\n"},
             {"p = {'w': [input(2)]}\na = input(1)\ny = torch.sin(a).mul(a)\n",
@@ -139,7 +160,25 @@ private Q_SLOTS:
             {"W = input([[1, .50], # row\n  [-3, 4]])\n", "set W 1 0.5 2 -0.25",
              "W = input([[1, .50], # row\n  [2.0, -0.25]])\n"},
             {"ws = [input(zeros([2])) for i in range(2)]\n", "set ws.1 1 2; set ws.1 3 4",
-             "ws = [input(zeros([2])) for i in range(2)]\n#: input ws.1: [3.0, 4.0]\n"}};
+             "ws = [input(zeros([2])) for i in range(2)]\n#: input ws.1: [3.0, 4.0]  # for code "
+             "69e0ebb1\n"},
+            {"b = input(100.0)\n#: input b: 0.5\n", "set b 2", "b = input(2.0)\n"},
+            {"x = input(2)\np = x*x\nq = -x\noutput(p=p, q=q)\n#: output q\n", "rename q r",
+             "x = input(2)\np = x*x\nr = -x\noutput(p=p, r=r)\n#: output r\n"},
+            {"x = input(2)\nq = -x\noutput({'p': x*x, 'q': q})\n#: output q\n", "rename q s",
+             "x = input(2)\ns = -x\noutput({'p': x*x, 'q': s})\n#: output q\n"},
+            {"x = input(2)\nq = -x\noutput(x, q)\n#: output q\n#: note forward q: Why?\n",
+             "delete q", "x = input(2)\noutput(x)\n#: note forward q: Why?\n"},
+            {"a = input(randn([2]))\nb = input(randn([2]))\n#: direction a\n#: input a: [1, 2]\n",
+             "delete a", "b = input(randn([2]))\n#: seeds 1\n"},
+            {"a = input(randn([2]))\nb = input(randn([2]))\n#: seeds 1\n", "delete a; delete b",
+             ""},
+            {"a = input(1)\ny = sin(a)\n", "add exp a",
+             "a = input(1)\ny = sin(a)\nv1 = exp(a)\noutput(y)\n"},
+            {"a = input(1)\nb = sin(a)\ny = cos(a)\n", "connect y b 0",
+             "a = input(1)\ny = cos(a)\nb = sin(y)\noutput(y)\n"},
+            {"a = input(1)\nb = -a\noutput(b)\noutput(a)\nc = cos(a)\n", "connect c b 0",
+             "a = input(1)\nc = cos(a)\nb = -c\noutput(b)\noutput(a)\n"}};
         for (const auto& [before, commands, after] : rows)
             QTest::newRow(commands) << before << commands << after;
     }
@@ -249,6 +288,130 @@ private Q_SLOTS:
             }
         }
         QVERIFY(made > 300);
+    }
+
+    void randomEditsChangeOnlyWhatWasAsked_data() {
+        QTest::addColumn<std::string>("start");
+        QTest::newRow("no output line") << std::string(
+            "a, b, c = input(randn([2])), input(randn([2])), input(rand([2]))\n"
+            "s = sin(a) * rand([2]) + randn([2])\nws = [input(randn([2])) for i in range(3)]\n"
+            "t = dropout(b, 0.5) * input(randn([2]))\nd = input(randn([2]))\n"
+            "y = sum(ws[1] * c * d * randn([2]))\n");
+        QTest::newRow("functions and lines") << std::string(
+            "def layer(h):\n  return tanh(input(randn([2])) * h)\n"
+            "k = array([1.0, 2.0])\na = input(randn([2]) * k)\np = layer(a)\nb = "
+            "input(randn([2]))\n"
+            "q = layer(b) + layer(b)\nu = input(rand([2])) * b\ny = sum(q * q)\noutput(p=p, y=y)\n"
+            "#: output y\n#: input input2: [7, 8]\n#: input a: [5, 6]\n#: keep q\n"
+            "#: break backward y:mul\n#: note forward p: p\n#: ask value u: u\n#: direction b\n");
+        QTest::newRow("PyTorch") << std::string(
+            "import torch\na = torch.randn(2, requires_grad=True)\nm = a * torch.rand(2)\n"
+            "b = torch.randn(2, requires_grad=True)\nc = torch.randn(2, requires_grad=True)\n"
+            "(b * torch.sin(c)).sum()\n");
+    }
+    void randomEditsChangeOnlyWhatWasAsked() {
+        QFETCH(std::string, start);
+        std::map<QString, int> made;
+        for (unsigned seed = 0; seed < 8; ++seed) {
+            std::mt19937 random(seed);
+            std::string text = start;
+            for (int round = 0; round < 14; ++round) {
+                const Sheet sheet(text);
+                const Graph& graph = sheet.joint.graph;
+                std::vector<NodeId> nodes;
+                for (const ComputeNode& node : graph.nodes)
+                    if (sheet.joint.primal[node.id.index()] && !node.isLiteral())
+                        nodes.push_back(node.id);
+                const NodeId one = nodes[random() % nodes.size()];
+                const QString path = sheet.joint.names.path(one).c_str();
+                const QString other =
+                    sheet.joint.names.path(nodes[random() % nodes.size()]).c_str();
+                const QString number = QString::number(round);
+                const QString commands[] = {
+                    "connect " + other + ' ' + path + ' ' + QString::number(random() % 2),
+                    "add * " + path,
+                    "input",
+                    "rename " + path + " n" + number,
+                    "delete " + path,
+                    "output " + path,
+                    "set " + path + QString(" 1" + number).repeated(int(graph[one].type.size()))};
+                const QString command = commands[random() % std::size(commands)];
+                const QString verb = command.section(' ', 0, 0);
+                const Edit edit = sheet.apply(command);
+                if (!edit)
+                    continue;
+                const std::string story =
+                    command.toStdString() + " on\n" + text + "gave\n" + edit.text;
+                const Sheet next(edit.text);
+
+                std::multiset<Numbers> expected = sheet.inputValues();
+                for (const Input& input : graph.inputs)
+                    if (input.node == one && (verb == "delete" || verb == "set"))
+                        expected.erase(expected.find(materialize(input.initializer).toDoubles()));
+                if (verb == "input")
+                    expected.insert({1});
+                if (verb == "set")
+                    expected.insert(Numbers(graph[one].type.size(), ('1' + number).toDouble()));
+                QVERIFY2(next.inputValues() == expected, story.c_str());
+
+                const auto [output, value] = chosenOutput(sheet);
+                std::vector<bool> reached(graph.size());
+                reached[one.index()] = verb == "connect" || verb == "delete" || verb == "set";
+                for (const ComputeNode& node : graph.nodes)
+                    for (const NodeId input : node.inputs)
+                        reached[node.id.index()] =
+                            reached[node.id.index()] || reached[input.index()];
+                if (verb != "output" && !graph[output].isLeaf() && !reached[output.index()])
+                    QVERIFY2(chosenOutput(next).second == value, story.c_str());
+                const auto missing = [](const Sheet& each) {
+                    return missingNodes(readAnnotations(each.text), each.joint.names).size();
+                };
+                if (verb != "connect" && verb != "delete")
+                    QVERIFY2(missing(next) <= missing(sheet), story.c_str());
+                text = edit.text;
+                ++made[verb];
+            }
+        }
+        QCOMPARE(made.size(), 7U);
+    }
+
+    void anEditOfAnInputBeatsItsLine_data() {
+        QTest::addColumn<QString>("old");
+        QTest::addColumn<QString>("typed");
+        QTest::addColumn<QString>("edited");
+        const char* const rows[][3] = {
+            {"input(randn([2]) * scale)", "input([3.0, 4.0])", "w"},
+            {"input(randn([2]) * scale)", "input(randn([3]) * scale)", "w"},
+            {"input(randn([2]) * scale)", "input(rand([2]) * scale)", "w"},
+            {"scale = 0.1", "scale = 0.2", "w"},
+            {"seed=1", "seed=2", "b"},
+            {"weights(0.5)", "weights(0.25)", "v"},
+            {"ones([2]) * size", "ones([2]) / size", "v"},
+            {"randn([2]) * scale", "(randn( [2] )*scale)", ""},
+            {"scale", "gain", ""},
+            {"x = ", "first = input(randn([2]))  # new\nx = ", ""},
+            {"input(1.0)", "input(2.0)", ""},
+            {"sum(", "mean(", ""}};
+        for (const auto& [old, typed, edited] : rows)
+            QTest::newRow(typed) << old << typed << edited;
+    }
+    void anEditOfAnInputBeatsItsLine() {
+        QFETCH(QString, old);
+        QFETCH(QString, typed);
+        QFETCH(QString, edited);
+        std::string text = "x = input(1.0)\nscale = 0.1\ndef weights(size):\n"
+                           "  return input(ones([2]) * size)\nv = weights(0.5)\n"
+                           "w, b = input(randn([2]) * scale), input(x * randn([2], seed=1))\n"
+                           "y = sum(w) + sum(v + b)\n";
+        for (const QString name : {"v", "w", "b"})
+            text = Sheet(text).apply("set " + name + " 7 8").text;
+        const Sheet sheet(QString::fromStdString(text).replace(old, typed).toStdString());
+        for (const Input& input : sheet.joint.graph.inputs)
+            if (const QString name = sheet.joint.names.path(input.node).c_str();
+                QStringList{"v", "w", "b"}.contains(name))
+                QCOMPARE(materialize(input.initializer).toDoubles() == Numbers({7, 8}),
+                         name != edited);
+        QCOMPARE(sheet.joint.notices.size(), edited.isEmpty() ? 1U : 2U);
     }
 };
 

@@ -382,7 +382,7 @@ for i in range(1000):
         QVERIFY(errorIn(text, {.inputs = {{"A", pair}}}).contains("did you mean 'a'"));
         VERIFY_NEAR(
             TapeResults(text + std::string("#: input a: -2\n#: input gone: 1")).outputs["y"], {4});
-        QVERIFY(errorIn(text + std::string("#: input a: [1, 2]")).startsWith("6:"));
+        VERIFY_NEAR(TapeResults(text + std::string("#: input a: [1, 2]")).outputs["y"], {1});
     }
 
     void loadsArraysFromItsFolder() {

@@ -1,6 +1,7 @@
 #include "ui/panels/controls.h"
 
 #include "engine/debugger/walk.h"
+#include "ui/theme/number_fitting.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -64,6 +65,7 @@ void expectManyItems(QComboBox& list) {
 QTableView* compactTable(const QString& name) {
     auto* table = new QTableView;
     table->setAccessibleName(name);
+    table->setItemDelegate(new NumberFittingDelegate(table));
     table->setWordWrap(false);
     table->setTabKeyNavigation(false);
     table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
@@ -80,6 +82,7 @@ QTableView* compactTable(const QString& name) {
 QTreeWidget* compactTree(const QString& name, const QStringList& headings) {
     auto* tree = new QTreeWidget;
     tree->setAccessibleName(name);
+    tree->setItemDelegate(new NumberFittingDelegate(tree));
     tree->setHeaderLabels(headings);
     tree->setUniformRowHeights(true);
     tree->setIndentation(14);

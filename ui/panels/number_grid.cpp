@@ -1,6 +1,7 @@
 #include "ui/panels/number_grid.h"
 
 #include "ui/document/wording.h"
+#include "ui/theme/number_fitting.h"
 #include "ui/theme/theme.h"
 
 #include <QKeyEvent>
@@ -99,7 +100,7 @@ void NumberGrid::paintEvent(QPaintEvent*) {
     const auto heading = [&](const QRect& box, const QString& name) {
         painter.setPen(theme().mutedText);
         painter.drawText(box.adjusted(0, 0, -6, 0), Qt::AlignRight | Qt::AlignVCenter,
-                         fontMetrics().elidedText(name, Qt::ElideMiddle, box.width() - 8));
+                         fittedText(name, fontMetrics(), box.width() - 8, Qt::ElideMiddle));
     };
     for (Index column = left; column < right; ++column)
         heading(cellRect(top - 1, column), m_content.columnName(column));
@@ -130,7 +131,7 @@ void NumberGrid::paintCell(QPainter& painter, Index row, Index column) const {
     painter.fillRect(box, finite ? mix(theme().canvas, heat, 0.4) : heat);
     painter.setPen(finite ? theme().text : inkOn(heat));
     painter.drawText(box.adjusted(0, 0, -5, 0), Qt::AlignRight | Qt::AlignVCenter,
-                     numberText(*number, 4));
+                     fittedText(numberText(*number, 4), fontMetrics(), box.width() - 5));
     if (m_content.notched && m_content.notched(row, column)) {
         painter.setBrush(painter.pen().color());
         painter.drawPolygon(QPolygon{{0, 0}, {6, 0}, {0, 6}}.translated(box.topLeft()));

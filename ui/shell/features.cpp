@@ -16,6 +16,7 @@
 #include "ui/panels/node_panel.h"
 #include "ui/panels/non_finite_banner.h"
 #include "ui/panels/slope_panel.h"
+#include "ui/panels/source/input_line_watch.h"
 #include "ui/panels/source/source_panel.h"
 #include "ui/panels/tape_panel.h"
 #include "ui/panels/tensor/tensor_panel.h"
@@ -23,6 +24,7 @@
 #include "ui/shell/lessons/lessons.h"
 
 #include <QCoreApplication>
+#include <QMainWindow>
 
 namespace tapewalk::ui {
 namespace {
@@ -90,6 +92,7 @@ QWidget* makeCanvas(Workbench& workbench) {
 void installFeatures(Frame& frame) {
     installCanvas(frame);
     frame.addStrip(new NonFiniteBanner(frame.workbench()), Frame::Strip::Above);
+    watchInputLines(frame.workbench(), &frame.mainWindow());
     installExports(frame);
     installModelSetup(frame);
     installLessons(frame);

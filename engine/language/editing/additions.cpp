@@ -88,7 +88,7 @@ Edit withOp(const EditSource& source, std::string code, std::span<const NodeId> 
     }
     const std::string name = rewrite.freshName("v");
     rewrite.addLine(fmt::format("{} = {}", name, code));
-    const Draft draft(rewrite.text(), source.options);
+    const Draft draft = rewrite.draftKeepingOutputs();
     const NodeId node = draft.names.find(name);
     if (!node || draft.graph[node].isLeaf())
         language::fail("{} would change nothing here", code);
@@ -102,7 +102,7 @@ Edit withOp(const EditSource& source, std::string code, std::span<const NodeId> 
         if (std::ranges::none_of(draft.graph.nodes, readsIt))
             rewrite.sendToLine(operands[i]);
     }
-    return draft.finish(source, node);
+    return draft.finish(node);
 }
 
 /// `f = …` for `f(x, y) = …`.
@@ -155,8 +155,9 @@ Edit documentOf(const std::string& formula) {
         body.insert(last.extent.begin, result + " = ");
     else
         result = last.targets[0]->extent.of(formula);
-    const Draft draft(fmt::format("{}{}\noutput({})\n", freeInputs(outline), body, result), {});
-    return {draft.text, draft.names.path(draft.output)};
+    const Draft draft(fmt::format("{}{}\noutput({})\n", freeInputs(outline), body, result),
+                      ReadOptions{});
+    return {draft.text, draft.names.path(draft.output())};
 }
 
 } // namespace
@@ -186,8 +187,8 @@ Edit addInput(const EditSource& source, std::string_view name, std::string_view 
             rewrite.replace(rewrite.outline.lineAfter(lastInput, line));
         else
             rewrite.addLine(line);
-        const Draft draft(rewrite.text(), source.options);
-        return draft.finish(source, draft.names.find(variable));
+        const Draft draft = rewrite.draftKeepingOutputs();
+        return draft.finish(draft.names.find(variable));
     });
 }
 

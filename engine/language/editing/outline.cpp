@@ -138,6 +138,12 @@ std::string_view Outline::calleeOf(const Expression& call) const {
     return named ? std::string_view(m_syntax->spelling(call[0])) : "";
 }
 
+bool Outline::namesOutput(const Part& part) const {
+    return std::ranges::any_of(part.expressions, [&](const Expression* each) {
+        return calleeOf(*each) == "output" || calleeOf(*each) == "backward";
+    });
+}
+
 bool Outline::isPrefixed(const Expression& dotted) const {
     const Expression* root = &dotted;
     while (root->kind == Expression::Kind::Attribute)
@@ -223,6 +229,8 @@ std::string Outline::movedBelow(const Part& reader, const Part& source) const {
     std::set<Symbol> movedReads, movedWrites;
     std::vector<Replacement> changes;
     std::string moved;
+    // Outputs keep their order, since the first is differentiated.
+    bool movedOutput = false;
     for (const Part* part = &reader; part <= &source; ++part) {
         const std::set<Symbol> reads = readsOf(*part);
         std::set<Symbol> writes;
@@ -231,6 +239,7 @@ std::string Outline::movedBelow(const Part& reader, const Part& source) const {
         const Extent lines = linesOf(*part);
         const bool sharesLine = !changes.empty() && changes.back().extent.begin == lines.begin;
         if (part != &reader && !sharesLine && !shareAny(reads, movedWrites) &&
+            !(movedOutput && namesOutput(*part)) &&
             (part == &source || !shareAny(writes, movedReads)))
             continue;
         if (part == &source)
@@ -238,6 +247,7 @@ std::string Outline::movedBelow(const Part& reader, const Part& source) const {
                    "this line would have to come both before and after line {}; make the change in "
                    "the text",
                    source.statement->place.line);
+        movedOutput = movedOutput || namesOutput(*part);
         movedReads.insert(reads.begin(), reads.end());
         movedWrites.insert(writes.begin(), writes.end());
         if (!sharesLine) {

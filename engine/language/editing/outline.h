@@ -33,6 +33,8 @@ public:
     bool uses(std::string_view name) const { return m_spellings.contains(name); }
     /// The last word of what a call calls: "tensor" for torch.tensor(…). Empty for anything else.
     std::string_view calleeOf(const Expression& call) const;
+    /// Whether it calls `output` or `backward`.
+    bool namesOutput(const Part& part) const;
     /// Whether a dotted name begins with a library's prefix, and not with a variable.
     bool isPrefixed(const Expression& dotted) const;
 

@@ -1,7 +1,6 @@
 #include "engine/language/editing/rewrite.h"
 
-#include "engine/graph/hash.h"
-#include "engine/language/annotations.h"
+#include "engine/language/editing/fingerprints.h"
 #include "engine/language/library.h"
 #include "engine/language/syntax/messages.h"
 #include "engine/language/syntax/scanner.h"
@@ -9,26 +8,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 
 namespace tapewalk::language {
 namespace {
-
-/// For each node, a digest of how it is computed, which no renaming or moving of lines changes.
-std::vector<std::uint64_t> digestsOf(const Graph& graph) {
-    std::vector<std::uint64_t> digests(graph.size());
-    for (const ComputeNode& node : graph.nodes) {
-        std::uint64_t& digest = digests[node.id.index()];
-        digest = mixHash(std::hash<std::string_view>()(node.op->name),
-                         std::bit_cast<std::uint64_t>(node.attributes.real));
-        for (const NodeId input : node.inputs)
-            digest = mixHash(digest, digests[input.index()]);
-        if (node.isInput())
-            digest = std::ranges::lower_bound(graph.inputs, node.id, {}, &Input::node) -
-                     graph.inputs.begin();
-    }
-    return digests;
-}
 
 /// `layers[2]["qkv"]` for "layers.2.qkv#3".
 std::string codeOfLabel(std::string_view label) {
@@ -49,40 +31,9 @@ bool encloses(Extent outer, Extent inner) {
 
 } // namespace
 
-Draft::Draft(std::string newText, const ReadOptions& options) : text(std::move(newText)) {
-    try {
-        const Program program = readTape(text, options);
-        std::vector<NodeId> roots;
-        roots.reserve(program.outputs.size() + program.shown.size());
-        for (const Program::Output& each : program.outputs)
-            roots.push_back(each.value.id());
-        for (const Value value : program.shown)
-            roots.push_back(value.id());
-        GraphBuilder::Finished finished = program.builder->finish(roots);
-        output = program.outputs.empty() ? NodeId() : finished(roots[0]);
-        graph = std::move(finished.graph);
-        names = NodeNames(graph);
-    } catch (const Error& error) {
-        throw Error(error.what());
-    }
-}
-
-Edit Draft::finish(const EditSource& source, NodeId selected) const {
-    std::vector<std::uint64_t> before, after;
-    const auto follow = [&](const std::string& path) {
-        const NodeId old = source.names.find(path);
-        if (!old || source.names.isNamed(old))
-            return path;
-        if (before.empty()) {
-            before = digestsOf(source.graph);
-            after = digestsOf(graph);
-        }
-        const std::uint64_t digest = before[old.index()];
-        const bool unique = std::ranges::count(after, digest) == 1;
-        return unique ? names.path(NodeId(std::ranges::find(after, digest) - after.begin())) : path;
-    };
-    return {withPathsRenamed(text, follow), selected ? names.path(selected) : ""};
-}
+Rewrite::Rewrite(const EditSource& source)
+    : source(source), outline(source.text), before(std::string(source.text), source.options),
+      m_replacements(before.marks()) {}
 
 Rewrite::Site Rewrite::locate(NodeId node) const {
     const Origin& origin = source.graph[node].origin;
@@ -182,7 +133,7 @@ std::string Rewrite::hoist(const Outline::Part& part, const Expression& expressi
 
 void Rewrite::rescue(const Outline::Part& part, const Expression& operand) {
     const auto isMadeHere = [&](const ComputeNode& node) {
-        return node.origin.place == operand.place;
+        return outermostPlace(source.graph, node.id) == operand.place;
     };
     if (!isStandIn(outline, operand) && std::ranges::any_of(source.graph.nodes, isMadeHere))
         hoist(part, operand);
@@ -256,6 +207,31 @@ std::string Rewrite::text() const {
     changes.insert(changes.end(), m_lines.begin(), m_lines.end());
     changes.insert(changes.end(), m_replacements.begin(), m_replacements.end());
     return replaced(source.text, std::move(changes));
+}
+
+Draft Rewrite::draftKeepingOutputs(const std::function<std::string()>& arrange) {
+    const auto read = [&] { return Draft(arrange ? arrange() : text(), before); };
+    Draft plain = read();
+    // Until something is computed, there is no output worth keeping.
+    if (before.outputs.empty() || before.graph[before.output()].isLeaf() ||
+        plain.outputPaths() == before.outputPaths() ||
+        std::ranges::any_of(outline.parts(),
+                            [&](const auto& part) { return outline.namesOutput(part); }))
+        return plain;
+    std::vector<std::string> codes, paths;
+    for (const std::string& path : before.outputPaths()) {
+        const NodeId node = source.names.find(path);
+        if (!node)
+            continue;
+        const Reference reference = refer(node);
+        codes.push_back(reference.code);
+        paths.push_back(reference.path);
+    }
+    addLine(fmt::format("output({})", fmt::join(codes, ", ")));
+    Draft pinned = read();
+    if (pinned.outputPaths() != paths || paths.size() != before.outputs.size())
+        fail("this would change the output; name it first, with output(…)");
+    return pinned;
 }
 
 std::string standIn(const Shape& shape) {

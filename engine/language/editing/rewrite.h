@@ -2,30 +2,15 @@
 
 // What the edits share. Within an edit, a refusal is an Error, and its place is where to go.
 
+#include "engine/language/editing/draft.h"
 #include "engine/language/editing/outline.h"
-#include "engine/language/edits.h"
 
 namespace tapewalk::language {
-
-/// A new text, and the graph that it gives.
-struct Draft {
-    /// Throws an Error without a place, since the text that it is about is not the user's yet.
-    Draft(std::string newText, const ReadOptions& options);
-
-    /// The edit, with the `#:` lines of unnamed nodes following them to their new paths.
-    Edit finish(const EditSource& source, NodeId selected) const;
-
-    std::string text;
-    Graph graph;
-    NodeNames names;
-    /// The first, if there is any.
-    NodeId output;
-};
 
 /// Changes to one text, gathered so that all of them can speak of its bytes.
 class Rewrite {
 public:
-    explicit Rewrite(const EditSource& source) : source(source), outline(source.text) {}
+    explicit Rewrite(const EditSource& source);
 
     /// A node as the text has it.
     struct Site {
@@ -64,10 +49,15 @@ public:
     void replace(Replacement replacement);
     /// Adds a line after the last that computes something.
     void addLine(std::string_view code);
+    /// With the marks that a Draft expects.
     std::string text() const;
+    /// Reads what `arrange` makes of the changes, which by default is text(). If the file names no
+    /// output, and another value would become the default, the old one is named first.
+    Draft draftKeepingOutputs(const std::function<std::string()>& arrange = {});
 
     const EditSource& source;
     const Outline outline;
+    const Draft before;
 
 private:
     struct Hoisted {

@@ -1,7 +1,9 @@
 // Writing inputs' values into the text.
 
 #include "engine/language/annotations.h"
+#include "engine/language/editing/fingerprints.h"
 #include "engine/language/editing/rewrite.h"
+#include "engine/language/input_lines.h"
 #include "engine/language/syntax/messages.h"
 #include "engine/tensor/number_text.h"
 
@@ -74,9 +76,7 @@ double valueOfWritten(const Expression& number) {
 
 Edit withValues(const EditSource& source, std::span<const InputValue> values) {
     const language::Outline outline(source.text);
-    std::set<std::string> stated;
-    for (const Annotations::Input& input : readAnnotations(source.text).inputs)
-        stated.insert(input.path);
+    const language::Fingerprints fingerprints(outline, source.graph);
     std::map<std::pair<std::uint32_t, std::uint32_t>, int> inputsAt;
     for (const Input& input : source.graph.inputs)
         ++inputsAt[{source.graph[input.node].origin.place.line,
@@ -91,9 +91,9 @@ Edit withValues(const EditSource& source, std::span<const InputValue> values) {
         if (!input.isInput() || given.shape() != input.type.shape)
             language::fail("{} is not an input of the shape {}", path, toString(given.shape()));
         const Tensor value = given.cast(input.type.dtype);
-        const bool alone = inputsAt[{input.origin.place.line, input.origin.place.column}] == 1 &&
-                           !stated.contains(path);
+        const bool alone = inputsAt[{input.origin.place.line, input.origin.place.column}] == 1;
         if (const auto numbers = alone ? writtenNumbers(outline, input) : std::nullopt) {
+            lines.push_back({path}); // Any line that it has would hide the new numbers.
             for (Index i = 0; i < value.size(); ++i)
                 if (Tensor::scalar(valueOfWritten(*(*numbers)[i]), value.dtype()).at(0) !=
                     value.at(i))
@@ -105,10 +105,12 @@ Edit withValues(const EditSource& source, std::span<const InputValue> values) {
                 maxWrittenNumbers);
         } else if (Index position = 0; value.size() > 0) {
             count += value.size();
-            appendNested(lines.emplace_back(Annotations::Input{path}).value, value, 0, position);
+            lines.push_back({.path = path, .fingerprint = fingerprints.of(id)});
+            appendNested(lines.back().value, value, 0, position);
         }
     }
-    return {withInputs(language::replaced(source.text, std::move(changes)), lines),
+    const std::string text = withInputs(language::replaced(source.text, std::move(changes)), lines);
+    return {UntiedInputs(source.text, source.graph, source.names).tiedIn(text),
             values.size() == 1 ? source.names.path(values[0].input) : ""};
 }
 

@@ -11,6 +11,7 @@ namespace {
 
 using language::Draft;
 using language::Expression;
+using language::Extent;
 using language::Outline;
 using language::Rewrite;
 using language::Statement;
@@ -30,6 +31,14 @@ std::string inReadableOrder(const Rewrite& rewrite, const Outline::Part& reader,
     std::string text = rewrite.text();
     if (!maker || maker <= &reader)
         return text;
+    // Below the maker, a variable that it binds again would hold another value.
+    for (const Expression* bound : maker->assigned)
+        for (const Outline::Part* part = &reader; part < maker; ++part)
+            if (std::ranges::any_of(part->names, [&](const Expression* name) {
+                    return name->symbol == bound->symbol;
+                }))
+                language::failAt(bound->place, "{} is bound more than once; change it in the text",
+                                 rewrite.outline.syntax().spelling(*bound));
     const Outline outline(text);
     const auto now = [&](const Outline::Part& old) -> const Outline::Part& {
         return outline.parts()[&old - rewrite.outline.parts().data() + rewrite.hoistedBefore(old)];
@@ -55,7 +64,8 @@ Edit connected(const EditSource& source, NodeId from, NodeId to, std::size_t pos
     if (maker == site.part && rewrite.locate(from).variable)
         rewrite.sendToLine(to);
 
-    const Draft draft(inReadableOrder(rewrite, *site.part, maker), source.options);
+    const Draft draft =
+        rewrite.draftKeepingOutputs([&] { return inReadableOrder(rewrite, *site.part, maker); });
     const NodeId wanted = draft.names.find(reference.path);
     const auto readsIt = [&](const ComputeNode& node) {
         if (node.op != source.graph[to].op || node.origin.scope != ScopeId(0) ||
@@ -67,11 +77,11 @@ Edit connected(const EditSource& source, NodeId from, NodeId to, std::size_t pos
     };
     if (const NodeId same = draft.names.find(source.names.path(to));
         same && readsIt(draft.graph[same]))
-        return draft.finish(source, same);
+        return draft.finish(same);
     const auto reader = std::ranges::find_if(draft.graph.nodes, readsIt);
     if (reader == draft.graph.nodes.end() || site.variable)
         rewrite.sendToLine(source.graph[from].origin.scope == ScopeId(0) ? to : from);
-    return draft.finish(source, reader->id);
+    return draft.finish(reader->id);
 }
 
 std::vector<const Expression*> usesOf(const Outline& outline, language::Symbol variable) {
@@ -83,6 +93,24 @@ std::vector<const Expression*> usesOf(const Outline& outline, language::Symbol v
     return uses;
 }
 
+Extent keywordOf(const Expression& argument, std::string_view spelling) {
+    return {argument.extent.begin,
+            argument.extent.begin + static_cast<std::uint32_t>(spelling.size())};
+}
+
+/// In output(y=y), the output goes by its variable's name, and should go on doing so.
+void renameOutputKeywords(Rewrite& rewrite, const std::string& old, const std::string& name) {
+    const Outline& outline = rewrite.outline;
+    for (const Outline::Part& part : outline.parts())
+        for (const Expression* call : part.expressions)
+            for (const Expression* each : call->operands)
+                if (outline.calleeOf(*call) == "output" &&
+                    each->kind == Expression::Kind::Keyword &&
+                    outline.syntax().spelling(*each) == old &&
+                    (*each)[0].extent.of(outline.text()) == old)
+                    rewrite.replace({keywordOf(*each, old), name});
+}
+
 /// Rewrites whatever gives the node its name.
 void renameInText(Rewrite& rewrite, NodeId node, const std::string& old, const std::string& name) {
     const language::Syntax& syntax = rewrite.outline.syntax();
@@ -91,17 +119,17 @@ void renameInText(Rewrite& rewrite, NodeId node, const std::string& old, const s
          site.expression ? site.part->expressions : std::vector<const Expression*>()) {
         if (each->kind != Expression::Kind::Keyword)
             continue;
-        const std::uint32_t begin = each->extent.begin;
         if (syntax.spelling(*each) == "name" &&
             std::ranges::count(site.expression->operands, each) > 0)
             return rewrite.replace({(*each)[0].extent, language::quotedText(name)});
         if (syntax.spelling(*each) == old && each->operands[0] == site.expression)
-            return rewrite.replace({{begin, begin + static_cast<std::uint32_t>(old.size())}, name});
+            return rewrite.replace({keywordOf(*each, old), name});
     }
     const bool isTopLevelName = rewrite.source.names.isNamed(node) && rewrite.outline.uses(old);
     if (isTopLevelName) {
         for (const Expression* use : usesOf(rewrite.outline, syntax.symbols.at(old)))
             rewrite.replace({use->extent, name});
+        renameOutputKeywords(rewrite, old, name);
     } else if (site.variable) {
         rewrite.replace({site.variable->extent, name});
     } else if (site.expression) {
@@ -126,13 +154,11 @@ Edit renamed(const EditSource& source, NodeId node, const std::string& name) {
                             each.find_first_of("#:.", old.size()) == old.size();
         return each == old || within ? name + each.substr(old.size()) : each;
     };
-    ReadOptions options = source.options;
-    options.inputs.clear();
-    const Draft draft(withPathsRenamed(rewrite.text(), follow), options);
+    const Draft draft(withPathsRenamed(rewrite.text(), follow), rewrite.before);
     const NodeId result = draft.names.find(follow(path));
     if (!result)
         rewrite.sendToLine(node);
-    return draft.finish(source, result);
+    return draft.finish(result);
 }
 
 /// The top-level statement that names the first output, if any.
@@ -176,6 +202,22 @@ void removeAssignment(Rewrite& rewrite, const Rewrite::Site& site) {
     rewrite.replace({language::itemWithComma(statement.value->operands, item), ""});
 }
 
+/// The new text, without the settings that would be faulty, or pass to another node, once `node` is
+/// gone. Notes and questions are the user's words, so they stay.
+std::string withoutLinesFor(const Rewrite& rewrite, NodeId node) {
+    const Draft& before = rewrite.before;
+    const std::string path = rewrite.source.names.path(node);
+    const Annotations annotations = readAnnotations(before.text);
+    std::string text = withInputs(rewrite.text(), {{path}});
+    if (annotations.direction && rewrite.source.names.find(annotations.direction->value) == node)
+        text = withSetting(text, "direction", "");
+    for (const auto& [name, output] : before.outputs)
+        if (annotations.output && annotations.output->value == name &&
+            before.names.path(output) == path)
+            text = withSetting(text, "output", "");
+    return text;
+}
+
 Edit deleted(const EditSource& source, NodeId node) {
     Rewrite rewrite(source);
     const Rewrite::Site site = rewrite.written(node);
@@ -201,9 +243,11 @@ Edit deleted(const EditSource& source, NodeId node) {
     for (const Expression* use : uses)
         if (use != site.variable && !removeOutput(rewrite, *use))
             rewrite.replace({use->extent, language::standIn(source.graph[node].type.shape)});
-    ReadOptions options = source.options;
-    options.inputs.erase(source.names.path(node));
-    return Draft(rewrite.text(), options).finish(source, {});
+    const auto arrange = [&] { return withoutLinesFor(rewrite, node); };
+    const bool isOutput =
+        std::ranges::count(rewrite.before.outputPaths(), source.names.path(node)) > 0;
+    return (isOutput ? Draft(arrange(), rewrite.before) : rewrite.draftKeepingOutputs(arrange))
+        .finish({});
 }
 
 Edit withFirstOutput(const EditSource& source, NodeId node) {
@@ -231,10 +275,10 @@ Edit withFirstOutput(const EditSource& source, NodeId node) {
     }
     const std::string text =
         part ? inReadableOrder(rewrite, *part, rewrite.locate(node).part) : rewrite.text();
-    const Draft draft(withSetting(text, "output", ""), source.options);
-    if (draft.output != draft.names.find(reference.path))
+    const Draft draft(withSetting(text, "output", ""), rewrite.before);
+    if (draft.output() != draft.names.find(reference.path))
         rewrite.sendToLine(node);
-    return draft.finish(source, draft.output);
+    return draft.finish(draft.output());
 }
 
 } // namespace

@@ -18,7 +18,7 @@ struct Context {
     /// Says it once.
     void notify(const std::string& notice);
     /// The seed for a call that names none.
-    Index nextSeed() { return (Index{1} << 31) + unseededCalls++; }
+    Index nextSeed();
 
     ReadOptions options;
     Steps steps;
@@ -26,7 +26,16 @@ struct Context {
     Recorder recorder;
     /// Those that the file imports, or whose prefixes it has used.
     std::bitset<8> libraries;
-    Index unseededCalls = 0;
+
+    /// A call that names no seed: where the top level asked for it, and what it counted as.
+    struct Draw {
+        SourceSpan place;
+        Index number = 0;
+    };
+    std::vector<Draw> draws;
+    /// The numbers that `#: seeds` gives the first draws, and the least that is above all so far.
+    std::vector<Index> statedSeeds;
+    Index unusedSeed = 0;
 
     /// What `input` has made, in order, and the values that are to replace the text's.
     std::vector<Value> inputs;
@@ -55,5 +64,8 @@ struct Context {
     /// Kernels for functions of plain numbers, with their results' dtypes.
     std::unordered_map<const Op*, std::pair<Kernel, DType>> numberKernels;
 };
+
+/// The state in which readTape() left off making `program`.
+const Context& contextOf(const Program& program);
 
 } // namespace tapewalk::language

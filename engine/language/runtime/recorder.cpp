@@ -57,6 +57,13 @@ Recorder::Entered::~Entered() {
     m_recorder.m_levels.pop_back();
 }
 
+SourceSpan Recorder::outermostCall() const {
+    for (const Level& level : m_levels)
+        if (level.kind != Scope::Kind::Iteration && level.place)
+            return level.place;
+    return m_place;
+}
+
 ScopeId Recorder::frame() const {
     if (m_levels.empty() || m_levels.back().frameLevel < 0)
         return topLevel;

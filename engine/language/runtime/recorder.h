@@ -15,6 +15,8 @@ public:
     /// The expression that is being worked on.
     SourceSpan place() const { return m_place; }
     void setPlace(SourceSpan place) { m_place = place; }
+    /// The call at the top level that is being worked on, or else place().
+    SourceSpan outermostCall() const;
     /// The builder, ready for a node. Call it before every op.
     GraphBuilder& builder();
     const GraphBuilder& peek() const { return m_builder; }
