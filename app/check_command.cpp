@@ -1,3 +1,4 @@
+#include "app/diagnostics.h"
 #include "app/json_report.h"
 #include "app/opened_file.h"
 #include "engine/debugger/check.h"
@@ -23,12 +24,11 @@ ExitStatus checkCommand(const Options& options) {
                             {"subject", subject},
                             {"text", text},
                             {"node", path},
+                            {"file", fileOf(place, options.file)},
                             {"line", place.line}});
         if (!options.json)
             fmt::print("  {:<6}  {}{}: {}\n", word,
-                       place ? fmt::format("{}:{}:{}: ", options.file, place.line, place.column)
-                             : "",
-                       subject, text);
+                       place ? positionOf(place, options.file) + ": " : "", subject, text);
     }
     if (options.json)
         fmt::print("{}\n", toText({{"passed", report.passed()}, {"findings", findings}}));

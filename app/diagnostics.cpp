@@ -1,5 +1,6 @@
 #include "app/diagnostics.h"
 
+#include "engine/formats/file_cache.h"
 #include "engine/formats/files.h"
 #include "engine/language/encoding.h"
 #include "engine/language/syntax/source_text.h"
@@ -30,28 +31,44 @@ std::string excerpt(std::string_view line, SourceSpan place) {
         }
         line.remove_prefix(size);
     }
+    if (place.column == 0)
+        return fmt::format("    {}\n", shown);
     return fmt::format("    {}\n    {}{}\n", shown, marks, marks.ends_with('^') ? "" : "^");
 }
 
 } // namespace
 
-void Diagnostics::print(std::string_view severity, const Error& error) {
-    const SourceSpan place = error.place();
-    if (!place)
-        return fmt::print(stderr, "{}: {}: {}\n", m_file, severity, error.what());
-    const std::string_view source = line(place.line);
-    fmt::print(stderr, "{}:{}:{}: {}: {}\n{}", m_file, place.line, place.column, severity,
-               error.what(), source.empty() ? "" : excerpt(source, place));
+std::string fileOf(SourceSpan place, const std::string& document) {
+    return place.file ? std::string(place.file.name()) : document;
 }
 
-std::string_view Diagnostics::line(std::uint32_t number) try {
+std::string positionOf(SourceSpan place, const std::string& document) {
+    std::string position = fileOf(place, document);
+    for (const std::uint32_t number : {place.line, place.column})
+        if (number != 0)
+            position += fmt::format(":{}", number);
+    return position;
+}
+
+void Diagnostics::print(std::string_view severity, const Error& error) {
+    const SourceSpan place = error.place();
+    const std::string source = place ? line(place) : "";
+    fmt::print(stderr, "{}: {}: {}\n{}", positionOf(place, m_file), severity, error.what(),
+               source.empty() ? "" : excerpt(source, place));
+}
+
+std::string Diagnostics::line(SourceSpan place) try {
+    if (place.file)
+        return isModelFile(pathFromUtf8(m_file))
+                   ? std::string(loadedFiles().model(pathFromUtf8(m_file))->sourceLine(place))
+                   : "";
     if (m_lineStarts.empty()) {
         m_text = readTextFile(pathFromUtf8(m_file));
         m_lineStarts.push_back(0);
     }
-    while (m_lineStarts.size() < number)
+    while (m_lineStarts.size() < place.line)
         m_lineStarts.push_back(language::lineAt(m_text, m_lineStarts.back()).next);
-    return language::lineAt(m_text, m_lineStarts[number - 1]).content.of(m_text);
+    return std::string(language::lineAt(m_text, m_lineStarts[place.line - 1]).content.of(m_text));
 } catch (const Error&) {
     return {};
 }

@@ -6,6 +6,11 @@
 
 namespace tapewalk::app {
 
+/// The file that `place` lies in: `document`, unless it names another.
+std::string fileOf(SourceSpan place, const std::string& document);
+/// FILE:LINE:COLUMN, as far as those are known.
+std::string positionOf(SourceSpan place, const std::string& document);
+
 /// Errors, warnings and notes about one file.
 class Diagnostics {
 public:
@@ -15,8 +20,8 @@ public:
     void print(std::string_view severity, const Error& error);
 
 private:
-    /// Empty if the file no longer has it.
-    std::string_view line(std::uint32_t number);
+    /// Empty if it is not at hand. A file that a model only names is never opened.
+    std::string line(SourceSpan place);
 
     std::string m_file;
     /// Read when a line is first needed.

@@ -2,8 +2,8 @@
 
 #include "app/diagnostics.h"
 #include "engine/formats/files.h"
+#include "engine/formats/model_formats.h"
 #include "engine/formats/npy.h"
-#include "engine/formats/onnx.h"
 #include "engine/language/plan_request.h"
 #include "engine/language/syntax/source_text.h"
 #include "engine/language/value_text.h"

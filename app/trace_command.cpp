@@ -1,3 +1,4 @@
+#include "app/diagnostics.h"
 #include "app/json_report.h"
 #include "app/opened_file.h"
 #include "engine/debugger/explanation.h"
@@ -13,9 +14,16 @@ std::string_view kindOf(const Event& event) {
     return names[static_cast<int>(event.kind)];
 }
 
+SourceSpan placeOfStep(const Walk& walk, std::size_t step) {
+    const NodeId node = walk.timeline().events()[step].node;
+    return node ? walk.graph()[node].origin.place : SourceSpan();
+}
+
 void printStep(const Walk& walk, std::size_t step, const Explanation& explanation) {
     fmt::print("{:>5}  {:<9}  {:>9}  {}\n", step, kindOf(walk.timeline().events()[step]),
                formatBytes(walk.timeline().memory()[step].total()), explanation.headline);
+    if (const SourceSpan place = placeOfStep(walk, step); place.file)
+        fmt::print("{:31}at {}\n", "", positionOf(place, {}));
     for (const Equation& equation : explanation.equations) {
         std::string line = equation.symbols;
         if (!equation.shapes.empty())
@@ -29,8 +37,10 @@ void printStep(const Walk& walk, std::size_t step, const Explanation& explanatio
         fmt::print("{:31}{}\n", "", explanation.remark);
 }
 
-Json stepJson(const Walk& walk, std::size_t step, const Explanation& explanation) {
+Json stepJson(const Walk& walk, std::size_t step, const Explanation& explanation,
+              const std::string& document) {
     const Event& event = walk.timeline().events()[step];
+    const SourceSpan place = placeOfStep(walk, step);
     Json equations = Json::array(), freed = Json::array();
     for (const Equation& e : explanation.equations)
         equations.push_back({{"symbols", e.symbols},
@@ -43,6 +53,8 @@ Json stepJson(const Walk& walk, std::size_t step, const Explanation& explanation
     return {{"step", step},
             {"kind", kindOf(event)},
             {"node", event.node ? Json(walk.names().path(event.node)) : Json()},
+            {"file", fileOf(place, document)},
+            {"line", place.line},
             {"headline", explanation.headline},
             {"equations", std::move(equations)},
             {"remark", explanation.remark},
@@ -68,7 +80,8 @@ ExitStatus traceCommand(const Options& options) {
     for (std::size_t step = 0; step <= walk->timeline().lastStep(); ++step) {
         const Explanation explanation = explainInFull(values, {step}, style);
         if (options.json)
-            fmt::print("{}\n{}", step == 0 ? "" : ",", toText(stepJson(*walk, step, explanation)));
+            fmt::print("{}\n{}", step == 0 ? "" : ",",
+                       toText(stepJson(*walk, step, explanation, options.file)));
         else
             printStep(*walk, step, explanation);
     }

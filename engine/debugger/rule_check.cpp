@@ -217,7 +217,8 @@ private:
                 const std::function<std::string()>& run) {
         using Verdict = CheckReport::Finding::Verdict;
         const std::string subject = fmt::format("{} rule of {}", rule, CustomCall::of(call).name);
-        const auto [known, added] = m_findingOf.try_emplace({subject, place.line}, findings.size());
+        const auto [known, added] =
+            m_findingOf.try_emplace({subject, toString(place)}, findings.size());
         if (added)
             findings.push_back({Verdict::Passed, subject,
                                 rule == "vmap" ? "agrees with a loop"
@@ -234,7 +235,7 @@ private:
         if (!fault.empty())
             finding = {Verdict::Failed,
                        subject,
-                       place ? fmt::format("{}; the rule is given on line {}", fault, place.line)
+                       place ? fmt::format("{}; the rule is given on {}", fault, toString(place))
                              : fault,
                        {},
                        call.origin.place};
@@ -244,7 +245,7 @@ private:
     EagerEvaluator m_values;
     std::mt19937 m_random;
     std::map<const void*, int> m_calls;
-    std::map<std::pair<std::string, std::uint32_t>, std::size_t> m_findingOf;
+    std::map<std::pair<std::string, std::string>, std::size_t> m_findingOf;
 };
 
 } // namespace

@@ -48,6 +48,10 @@ std::string lowerCaseExtension(const fs::path& path) {
     return extension;
 }
 
+Error unreadable(const fs::path& path, std::string_view cause) {
+    return fileError("read", path, cause);
+}
+
 Index fileSize(const fs::path& path) {
     std::error_code failure;
     const fs::file_status status = fs::status(path, failure);

@@ -2,6 +2,7 @@
 
 // Whole files in and out. Every failure is an Error that names the file and the cause.
 
+#include "engine/tensor/error.h"
 #include "engine/tensor/shape.h"
 
 #include <filesystem>
@@ -13,6 +14,8 @@ std::string toUtf8(const std::filesystem::path& path);
 /// ".npy" for "W.NPY".
 std::string lowerCaseExtension(const std::filesystem::path& path);
 
+/// "cannot read 'w.npy': " and the cause.
+Error unreadable(const std::filesystem::path& path, std::string_view cause);
 /// Throws unless `path` is an ordinary file, so that a pipe or a device never blocks a reader.
 Index fileSize(const std::filesystem::path& path);
 /// Refuses a file of more than `limit` bytes before reading any of it.

@@ -1,6 +1,6 @@
 #include "engine/formats/model_text.h"
 
-#include "engine/formats/onnx/model_inputs.h"
+#include "engine/formats/model_inputs.h"
 #include "engine/formats/python_text.h"
 
 #include <fmt/format.h>
@@ -14,8 +14,7 @@ namespace {
 
 class ModelTextWriter {
 public:
-    ModelTextWriter(const OnnxModel& model, const ModelSetup& setup)
-        : m_model(model), m_setup(setup) {}
+    ModelTextWriter(const Model& model, const ModelSetup& setup) : m_model(model), m_setup(setup) {}
 
     std::string write(const std::string& fileName) {
         if (m_model.floatType() == DType::F32)
@@ -53,13 +52,13 @@ private:
 
     std::string randomValue(std::size_t input) {
         const ModelPort& port = m_model.inputs()[input];
-        const onnx::RandomInput random = onnx::randomInput(m_model.file(), input);
+        const Index seed = seedOfInput(m_model, input);
         std::vector<std::string> sizes;
         for (const auto& [size, name] : *port.dimensions)
             sizes.push_back(size < 0 ? dimension(name) : std::to_string(size));
-        const std::string rest = fmt::format("[{}], seed={}", fmt::join(sizes, ", "), random.seed);
+        const std::string rest = fmt::format("[{}], seed={}", fmt::join(sizes, ", "), seed);
         return isFloat(port.dtype) ? fmt::format("randn({})", rest)
-                                   : fmt::format("randint({}, {})", random.bound, rest);
+                                   : fmt::format("randint({}, {})", port.bound, rest);
     }
 
     std::string writeInput(std::size_t input) {
@@ -68,10 +67,10 @@ private:
         const auto file = m_setup.inputFiles.find(port.name);
         const bool given = file != m_setup.inputFiles.end();
         std::string value =
-            given || onnx::needsValue(m_model.file(), port)
+            given || port.needsValue()
                 ? fmt::format("load({})", pythonString(given ? file->second : variable + ".npy"))
                 : randomValue(input);
-        if (isFloat(port.dtype) && !m_model.file().onlyShapes(port.name))
+        if (isFloat(port.dtype) && !port.onlyShapes)
             value = fmt::format("input({}{})", value,
                                 variable == port.name ? "" : ", name=" + pythonString(port.name));
         m_text += fmt::format("{} = {}\n", variable, value);
@@ -104,7 +103,7 @@ private:
         return variable;
     }
 
-    const OnnxModel& m_model;
+    const Model& m_model;
     const ModelSetup& m_setup;
     Identifiers m_identifiers{{"cross_entropy", "input", "load", "model", "mse", "output",
                                "precision", "randint", "randn", "sum"}};
@@ -114,7 +113,7 @@ private:
 
 } // namespace
 
-Index chosenOutput(const OnnxModel& model, const ModelSetup& setup) {
+Index chosenOutput(const Model& model, const ModelSetup& setup) {
     const auto& outputs = model.outputs();
     const auto chosen = std::ranges::find_if(outputs, [&](const ModelPort& port) {
         return setup.output.empty() ? isFloat(port.dtype) : port.name == setup.output;
@@ -122,8 +121,7 @@ Index chosenOutput(const OnnxModel& model, const ModelSetup& setup) {
     return chosen == outputs.end() ? 0 : chosen - outputs.begin();
 }
 
-std::string tapeCalling(const OnnxModel& model, const std::string& fileName,
-                        const ModelSetup& setup) {
+std::string tapeCalling(const Model& model, const std::string& fileName, const ModelSetup& setup) {
     return ModelTextWriter(model, setup).write(fileName);
 }
 

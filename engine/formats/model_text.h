@@ -2,7 +2,7 @@
 
 // The `.tape` text that an opened model stands for, and is saved as.
 
-#include "engine/formats/onnx.h"
+#include "engine/formats/model.h"
 
 namespace tapewalk {
 
@@ -28,11 +28,11 @@ struct ModelSetup {
 };
 
 /// The position of the output that is differentiated.
-Index chosenOutput(const OnnxModel& model, const ModelSetup& setup);
+Index chosenOutput(const Model& model, const ModelSetup& setup);
 
 /// Text that loads `model` as `fileName`, calls it, and names the results. An input that cannot
 /// be random, and has no file, is loaded from NAME.npy.
-std::string tapeCalling(const OnnxModel& model, const std::string& fileName,
+std::string tapeCalling(const Model& model, const std::string& fileName,
                         const ModelSetup& setup = {});
 
 } // namespace tapewalk

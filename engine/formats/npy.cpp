@@ -13,7 +13,6 @@ namespace tapewalk {
 namespace {
 
 constexpr std::string_view npyMagic = "\x93NUMPY";
-constexpr Index npySizeLimit = Index{4} << 30;
 
 Error damagedNpyHeader() {
     return Error("its header is damaged");
@@ -138,7 +137,7 @@ Tensor readNpy(const std::filesystem::path& path) {
     try {
         return decodeNpy(bytes);
     } catch (const Error& error) {
-        throw Error(fmt::format("cannot read '{}': {}", toUtf8(path.filename()), error.what()));
+        throw unreadable(path, error.what());
     }
 }
 

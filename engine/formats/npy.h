@@ -8,6 +8,9 @@
 
 namespace tapewalk {
 
+/// The most bytes that a file may have.
+constexpr Index npySizeLimit = Index{4} << 30;
+
 /// Reads floats, integers and booleans of any width, in either order and either byte order. Halves
 /// become f32 and integers 64-bit. Throws Error, which names the file.
 Tensor readNpy(const std::filesystem::path& path);

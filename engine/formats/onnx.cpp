@@ -1,33 +1,16 @@
 #include "engine/formats/onnx.h"
 
-#include "engine/formats/files.h"
 #include "engine/formats/onnx/lowering.h"
-#include "engine/formats/onnx/model_inputs.h"
 #include "engine/formats/onnx/module_paths.h"
 #include "engine/formats/onnx/operators.h"
-#include "engine/ops/ops.h"
-
-#include <fmt/format.h>
+#include "engine/formats/onnx/stack_traces.h"
 
 #include <algorithm>
-#include <climits>
+#include <set>
 
 namespace tapewalk {
 
 namespace {
-
-constexpr std::size_t modelNodeLimit = 2'000'000;
-
-bool isPyTorchFile(const std::filesystem::path& path) {
-    const std::string extension = lowerCaseExtension(path);
-    return extension == ".pt" || extension == ".pth" || extension == ".pt2" ||
-           extension == ".ckpt" || extension == ".safetensors";
-}
-
-constexpr std::string_view howToExport =
-    "it is PyTorch's own kind of file, and Tapewalk reads ONNX. Export the model with:\n"
-    "    model.eval()\n"
-    "    torch.onnx.export(model, (example_input,), \"model.onnx\")";
 
 void countUses(onnx::ModelFile& file) {
     file.uses.reserve(file.tensors.size() + file.nodes.size() + file.inputs.size());
@@ -52,66 +35,40 @@ void countUses(onnx::ModelFile& file) {
     }
     for (onnx::StoredTensor& tensor : file.tensors)
         tensor.isWeight = tensor.isWeight && !file.onlyShapes(tensor.name);
-}
-
-/// Seeded values for an input, with notices of all that is assumed.
-Initializer assumedInput(const onnx::ModelFile& file, std::size_t input, DType dtype,
-                         std::map<std::string, Index>& sizes, std::vector<std::string>& notices) {
-    const ModelPort& port = file.inputs[input];
-    const onnx::RandomInput random = onnx::randomInput(file, input);
-    Shape shape;
-    for (const auto& [size, name] : *port.dimensions) {
-        if (size < 0 && sizes.emplace(name, 1).second)
-            notices.push_back(fmt::format("The dimension '{0}' is open, and is taken as 1. "
-                                          "Set it with --dim {0}=N.",
-                                          name));
-        shape.push_back(size < 0 ? sizes[name] : size);
+    for (ModelPort& input : file.inputs) {
+        input.onlyShapes = file.onlyShapes(input.name);
+        if (const auto uses = file.uses.find(input.name); uses != file.uses.end())
+            input.bound = uses->second.rows.value_or(input.bound);
     }
-    GraphBuilder recipe(isFloat(dtype) ? dtype : DType::F64);
-    const Value value =
-        isFloat(dtype) ? ops::randn(recipe, shape, random.seed)
-                       : ops::cast(ops::randint(recipe, random.bound, shape, random.seed), dtype);
-    notices.push_back(fmt::format("The input '{0}' is not given, and holds seeded random values, "
-                                  "{1}. Give it with --input {0}=FILE.npy.",
-                                  port.name, toString(value.type())));
-    return {.recipe = std::make_shared<const Graph>(recipe.extract(value))};
 }
 
-/// `value`, in the dtype that the model takes for what it calls `name`.
-Value inModelDType(Value value, DType declared, const std::string& name) {
-    if (declared == DType::I64 && isFloat(value.dtype()))
-        throw Error(fmt::format("the model's input '{}' takes integers, but is given {}", name,
-                                toString(value.type())));
-    return ops::cast(value, onnx::dtypeIn(value.builder(), declared));
-}
+class OnnxFunction : public ModelFunction {
+public:
+    OnnxFunction(OnnxModel model, GraphBuilder& builder,
+                 const std::map<std::string, Tensor>& replacements)
+        : m_model(std::move(model)), m_weights(m_model.file(), builder, replacements) {}
+
+    const Model& model() const override { return m_model; }
+
+    std::map<std::string, Value> weights() override {
+        std::map<std::string, Value> values;
+        for (const onnx::StoredTensor& tensor : m_model.file().tensors)
+            if (tensor.isWeight)
+                values.emplace(tensor.name, m_weights[tensor]);
+        return values;
+    }
+
+    Result lower(std::span<const Argument> arguments, const std::map<std::string, Value>& standIns,
+                 const std::map<std::string, Index>& sizes) override {
+        return onnx::lower(m_model.file(), m_weights, arguments, standIns, sizes);
+    }
+
+private:
+    OnnxModel m_model;
+    onnx::Weights m_weights;
+};
 
 } // namespace
-
-std::string toString(const ModelPort& port) {
-    std::string sizes;
-    for (const auto& [size, name] : port.dimensions.value_or(std::vector<ModelPort::Dimension>(1)))
-        sizes += (sizes.empty() ? "" : "×") + (size >= 0      ? std::to_string(size)
-                                               : name.empty() ? "…"
-                                                              : name);
-    return toString(port.dtype) + (sizes.empty() ? "" : "[" + sizes + "]");
-}
-
-bool isModelFile(const std::filesystem::path& path) {
-    return lowerCaseExtension(path) == ".onnx" || isPyTorchFile(path);
-}
-
-OnnxModel OnnxModel::read(const std::filesystem::path& path) {
-    // Protobuf holds no more; a larger model keeps its weights in other files.
-    const std::string bytes =
-        isPyTorchFile(path) ? readFilePart(path, 0, 0) : readFile(path, INT_MAX);
-    try {
-        if (isPyTorchFile(path))
-            throw Error(std::string(howToExport));
-        return parse(bytes, folderOf(path));
-    } catch (const Error& error) {
-        throw Error(fmt::format("cannot read '{}': {}", toUtf8(path.filename()), error.what()));
-    }
-}
 
 OnnxModel OnnxModel::parse(std::string_view bytes, const std::filesystem::path& folder) {
     if (bytes.starts_with("PK\3\4"))
@@ -121,6 +78,7 @@ OnnxModel OnnxModel::parse(std::string_view bytes, const std::filesystem::path& 
     onnx::ModelFile file = onnx::parseModelFile(bytes, folder);
     countUses(file);
     onnx::findModules(file);
+    onnx::findPlaces(file);
     return OnnxModel(std::make_shared<const onnx::ModelFile>(std::move(file)));
 }
 
@@ -132,98 +90,34 @@ const std::vector<ModelPort>& OnnxModel::outputs() const {
     return m_file->outputs;
 }
 
-std::vector<std::string> OnnxModel::dimensions() const {
-    return onnx::openDimensions(*m_file);
+bool OnnxModel::stores(const std::string& name) const {
+    return std::ranges::count(m_file->tensors, name, &onnx::StoredTensor::name) > 0;
 }
 
-DType OnnxModel::floatType() const {
-    return std::ranges::count(inputs(), DType::F64, &ModelPort::dtype) > 0 ? DType::F64
-                                                                           : DType::F32;
+std::unique_ptr<ModelFunction>
+OnnxModel::instantiate(GraphBuilder& builder,
+                       const std::map<std::string, Tensor>& replacements) const {
+    return std::make_unique<OnnxFunction>(*this, builder, replacements);
 }
 
-Program OnnxModel::toProgram(const Options& options) const {
-    Program program;
-    GraphBuilder& builder = *program.builder;
-    builder.setFloatType(options.precision);
-    builder.setNodeLimit(modelNodeLimit);
-    builder.setStopToken(options.stop);
-
-    std::map<std::string, Index> sizes = onnx::givenDimensions(*m_file, options);
-    std::vector<onnx::Argument> arguments;
-    for (const ModelPort& port : inputs()) {
-        const DType dtype = onnx::dtypeIn(builder, port.dtype);
-        const auto given = options.inputs.find(port.name);
-        const Initializer initializer =
-            given == options.inputs.end()
-                ? assumedInput(*m_file, arguments.size(), dtype, sizes, program.notices)
-                : Initializer{onnx::fitElements(port, given->second, dtype)};
-        if (m_file->onlyShapes(port.name))
-            arguments.push_back({.constant = initializer.value});
-        else
-            arguments.push_back({.value = onnx::namedInput(builder, initializer, port.name)});
-    }
-
-    onnx::Weights weights(*m_file, builder, options.inputs);
-    ModelFunction::Result result = onnx::lower(*m_file, weights, arguments, {}, sizes);
-    for (const ModelPort& port : outputs()) {
-        Value value = result.outputs[program.outputs.size()];
-        // An output has a node of its own, so that it takes no input's name.
-        if (value.node().isLeaf())
-            value = ops::identity(value);
-        builder.name(value, port.name);
-        program.outputs.push_back({port.name, value});
-    }
-    const auto first = std::ranges::find_if(program.outputs, [](const Program::Output& output) {
-        return isFloat(output.value.dtype());
-    });
-    if (first != program.outputs.end())
-        std::rotate(program.outputs.begin(), first, first + 1);
-    std::ranges::move(result.notices, std::back_inserter(program.notices));
-    program.cannotRun = std::move(result.cannotRun);
-    return program;
+std::string_view OnnxModel::sourceLine(SourceSpan place) const {
+    const auto node = std::ranges::find(m_file->nodes, place, &onnx::Node::place);
+    return node == m_file->nodes.end() ? std::string_view() : node->sourceLine;
 }
 
-ModelFunction::ModelFunction(OnnxModel model, GraphBuilder& builder,
-                             const std::map<std::string, Tensor>& replacements)
-    : m_model(std::move(model)),
-      m_weights(std::make_shared<onnx::Weights>(m_model.file(), builder, replacements)) {}
-
-std::map<std::string, Value> ModelFunction::weights() const {
-    std::map<std::string, Value> values;
-    for (const onnx::StoredTensor& tensor : m_model.file().tensors)
-        if (tensor.isWeight)
-            values.emplace(tensor.name, (*m_weights)[tensor]);
-    return values;
+std::vector<std::filesystem::path> OnnxModel::otherFiles() const {
+    std::set<std::filesystem::path> files;
+    for (const onnx::StoredTensor& tensor : m_file->tensors)
+        if (!tensor.file.empty())
+            files.insert(tensor.file);
+    return {files.begin(), files.end()};
 }
 
-ModelFunction::Result ModelFunction::operator()(std::span<const Value> inputs,
-                                                const std::map<std::string, Value>& weights) const {
-    const onnx::ModelFile& file = m_model.file();
-    if (inputs.size() != file.inputs.size())
-        throw Error(fmt::format("the model takes {} inputs, but is given {}", file.inputs.size(),
-                                inputs.size()));
-    std::map<std::string, Index> sizes;
-    std::vector<onnx::Argument> arguments;
-    for (const ModelPort& port : file.inputs) {
-        const Value input = inputs[arguments.size()];
-        onnx::fitShape(port, input.shape(), sizes);
-        arguments.push_back({.value = inModelDType(input, port.dtype, port.name)});
-    }
-
-    std::map<std::string, Value> standIns;
-    for (const onnx::StoredTensor& tensor : file.tensors) {
-        const auto given = weights.find(tensor.name);
-        if (given == weights.end() || !tensor.isWeight)
-            continue;
-        if (given->second.shape() != tensor.type.shape)
-            throw Error(fmt::format("the model's weight '{}' is {}, but is given {}", tensor.name,
-                                    toString(tensor.type.shape), toString(given->second.shape())));
-        standIns[tensor.name] = inModelDType(given->second, tensor.type.dtype, tensor.name);
-    }
-    for (const auto& [name, value] : weights)
-        if (!standIns.contains(name))
-            throw Error(fmt::format("the model has no weight '{}'", name));
-    return onnx::lower(file, *m_weights, arguments, standIns, sizes);
+Index OnnxModel::tensorBytes() const {
+    Index bytes = 0;
+    for (const onnx::StoredTensor& tensor : m_file->tensors)
+        bytes += tensor.value ? tensor.type.bytes() : 0;
+    return bytes;
 }
 
 } // namespace tapewalk

@@ -48,6 +48,11 @@ struct Origin {
     Rule rule = Rule::Source;
     /// How many leading axes vmap added.
     std::uint8_t batchAxes = 0;
+    /// If `place` is in another file, the call in the document that led there.
+    SourceSpan call;
+
+    /// The place that stands for the node in the document's text, if any does.
+    SourceSpan placeInDocument() const { return place.file ? call : place; }
 };
 
 /// One operation and its one result. A leaf has neither inputs nor a backward rule.

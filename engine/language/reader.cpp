@@ -1,5 +1,6 @@
 #include "engine/language/reader.h"
 
+#include "engine/formats/file_cache.h"
 #include "engine/formats/files.h"
 #include "engine/formats/model_text.h"
 #include "engine/graph/node_names.h"
@@ -212,8 +213,8 @@ Program readTape(std::string_view text, const ReadOptions& options) {
 
 ProgramFile readProgramFile(const std::filesystem::path& file, ReadOptions options) {
     if (isModelFile(file))
-        return {
-            OnnxModel::read(file).toProgram({options.inputs, options.dimensions, options.stop})};
+        return {loadedFiles().model(file)->toProgram(
+            {options.inputs, options.dimensions, options.stop})};
     options.folder = folderOf(file);
     std::string text = readTextFile(file);
     Program program = readTape(text, options);
@@ -222,7 +223,7 @@ ProgramFile readProgramFile(const std::filesystem::path& file, ReadOptions optio
 
 std::string tapeForModel(const std::filesystem::path& model,
                          const std::map<std::string, Index>& dimensions) {
-    return tapeCalling(OnnxModel::read(model), toUtf8(model.filename()),
+    return tapeCalling(*loadedFiles().model(model), toUtf8(model.filename()),
                        {.dimensions = dimensions});
 }
 

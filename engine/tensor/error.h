@@ -25,7 +25,7 @@ private:
 };
 
 /// A stretch of source text. Lines and columns count from 1, columns in code points, and the end
-/// is exclusive. Line 0 means that there is no place.
+/// is exclusive. Line 0 means that there is no place, and column 0 that only the line is known.
 struct SourceSpan {
     std::uint32_t line = 0;
     std::uint32_t column = 0;
@@ -35,7 +35,12 @@ struct SourceSpan {
 
     explicit operator bool() const { return line != 0; }
     bool operator==(const SourceSpan&) const = default;
+    /// This place if it is in the document itself, and otherwise none.
+    SourceSpan inDocument() const { return file ? SourceSpan() : *this; }
 };
+
+/// "line 7" in the document, and "line 7 of net.py" in another file.
+std::string toString(SourceSpan place);
 
 /// Bad input. The message says what was found and what was expected.
 class Error : public std::runtime_error {

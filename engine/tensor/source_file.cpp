@@ -1,5 +1,7 @@
 #include "engine/tensor/error.h"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <mutex>
 #include <vector>
@@ -36,6 +38,11 @@ std::string_view SourceFile::name() const {
     FileNames& known = fileNames();
     const std::scoped_lock lock(known.mutex);
     return known.names[m_number];
+}
+
+std::string toString(SourceSpan place) {
+    return place.file ? fmt::format("line {} of {}", place.line, place.file.name())
+                      : fmt::format("line {}", place.line);
 }
 
 } // namespace tapewalk

@@ -70,8 +70,10 @@ public:
 private:
     Origin originFor(NodeId source, Rule rule) const {
         const Origin& of = m_owner.m_builder[source].origin;
-        return {of.place, m_owner.m_steps ? of.scope : m_owner.mirrorOf(of.scope), source,
-                m_owner.m_pass, rule};
+        return {of.place, m_owner.m_steps ? of.scope : m_owner.mirrorOf(of.scope),
+                source,   m_owner.m_pass,
+                rule,     0,
+                of.call};
     }
 
     Linearization& m_owner;

@@ -61,6 +61,17 @@ private Q_SLOTS:
         QVERIFY(outcome.errors.contains("overrides the value that the code gives x"));
     }
 
+    void aModelsNodesNameTheirOwnSource() {
+        const QString model = dataFile("onnx/pow_const.onnx");
+        QVERIFY(runTapewalk({"trace", model}).out.contains("at mini.py:7\n"));
+        const QJsonValue step = runTapewalk({"trace", model, "--json"}).json().value("steps")[1];
+        QCOMPARE(step["file"], "mini.py");
+        QCOMPARE(step["line"], 7);
+        const QString errors = runTapewalk({"run", model, "--input", "x=[1e30, 1]"}).errors;
+        QVERIFY2(errors.startsWith("mini.py:7: warning: "), qPrintable(errors));
+        QVERIFY2(errors.contains("\n    def forward(s,x): return f(s,x)\n"), qPrintable(errors));
+    }
+
     void badFilesNameTheirLineAndCause_data() { addCaseRows({"bad"}); }
     void badFilesNameTheirLineAndCause() {
         QFETCH(QString, file);

@@ -1,6 +1,8 @@
+#include "engine/formats/file_cache.h"
 #include "engine/formats/files.h"
 #include "engine/formats/model_text.h"
 #include "engine/formats/npy.h"
+#include "engine/formats/onnx.h"
 #include "engine/language/reader.h"
 #include "engine/ops/ops.h"
 #include "engine/transforms/transforms.h"
@@ -44,14 +46,14 @@ Tensor floats(const Numbers& values, Shape shape = {}) {
 /// Runs FOLDER/model.onnx on the INPUT.npy files beside it, and compares with expected.json. That
 /// has no gradients for weights that an exporter renamed, and none without a cotangent.npy.
 std::string departureOfModel(const fs::path& folder) try {
-    const OnnxModel model = OnnxModel::read(folder / "model.onnx");
-    OnnxModel::Options options;
-    for (const ModelPort& port : model.inputs())
+    const auto model = loadedFiles().model(folder / "model.onnx");
+    Model::Options options;
+    for (const ModelPort& port : model->inputs())
         options.inputs[port.name] = readNpy(folder / (port.name + ".npy"));
     DerivativeRequest request;
     if (fs::exists(folder / "cotangent.npy"))
         request.seed = readNpy(folder / "cotangent.npy");
-    Results results = valueAndGradients(model.toProgram(options), request);
+    Results results = valueAndGradients(model->toProgram(options), request);
     const QJsonObject expected = readJson(folder / "expected.json");
     std::erase_if(results.gradients, [&](const Results::Named& gradient) {
         return !expected["gradients"].toObject().contains(gradient.name.c_str());
@@ -173,14 +175,14 @@ private Q_SLOTS:
         QFETCH(int, opset);
         QFETCH(QString, graph);
         QFETCH(Numbers, y);
-        const OnnxModel::Options options{{{"x", floats({1, 2, 3, 4}, {1, 2, 2})}}};
+        const Model::Options options{{{"x", floats({1, 2, 3, 4}, {1, 2, 2})}}};
         VERIFY_NEAR(TapeResults(modelOf(graph, opset).toProgram(options)).outputs["y"], y, 1e-5);
     }
 
     void modulesBecomeScopesAndOperatorsBoxes() {
         for (const char* name : {"resnet_legacy", "resnet_dynamo"}) {
             const auto scopes =
-                scopesOf(differentiate(OnnxModel::read(modelPath(name)).toProgram({})));
+                scopesOf(differentiate(loadedFiles().model(modelPath(name))->toProgram({})));
             QCOMPARE(contentsOf(scopes, ""), "x");
             QCOMPARE(contentsOf(scopes, "8"), "8.weight 8.bias");
             QCOMPARE(contentsOf(scopes, "8/Gemm"), "transpose matmul add");
@@ -214,8 +216,9 @@ private Q_SLOTS:
         QCOMPARE(results.outputs["y"], (Numbers{5, 14, 15, 28}));
         QCOMPARE(results.gradients["w"], (Numbers{4, 6}));
         // Random token ids fit the table that they index.
-        QCOMPARE(TapeResults(OnnxModel::read(modelPath("gpt_dynamo")).toProgram({})).firstOutput,
-                 "y");
+        QCOMPARE(
+            TapeResults(loadedFiles().model(modelPath("gpt_dynamo"))->toProgram({})).firstOutput,
+            "y");
     }
 
     void pointsOutWhatExportersDoToWeights() {
@@ -232,7 +235,7 @@ private Q_SLOTS:
     }
 
     void refusesWhatDoesNotFit() {
-        const auto refusal = [](const QString& graph, const OnnxModel::Options& options) {
+        const auto refusal = [](const QString& graph, const Model::Options& options) {
             return errorOf([&] { modelOf(graph).toProgram(options); });
         };
         const Tensor x = floats({1, 2}, {1, 2});
@@ -292,7 +295,7 @@ private Q_SLOTS:
         const QTemporaryDir temporary;
         const auto refusal = [&](const char* name, const std::string& bytes) {
             writeFile(pathOf(temporary) / name, bytes);
-            return errorOf([&] { OnnxModel::read(pathOf(temporary) / name); });
+            return errorOf([&] { loadedFiles().model(pathOf(temporary) / name); });
         };
         QVERIFY(refusal("model.PT", "").contains("torch.onnx.export"));
         QVERIFY(refusal("model.onnx", "PK\3\4").contains("torch.onnx.export"));
@@ -316,14 +319,15 @@ private Q_SLOTS:
 
     void aModelComposesWithTransforms() {
         Program program;
-        const ModelFunction model(modelOf(scaling), *program.builder);
+        const auto model = modelOf(scaling).instantiate(*program.builder, {});
         const Value examples = program.builder->input(floats({1, 2, 3, 4}, {2, 1, 2}), "x");
         const Function gradientFor{[&](const Tree& example) {
             const Function loss{[&](const Tree& w) {
                 const Value x = example.value();
-                return Tree(ops::sum(ops::pow(model({&x, 1}, {{"w", w.value()}}).outputs[0], 2.0)));
+                return Tree(
+                    ops::sum(ops::pow((*model)({&x, 1}, {{"w", w.value()}}).outputs[0], 2.0)));
             }};
-            return grad(loss)(model.weights().at("w"));
+            return grad(loss)(model->weights().at("w"));
         }};
         program.outputs = {{"each", vmap(gradientFor)(examples).value()}};
         QCOMPARE(TapeResults(std::move(program)).outputs["each"], (Numbers{4, 24, 36, 96}));
@@ -332,9 +336,9 @@ private Q_SLOTS:
     void itsTextGivesWhatTheModelGives_data() { matchesPyTorch_data(); }
     void itsTextGivesWhatTheModelGives() {
         QFETCH(fs::path, folder);
-        const OnnxModel model = OnnxModel::read(folder / "model.onnx");
-        TapeResults direct(model.toProgram({}));
-        TapeResults byText(tapeCalling(model, "model.onnx"), {folder});
+        const auto model = loadedFiles().model(folder / "model.onnx");
+        TapeResults direct(model->toProgram({}));
+        TapeResults byText(tapeCalling(*model, "model.onnx"), {folder});
         QCOMPARE(byText.outputs.at("y"), direct.outputs.at("y"));
         QVERIFY(byText.gradients == direct.gradients);
     }
@@ -356,13 +360,13 @@ private Q_SLOTS:
                                                       {Seeded, "t.npy", 17},
                                                       {Mse, "t.npy", 2.5},
                                                       {CrossEntropy, "labels.npy", 0.313262}}) {
-            const OnnxModel model = OnnxModel::read(folder / "m.onnx");
+            const auto model = loadedFiles().model(folder / "m.onnx");
             const ModelSetup setup{{}, {{odd, "x.npy"}}, "", objective, target};
-            TapeResults results(tapeCalling(model, "m.onnx", setup), {folder});
+            TapeResults results(tapeCalling(*model, "m.onnx", setup), {folder});
             VERIFY_NEAR(results.outputs["loss"], {loss}, 1e-5);
             QVERIFY(results.gradients.contains(odd));
             const ModelSetup seeded{.dimensions = {{"batch", 3}}, .objective = objective};
-            results = TapeResults(tapeCalling(model, "m.onnx", seeded), {folder});
+            results = TapeResults(tapeCalling(*model, "m.onnx", seeded), {folder});
             QCOMPARE(results.outputs["y"].size(), 6U);
         }
     }

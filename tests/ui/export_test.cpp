@@ -20,6 +20,7 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
 #include <QProcess>
@@ -237,9 +238,11 @@ private Q_SLOTS:
         auto* field = dialog->findChild<QLineEdit*>("input x");
         dialog->findChild<QComboBox*>("objective")->setCurrentText("Cross-entropy");
         QTest::keyClicks(field, "flat.npy\r");
+        QTRY_VERIFY(dialog->findChild<QLabel*>("fault")->text().contains("the value given"));
         QVERIFY(dialog->isVisible());
         field->clear();
         QTest::keyClicks(field, "x.npy\r");
+        QTRY_VERIFY(!window.findChild<ModelSetupDialog*>());
         QVERIFY(settle(workbench));
         QVERIFY(!strip->text().contains("random"));
 

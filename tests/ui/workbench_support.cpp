@@ -12,7 +12,8 @@ QString casePath(const QString& relative) {
 }
 
 bool settle(ui::Workbench& workbench) {
-    const bool idle = QTest::qWaitFor([&] { return !workbench.pipeline.busy(); }, 60'000);
+    const bool idle = QTest::qWaitFor(
+        [&] { return !workbench.document.isOpening() && !workbench.pipeline.busy(); }, 60'000);
     QCoreApplication::processEvents();
     return idle;
 }

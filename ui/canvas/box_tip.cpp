@@ -36,6 +36,8 @@ QString BoxTip::of(const Drawing& drawing, const Moment& moment, BoxId box) {
                  .arg(contents(Facet::Derivative));
     if (const std::string provenance = provenanceOf(joint, node); !provenance.empty())
         lines << qs(provenance);
+    if (const SourceSpan place = joint.graph[node].origin.place; place.file)
+        lines << tr("Written on %1.").arg(qs(toString(place)));
     if (moment.kinks.contains(box))
         lines << tr("It sits on a kink, where the derivative is only a convention.");
     if (const std::uint32_t stubs = (*drawing.scene)[box].stubs)

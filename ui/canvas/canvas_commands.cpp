@@ -170,7 +170,7 @@ void Canvas::fillNodeMenu(QMenu& menu, BoxId box) {
     inspect(tr("&Inspect"), "node");
     inspect(tr("View the &Tensor"), "tensor");
     inspect(tr("&Why This Number?"), "why");
-    const SourceSpan place = walk()->graph()[node].origin.place;
+    const SourceSpan place = walk()->graph()[node].origin.placeInDocument();
     menu.addAction(tr("Show in the &Source"), this,
                    [=, this] { emit workbench().sourceRequested(place); })
         ->setEnabled(bool(place));

@@ -1,7 +1,7 @@
 #include "ui/document/document.h"
 
 #include "engine/formats/files.h"
-#include "engine/formats/onnx.h"
+#include "engine/formats/model_formats.h"
 #include "engine/language/reader.h"
 #include "ui/document/text_file.h"
 #include "ui/theme/text.h"
@@ -87,16 +87,30 @@ void Document::setSetting(std::string_view keyword, std::string_view value, bool
 void Document::open(const QString& path) {
     const QFileInfo file(path);
     const QString origin = isResource(path) ? path : file.absoluteFilePath();
-    if (const std::filesystem::path model = origin.toStdU16String(); isModelFile(model)) {
-        const std::string text = tapeForModel(model);
-        m_savedBytes.clear();
-        return begin(text, {}, origin, {});
-    }
+    if (isModelFile(origin.toStdU16String()))
+        return openModel(origin);
     const QByteArray bytes = readBytes(origin);
     const std::string text = decodeText(bytes);
     readAnnotations(text); // Refuses a newer format.
     m_savedBytes = bytes;
     begin(text, isResource(path) ? QString() : origin, origin, file.completeBaseName());
+}
+
+void Document::openModel(const QString& path) {
+    const std::filesystem::path model = path.toStdU16String();
+    fileSize(model); // A missing file is refused at once.
+    emit opening(path);
+    m_modelReader.start([model](const std::stop_token&) { return tapeForModel(model); },
+                        [this, path, before = m_text](const std::string& text) {
+                            if (m_text != before && hasUnsavedWork())
+                                return emit openFailed(
+                                    path, Error(tr("This document was edited while the model was "
+                                                   "being read. Save it, and open the model again.")
+                                                    .toStdString()));
+                            m_savedBytes.clear();
+                            begin(text, {}, path, {});
+                        },
+                        [this, path](const Error& error) { emit openFailed(path, error); });
 }
 
 void Document::openText(const std::string& text, const QString& name) {
@@ -106,7 +120,12 @@ void Document::openText(const std::string& text, const QString& name) {
 
 void Document::restore(const std::string& text, const QString& origin) {
     try {
-        open(origin);
+        if (isModelFile(origin.toStdU16String())) {
+            m_savedBytes.clear();
+            begin({}, {}, origin, {});
+        } else {
+            open(origin);
+        }
     } catch (const Error&) {
         openText({}, QFileInfo(origin).completeBaseName());
     }
@@ -162,6 +181,7 @@ bool Document::changedOnDisk() const {
 
 void Document::begin(const std::string& text, const QString& file, const QString& origin,
                      const QString& name) {
+    m_modelReader.cancel();
     m_filePath = file;
     m_origin = origin;
     m_name = name;

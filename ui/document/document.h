@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/language/annotations.h"
+#include "ui/document/worker.h"
 
 #include <QObject>
 
@@ -34,9 +35,11 @@ public:
     /// Sets "strategy", "budget", "slots", "mode", "output", …, or removes it if `value` is empty.
     void setSetting(std::string_view keyword, std::string_view value, bool merge = false);
 
-    /// Opens a file, or a resource such as ":/lessons/…". A resource or an ONNX model gives a
-    /// document without a file. Throws an Error, and then nothing has changed.
+    /// Opens a file, or a resource such as ":/lessons/…". A resource or a model gives a document
+    /// without a file. Throws an Error, and then nothing has changed. A model is read on a worker,
+    /// and this document stays until opened() or openFailed() follows.
     void open(const QString& path);
+    bool isOpening() const { return m_modelReader.busy(); }
     /// Begins a document that has no file yet.
     void openText(const std::string& text, const QString& name = {});
     /// Brings back unsaved `text` of the document that came from `origin`, which may be gone.
@@ -65,11 +68,15 @@ Q_SIGNALS:
     void textChanged();
     /// Another document has taken this one's place. textChanged() follows.
     void opened();
+    /// A model has begun to be read, or has turned out to be unreadable.
+    void opening(const QString& path);
+    void openFailed(const QString& path, const tapewalk::Error& error);
     /// It was saved or reloaded.
     void fileChanged();
     void refused(const QString& reason);
 
 private:
+    void openModel(const QString& path);
     void begin(const std::string& text, const QString& file, const QString& origin,
                const QString& name);
     void takeText();
@@ -85,6 +92,7 @@ private:
     bool m_replacing = false;
     /// Whether the last step of undo is one that setText() may add to.
     bool m_mayMerge = false;
+    Worker m_modelReader;
 };
 
 } // namespace tapewalk::ui

@@ -151,8 +151,11 @@ QString Wording::lackOfNumbers(const Workbench& workbench) {
 }
 
 QString Wording::fault(const Error& error) {
-    return error.place() ? tr("Line %1: %2").arg(error.place().line).arg(qs(error.what()))
-                         : qs(error.what());
+    const SourceSpan place = error.place();
+    if (place.file)
+        return tr("Line %1 of %2: %3")
+            .arg(QString::number(place.line), qs(place.file.name()), qs(error.what()));
+    return place ? tr("Line %1: %2").arg(place.line).arg(qs(error.what())) : qs(error.what());
 }
 
 QString Wording::label(const Walk& walk, NodeId node) {

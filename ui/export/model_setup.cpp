@@ -1,5 +1,6 @@
 #include "ui/export/model_setup.h"
 
+#include "engine/formats/file_cache.h"
 #include "engine/formats/files.h"
 #include "ui/document/frame.h"
 #include "ui/export/model_setup_dialog.h"
@@ -40,15 +41,15 @@ private:
         describe();
         if (isModelFile(file()))
             m_reader.start(
-                [path = file()](const std::stop_token&) { return OnnxModel::read(path); },
-                [this](OnnxModel model) {
+                [path = file()](const std::stop_token&) { return loadedFiles().model(path); },
+                [this](std::shared_ptr<const Model> model) {
                     m_model = std::move(model);
                     describe();
                 });
     }
 
     void describe() {
-        m_command->setEnabled(m_model.has_value());
+        m_command->setEnabled(m_model != nullptr);
         if (!m_model)
             return say(Tone::Information, {});
         QStringList random;
@@ -70,7 +71,7 @@ private:
     }
 
     void ask() {
-        auto* dialog = new ModelSetupDialog(*m_model, m_document.folder(), m_setup, window());
+        auto* dialog = new ModelSetupDialog(m_model, m_document.folder(), m_setup, window());
         dialog->setAttribute(Qt::WA_DeleteOnClose);
         connect(&m_document, &Document::opened, dialog, &QDialog::reject);
         connect(dialog, &QDialog::accepted, this, [this, dialog] {
@@ -86,7 +87,7 @@ private:
 
     Document& m_document;
     QAction* m_command;
-    std::optional<OnnxModel> m_model;
+    std::shared_ptr<const Model> m_model;
     ModelSetup m_setup;
     Worker m_reader;
 };

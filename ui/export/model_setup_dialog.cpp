@@ -1,8 +1,8 @@
 #include "ui/export/model_setup_dialog.h"
 
+#include "engine/formats/file_cache.h"
 #include "engine/formats/files.h"
-#include "engine/formats/npy.h"
-#include "engine/formats/onnx/model_inputs.h"
+#include "engine/formats/model_inputs.h"
 #include "ui/theme/text.h"
 
 #include <QComboBox>
@@ -18,7 +18,7 @@
 
 namespace tapewalk::ui {
 
-ModelSetupDialog::ModelSetupDialog(OnnxModel model, std::filesystem::path folder,
+ModelSetupDialog::ModelSetupDialog(std::shared_ptr<const Model> model, std::filesystem::path folder,
                                    const ModelSetup& setup, QWidget* parent)
     : QDialog(parent), m_model(std::move(model)), m_folder(std::move(folder)),
       m_form(new QFormLayout), m_output(new QComboBox), m_objective(new QComboBox),
@@ -39,6 +39,7 @@ ModelSetupDialog::ModelSetupDialog(OnnxModel model, std::filesystem::path folder
                                  "and notes. It can be undone."),
                               "muted");
     hint->setWordWrap(true);
+    m_fault->setObjectName("fault");
     m_fault->setWordWrap(true);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     connect(buttons, &QDialogButtonBox::accepted, this, &ModelSetupDialog::accept);
@@ -50,16 +51,16 @@ ModelSetupDialog::ModelSetupDialog(OnnxModel model, std::filesystem::path folder
 
 void ModelSetupDialog::addInputs(const ModelSetup& setup) {
     m_form->addRow(plainLabel(tr("Inputs"), "heading"));
-    for (const ModelPort& port : m_model.inputs()) {
+    for (const ModelPort& port : m_model->inputs()) {
         const auto file = setup.inputFiles.find(port.name);
         QLineEdit* field =
             m_inputs.emplace_back(addFileRow(qs(port.name + "   " + toString(port)),
                                              file == setup.inputFiles.end() ? "" : file->second));
         field->setObjectName("input " + qs(port.name));
-        if (onnx::needsValue(m_model.file(), port))
+        if (port.needsValue())
             field->setPlaceholderText(tr("A file is needed"));
     }
-    for (const std::string& name : m_model.dimensions()) {
+    for (const std::string& name : m_model->dimensions()) {
         auto* size = m_dimensions[name] = new QSpinBox;
         size->setObjectName("dimension " + qs(name));
         size->setAccessibleName(qs(name));
@@ -72,9 +73,9 @@ void ModelSetupDialog::addInputs(const ModelSetup& setup) {
 
 void ModelSetupDialog::addObjective(const ModelSetup& setup) {
     m_form->addRow(plainLabel(tr("What is differentiated"), "heading"));
-    for (const ModelPort& port : m_model.outputs())
+    for (const ModelPort& port : m_model->outputs())
         m_output->addItem(qs(port.name + "   " + toString(port)));
-    m_output->setCurrentIndex(static_cast<int>(chosenOutput(m_model, setup)));
+    m_output->setCurrentIndex(static_cast<int>(chosenOutput(*m_model, setup)));
     m_form->addRow(tr("&Output"), m_output);
 
     // In the order of ModelSetup::Objective.
@@ -102,6 +103,7 @@ QLineEdit* ModelSetupDialog::addFileRow(const QString& label, const std::string&
     auto* choose = new QPushButton(tr("Choose .npy…"));
     choose->setAutoDefault(false);
     connect(choose, &QPushButton::clicked, this, [this, field] { browse(field); });
+    connect(field, &QLineEdit::textEdited, &m_reader, &Worker::cancel);
     auto* row = new QWidget;
     auto* layout = new QHBoxLayout(row);
     layout->setContentsMargins({});
@@ -112,77 +114,92 @@ QLineEdit* ModelSetupDialog::addFileRow(const QString& label, const std::string&
 }
 
 void ModelSetupDialog::browse(QLineEdit* field) {
-    const QString path = QFileDialog::getOpenFileName(
-        this, tr("Choose an Array"), qs(toUtf8(m_folder)), tr("NumPy arrays (*.npy)"));
-    if (path.isEmpty())
-        return;
-    field->setText(path);
-    attempt([this] { fitFiles(); });
+    auto* chooser = new QFileDialog(this, tr("Choose an Array"), qs(toUtf8(m_folder)),
+                                    tr("NumPy arrays (*.npy)"));
+    chooser->setAttribute(Qt::WA_DeleteOnClose);
+    chooser->setFileMode(QFileDialog::ExistingFile);
+    connect(chooser, &QDialog::accepted, this, [this, chooser, field] {
+        field->setText(chooser->selectedFiles().value(0));
+        checkFiles([] {});
+    });
+    chooser->open();
 }
 
-void ModelSetupDialog::bringIntoFolder(QLineEdit* field) {
-    const QDir folder(qs(toUtf8(std::filesystem::weakly_canonical(m_folder))));
-    const QFileInfo file(folder, field->text().trimmed());
-    if (!file.isFile())
-        return;
-    QString name = folder.relativeFilePath(file.canonicalFilePath());
-    if (name.startsWith("../") || QDir::isAbsolutePath(name)) {
-        name = file.fileName();
-        QMessageBox question(QMessageBox::Question, windowTitle(),
-                             tr("A document loads files only from its own folder. Copy “%1” into "
-                                "the model’s folder?")
-                                 .arg(name),
-                             QMessageBox::Yes | QMessageBox::No, this);
-        question.setTextFormat(Qt::PlainText);
-        if (question.exec() != QMessageBox::Yes)
-            return;
-        // QFile::copy never overwrites.
-        if (QFile original(file.filePath()); !original.copy(folder.filePath(name)))
-            throw Error(tr("cannot copy '%1': %2").arg(name, original.errorString()).toStdString());
-    }
-    field->setText(name);
-}
-
-void ModelSetupDialog::fitFiles() {
-    const auto arrayIn = [this](QLineEdit* field) {
-        if (!field->isEnabled() || field->text().trimmed().isEmpty())
-            return Tensor();
-        bringIntoFolder(field);
-        return readNpy(resolveWithin(m_folder, field->text().trimmed().toStdString()));
-    };
-    std::map<std::string, Index> sizes;
-    for (std::size_t i = 0; i < m_inputs.size(); ++i)
-        if (const Tensor array = arrayIn(m_inputs[i]))
-            onnx::fitShape(m_model.inputs()[i], array.shape(), sizes);
-    for (const auto& [name, size] : sizes)
-        m_dimensions.at(name)->setValue(static_cast<int>(size));
-    arrayIn(m_target);
-}
-
-bool ModelSetupDialog::attempt(const std::function<void()>& action) {
+void ModelSetupDialog::checkFiles(const std::function<void()>& passed) {
     m_fault->clear();
-    try {
-        action();
-    } catch (const Error& error) {
-        m_fault->setText(qs(error.what()));
+    const QDir folder(QFileInfo(qs(toUtf8(m_folder))).canonicalFilePath());
+    std::vector<QLineEdit*> fields = m_inputs;
+    fields.push_back(m_target);
+    for (QLineEdit* field : fields) {
+        const QFileInfo file(folder, field->text().trimmed());
+        if (!field->isEnabled() || !file.isFile())
+            continue;
+        const QString name = folder.relativeFilePath(file.canonicalFilePath());
+        if (name.startsWith("../") || QDir::isAbsolutePath(name))
+            return offerToCopy(field, file.filePath(), folder.filePath(file.fileName()), passed);
+        field->setText(name);
     }
-    return m_fault->text().isEmpty();
+    fitFiles(passed);
+}
+
+void ModelSetupDialog::offerToCopy(QLineEdit* field, const QString& from, const QString& to,
+                                   const std::function<void()>& passed) {
+    const QString name = QFileInfo(to).fileName();
+    auto* question = new QMessageBox(QMessageBox::Question, windowTitle(),
+                                     tr("A document loads files only from its own folder. Copy "
+                                        "“%1” into the model’s folder?")
+                                         .arg(name),
+                                     QMessageBox::Yes | QMessageBox::No, this);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    question->setTextFormat(Qt::PlainText);
+    connect(question, &QDialog::finished, this, [=, this](int answer) {
+        if (answer != QMessageBox::Yes)
+            return fitFiles(passed);
+        // QFile::copy never overwrites.
+        if (QFile original(from); !original.copy(to))
+            return m_fault->setText(tr("cannot copy '%1': %2").arg(name, original.errorString()));
+        field->setText(name);
+        checkFiles(passed);
+    });
+    question->open();
+}
+
+void ModelSetupDialog::fitFiles(const std::function<void()>& passed) {
+    const ModelSetup chosen = setup();
+    m_reader.start(
+        [model = m_model, folder = m_folder, files = chosen.inputFiles,
+         target = m_target->isEnabled() ? chosen.target : ""](const std::stop_token&) {
+            std::map<std::string, Index> sizes;
+            for (const ModelPort& port : model->inputs())
+                if (const auto file = files.find(port.name); file != files.end())
+                    fitShape(port, loadedFiles().array(resolveWithin(folder, file->second)).shape(),
+                             sizes);
+            if (!target.empty())
+                loadedFiles().array(resolveWithin(folder, target));
+            return sizes;
+        },
+        [this, passed](const std::map<std::string, Index>& sizes) {
+            for (const auto& [name, size] : sizes)
+                m_dimensions.at(name)->setValue(static_cast<int>(size));
+            if (isVisible())
+                passed();
+        },
+        [this](const Error& error) { m_fault->setText(qs(error.what())); });
 }
 
 void ModelSetupDialog::accept() {
-    if (attempt([this] { fitFiles(); }))
-        QDialog::accept();
+    checkFiles([this] { QDialog::accept(); });
 }
 
 ModelSetup ModelSetupDialog::setup() const {
-    ModelSetup setup{.output = m_model.outputs()[m_output->currentIndex()].name,
+    ModelSetup setup{.output = m_model->outputs()[m_output->currentIndex()].name,
                      .objective = static_cast<ModelSetup::Objective>(m_objective->currentIndex()),
                      .target = m_target->text().trimmed().toStdString()};
     for (const auto& [name, size] : m_dimensions)
         setup.dimensions[name] = size->value();
     for (std::size_t i = 0; i < m_inputs.size(); ++i)
         if (const QString file = m_inputs[i]->text().trimmed(); !file.isEmpty())
-            setup.inputFiles[m_model.inputs()[i].name] = file.toStdString();
+            setup.inputFiles[m_model->inputs()[i].name] = file.toStdString();
     return setup;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/model_text.h"
+#include "ui/document/worker.h"
 
 #include <QDialog>
 
@@ -18,8 +19,8 @@ class ModelSetupDialog : public QDialog {
     Q_OBJECT
 
 public:
-    ModelSetupDialog(OnnxModel model, std::filesystem::path folder, const ModelSetup& setup,
-                     QWidget* parent);
+    ModelSetupDialog(std::shared_ptr<const Model> model, std::filesystem::path folder,
+                     const ModelSetup& setup, QWidget* parent);
 
     ModelSetup setup() const;
     void accept() override;
@@ -29,14 +30,16 @@ private:
     void addObjective(const ModelSetup& setup);
     QLineEdit* addFileRow(const QString& label, const std::string& file);
     void browse(QLineEdit* field);
-    /// Makes the field's file relative to the folder, offering to copy it there if it lies outside.
-    void bringIntoFolder(QLineEdit* field);
-    /// Sets the dimensions that the input files fix. Throws an Error if a file does not fit.
-    void fitFiles();
-    /// Shows the Error that `action` throws, if any.
-    bool attempt(const std::function<void()>& action);
+    /// Makes each file's name relative to the folder, offering to copy there any that lies outside,
+    /// and goes on to fitFiles().
+    void checkFiles(const std::function<void()>& passed);
+    void offerToCopy(QLineEdit* field, const QString& from, const QString& to,
+                     const std::function<void()>& passed);
+    /// Reads the files on a worker. If they fit, it sets the dimensions that they fix and calls
+    /// `passed`; otherwise it shows why not.
+    void fitFiles(const std::function<void()>& passed);
 
-    OnnxModel m_model;
+    std::shared_ptr<const Model> m_model;
     std::filesystem::path m_folder;
     QFormLayout* m_form;
     std::map<std::string, QSpinBox*> m_dimensions;
@@ -46,6 +49,7 @@ private:
     QComboBox* m_objective;
     QLineEdit* m_target = nullptr;
     QLabel* m_fault;
+    Worker m_reader;
 };
 
 } // namespace tapewalk::ui

@@ -75,7 +75,9 @@ void CheckPanel::present() {
         const auto& [mark, colour] = marks[static_cast<int>(finding.verdict)];
         html += "<tr><td><b>" + coloured(mark, colour) + "</b></td><td><b>" +
                 plainTip(qs(finding.subject)) + "</b><br>" + plainTip(qs(finding.text));
-        if (!finding.path.empty() || finding.place)
+        if (finding.place.file)
+            html += "<br>" + plainTip(tr("Written on %1.").arg(qs(toString(finding.place))));
+        if (!finding.path.empty() || finding.place.inDocument())
             html +=
                 "<br>" + linkTo("finding:" + QString::number(index),
                                 finding.path.empty() ? tr("Go to line %1").arg(finding.place.line)

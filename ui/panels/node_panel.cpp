@@ -137,9 +137,12 @@ QString NodePanel::originOf(NodeId node) const {
             break;
         }
     QString place = plainTip(qs(walk()->names().path(node)));
-    if (about.origin.place)
-        place += " · " + linkTo("source:here", tr("line %1").arg(about.origin.place.line));
-    return html + factRow(tr("Path"), place);
+    if (const SourceSpan own = about.origin.placeInDocument())
+        place += " · " + linkTo("source:here", tr("line %1").arg(own.line));
+    html += factRow(tr("Path"), place);
+    if (about.origin.place.file)
+        html += factRow(tr("Written on"), plainTip(qs(toString(about.origin.place))));
+    return html;
 }
 
 void NodePanel::follow(const QUrl& link) {
@@ -149,7 +152,7 @@ void NodePanel::follow(const QUrl& link) {
     else if (link.scheme() == "panel")
         emit workbench().panelRequested(link.path());
     else if (node)
-        emit workbench().sourceRequested(walk() -> graph()[node].origin.place);
+        emit workbench().sourceRequested(walk() -> graph()[node].origin.placeInDocument());
 }
 
 } // namespace tapewalk::ui

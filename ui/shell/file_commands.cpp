@@ -1,6 +1,6 @@
 #include "ui/shell/file_commands.h"
 
-#include "engine/formats/onnx.h"
+#include "engine/formats/model_formats.h"
 #include "engine/language/edits.h"
 #include "ui/panels/banner.h"
 #include "ui/panels/prompts.h"
@@ -66,6 +66,10 @@ FileCommands::FileCommands(Frame& frame)
             remember();
             watchFile();
         });
+    connect(&m_document, &Document::openFailed, this, &FileCommands::reportUnopened);
+    connect(&m_document, &Document::opening, this, [this](const QString& path) {
+        emit m_frame.workbench().message(tr("Reading %1…").arg(QFileInfo(path).fileName()));
+    });
     connect(&frame.workbench(), &Workbench::openRequested, this, &FileCommands::open);
 }
 
@@ -81,7 +85,7 @@ bool FileCommands::openNow(const QString& path) {
         m_document.open(path);
         return true;
     } catch (const Error& error) {
-        complain(tr("%1 could not be opened.").arg(QFileInfo(path).fileName()), error);
+        reportUnopened(path, error);
         return false;
     }
 }
@@ -170,6 +174,10 @@ QString FileCommands::startingFolder() const {
 
 void FileCommands::complain(const QString& what, const Error& why) {
     ask(&m_frame.mainWindow(), QMessageBox::Warning, what, qs(why.what()));
+}
+
+void FileCommands::reportUnopened(const QString& path, const Error& why) {
+    complain(tr("%1 could not be opened.").arg(QFileInfo(path).fileName()), why);
 }
 
 void FileCommands::remember() {

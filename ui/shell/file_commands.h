@@ -34,6 +34,7 @@ private:
     void saveTo(const QString& path, const Saved& saved);
     QString startingFolder() const;
     void complain(const QString& what, const Error& why);
+    void reportUnopened(const QString& path, const Error& why);
     void remember();
     void fillRecentMenu(QMenu& menu);
     void watchFile();

@@ -50,9 +50,10 @@ public:
     Lowering(const ModelFile& file, Weights& weights,
              const std::map<std::string, Index>& dimensions)
         : m_file(file), m_weights(weights), m_builder(weights.builder()), m_dimensions(dimensions),
-          m_base(m_builder.origin().scope) {}
+          m_base(m_builder.origin().scope), m_call(m_builder.origin().place) {}
 
-    void bind(std::span<const Argument> arguments, const std::map<std::string, Value>& standIns) {
+    void bind(std::span<const ModelFunction::Argument> arguments,
+              const std::map<std::string, Value>& standIns) {
         m_slots.reserve(m_file.tensors.size() + m_file.nodes.size() + arguments.size());
         for (const StoredTensor& tensor : m_file.tensors) {
             Slot slot{.type = {dtypeIn(m_builder, tensor.type.dtype), tensor.type.shape},
@@ -80,12 +81,13 @@ public:
                             m_file.opset, newestOpset));
         m_result.notices = noticesAbout(m_file);
         for (const Node& node : m_file.nodes) {
+            const OriginGuard atNode(m_builder, originOf(node));
             try {
                 lowerNode(node);
             } catch (const Error& error) {
                 throw Error(fmt::format("in the model's node '{}' ({}): {}", nameOf(node),
                                         node.type, error.what()),
-                            error.place());
+                            m_call ? m_call : node.place);
             }
         }
         for (const ModelPort& output : m_file.outputs)
@@ -131,6 +133,15 @@ private:
     void notice(std::string text) override {
         if (std::ranges::count(m_result.notices, text) == 0)
             m_result.notices.push_back(std::move(text));
+    }
+
+    Origin originOf(const Node& node) const {
+        Origin origin = m_builder.origin();
+        if (node.place) {
+            origin.place = node.place;
+            origin.call = m_call;
+        }
+        return origin;
     }
 
     Slot& slotOf(const std::string& name) {
@@ -258,14 +269,18 @@ private:
             ++depth;
         m_modules.resize(depth);
         for (const std::string& name : std::span(node.modules).subspan(depth))
-            m_modules.push_back(m_builder.addScope(
-                {.name = name, .parent = m_modules.empty() ? m_base : m_modules.back()}));
+            m_modules.push_back(
+                m_builder.addScope({.name = name,
+                                    .place = m_call,
+                                    .parent = m_modules.empty() ? m_base : m_modules.back()}));
         return m_modules.empty() ? m_base : m_modules.back();
     }
 
     ScopeId addBox(const Node& node) {
-        return m_builder.addScope(
-            {.name = node.type, .kind = Scope::Kind::Operator, .parent = enterModules(node)});
+        return m_builder.addScope({.name = node.type,
+                                   .kind = Scope::Kind::Operator,
+                                   .place = m_call,
+                                   .parent = enterModules(node)});
     }
 
     /// Gives the nodes from `first` on their scopes, and the results among them their names.
@@ -304,6 +319,8 @@ private:
     GraphBuilder& m_builder;
     const std::map<std::string, Index>& m_dimensions;
     const ScopeId m_base;
+    /// Where a text calls the model, if one does.
+    const SourceSpan m_call;
     std::unordered_map<std::string_view, Slot> m_slots;
     /// The open modules, outermost first.
     std::vector<ScopeId> m_modules;
@@ -317,7 +334,7 @@ private:
 } // namespace
 
 ModelFunction::Result lower(const ModelFile& file, Weights& weights,
-                            std::span<const Argument> arguments,
+                            std::span<const ModelFunction::Argument> arguments,
                             const std::map<std::string, Value>& standIns,
                             const std::map<std::string, Index>& dimensions) {
     Lowering lowering(file, weights, dimensions);

@@ -65,6 +65,11 @@ Tensor StoredTensor::read() const {
                           readFilePart(file, offset, type.size() * stored.bytes));
 }
 
+std::string_view Metadata::operator[](std::string_view key) const {
+    const auto found = entries.find(key);
+    return found == entries.end() ? std::string_view() : found->second;
+}
+
 bool ModelFile::onlyShapes(const std::string& name) const {
     const auto found = uses.find(name);
     return found != uses.end() && found->second.shaping == found->second.all;

@@ -2,7 +2,7 @@
 
 // What an ONNX file holds, as plain structs, so that nothing else needs protobuf.
 
-#include "engine/formats/onnx.h"
+#include "engine/formats/model.h"
 #include "engine/formats/stored_elements.h"
 
 #include <unordered_map>
@@ -32,6 +32,14 @@ struct StoredTensor {
     Tensor read() const;
 };
 
+/// What an exporter notes beside a graph, a node or a value.
+struct Metadata {
+    std::map<std::string, std::string, std::less<>> entries;
+
+    /// Empty if there is no such entry.
+    std::string_view operator[](std::string_view key) const;
+};
+
 struct Node {
     /// Nothing stands for a kind that no supported operator takes, such as a subgraph.
     using Attribute = std::variant<std::monostate, Index, double, std::string, std::vector<Index>,
@@ -44,10 +52,13 @@ struct Node {
     std::vector<std::string> inputs;
     std::vector<std::string> outputs;
     std::map<std::string, Attribute, std::less<>> attributes;
-    /// The `pkg.torch.onnx.name_scopes` entry of its metadata.
-    std::string nameScopes;
+    Metadata metadata;
+    std::string docString;
     /// The modules that it lies in, outermost first.
     std::vector<std::string> modules;
+    /// The line of Python that it was exported from, and that line's text, if the file has them.
+    SourceSpan place;
+    std::string sourceLine;
 };
 
 struct ModelFile {
@@ -76,7 +87,7 @@ struct ModelFile {
     bool onlyShapes(const std::string& name) const;
 };
 
-/// Fills all but `uses` and the nodes' `modules`. Throws Error.
+/// Fills what the file states, and nothing that has to be worked out from it. Throws Error.
 ModelFile parseModelFile(std::string_view bytes, const std::filesystem::path& folder);
 
 } // namespace tapewalk::onnx

@@ -1,7 +1,8 @@
 #include "engine/formats/onnx/module_paths.h"
 
+#include "engine/formats/onnx/exporter_text.h"
+
 #include <algorithm>
-#include <ranges>
 #include <unordered_set>
 
 namespace tapewalk::onnx {
@@ -11,13 +12,7 @@ namespace {
 using ModulePath = std::vector<std::string>;
 
 constexpr std::size_t deepestModule = 32;
-
-std::vector<std::string> piecesOf(std::string_view text, char separator) {
-    std::vector<std::string> pieces;
-    for (const auto piece : std::views::split(text, separator))
-        pieces.emplace_back(piece.begin(), piece.end());
-    return pieces;
-}
+constexpr std::string_view nameScopesKey = "pkg.torch.onnx.name_scopes";
 
 /// `child` without the name of `parent` before it. A bare number keeps the word that it counts.
 std::string relativeName(const std::string& parent, const std::string& child) {
@@ -27,7 +22,7 @@ std::string relativeName(const std::string& parent, const std::string& child) {
     return child.substr(first >= '0' && first <= '9' ? parent.rfind('.') + 1 : parent.size() + 1);
 }
 
-ModulePath pathFromNameScopes(const std::string& nameScopes) {
+ModulePath pathFromNameScopes(std::string_view nameScopes) {
     // Every second piece is quoted, and the last of those is the operation.
     const std::vector<std::string> pieces = piecesOf(nameScopes, '\'');
     ModulePath path;
@@ -57,8 +52,8 @@ ModulePath pathFromParameter(const std::string& parameter,
 }
 
 std::optional<ModulePath> statedPath(const Node& node) {
-    if (!node.nameScopes.empty())
-        return pathFromNameScopes(node.nameScopes);
+    if (!node.metadata[nameScopesKey].empty())
+        return pathFromNameScopes(node.metadata[nameScopesKey]);
     if (node.name.find('/') == std::string::npos)
         return std::nullopt;
     ModulePath path = piecesOf(node.name, '/');
@@ -71,7 +66,7 @@ std::optional<ModulePath> statedPath(const Node& node) {
 void placeFusedNodes(const ModelFile& file, std::vector<std::optional<ModulePath>>& paths) {
     std::unordered_set<std::string> modules;
     for (const Node& node : file.nodes)
-        for (std::string& piece : piecesOf(node.nameScopes, '\''))
+        for (std::string& piece : piecesOf(node.metadata[nameScopesKey], '\''))
             modules.insert(std::move(piece));
     if (modules.empty())
         return;

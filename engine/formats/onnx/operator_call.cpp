@@ -8,10 +8,6 @@
 
 namespace tapewalk::onnx {
 
-DType dtypeIn(const GraphBuilder& builder, DType declared) {
-    return declared == DType::F32 ? builder.floatType() : declared;
-}
-
 bool OperatorCall::has(std::size_t operand) const {
     return operand < m_node.inputs.size() && !m_node.inputs[operand].empty();
 }

@@ -10,9 +10,6 @@ struct Unsupported {
     std::string feature;
 };
 
-/// Floats that are not doubles take the builder's float type.
-DType dtypeIn(const GraphBuilder& builder, DType declared);
-
 /// One node, as its operator's lowering sees it. Whatever is asked for and is not there, or is of
 /// another kind, throws an Error.
 class OperatorCall {

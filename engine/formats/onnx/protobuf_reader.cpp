@@ -16,6 +16,8 @@ namespace {
 
 namespace proto = ::ONNX_NAMESPACE;
 
+constexpr int nodeMetadataField = 9;
+
 bool isDefaultDomain(const std::string& domain) {
     return domain.empty() || domain == "ai.onnx";
 }
@@ -158,23 +160,22 @@ Node::Attribute readAttribute(const proto::AttributeProto& attribute,
     }
 }
 
-/// A node's metadata is newer than the schema of some ONNX releases, to which it is an unknown
-/// field. Reading the node as a message without any schema works with all of them.
-std::string readNameScopes(const proto::NodeProto& node) {
-    constexpr int metadataField = 9;
+/// Metadata is newer than the schema of some ONNX releases, to which it is an unknown field.
+/// Reading the message without any schema works with all of them.
+Metadata readMetadata(const google::protobuf::MessageLite& message, int fieldNumber) {
+    Metadata metadata;
     google::protobuf::UnknownFieldSet fields;
-    if (!fields.ParseFromString(node.SerializeAsString()))
-        return {};
+    if (!fields.ParseFromString(message.SerializeAsString()))
+        return metadata;
     for (int i = 0; i < fields.field_count(); ++i) {
         const google::protobuf::UnknownField& field = fields.field(i);
         proto::StringStringEntryProto entry;
-        if (field.number() == metadataField &&
+        if (field.number() == fieldNumber &&
             field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED &&
-            entry.ParseFromString(std::string(field.length_delimited())) &&
-            entry.key() == "pkg.torch.onnx.name_scopes")
-            return entry.value();
+            entry.ParseFromString(std::string(field.length_delimited())))
+            metadata.entries[entry.key()] = entry.value();
     }
-    return {};
+    return metadata;
 }
 
 Node readNode(const proto::NodeProto& source, const std::filesystem::path& folder) {
@@ -183,7 +184,8 @@ Node readNode(const proto::NodeProto& source, const std::filesystem::path& folde
                                                        : source.domain() + "." + source.op_type(),
               .inputs = {source.input().begin(), source.input().end()},
               .outputs = {source.output().begin(), source.output().end()},
-              .nameScopes = readNameScopes(source)};
+              .metadata = readMetadata(source, nodeMetadataField),
+              .docString = source.doc_string()};
     if (node.outputs.empty())
         throw Error(fmt::format("its node '{}' ({}) has no output", node.name, node.type));
     for (const proto::AttributeProto& attribute : source.attribute())
@@ -201,7 +203,8 @@ ModelPort readPort(const proto::ValueInfoProto& value) {
     for (const auto& dimension : tensor.shape().dim()) {
         if (dimension.has_dim_value() && dimension.dim_value() >= 0)
             port.dimensions->push_back({.size = dimension.dim_value()});
-        else if (!dimension.dim_param().empty())
+        // Converters write a question mark for any size that they do not know.
+        else if (dimension.dim_param().find_first_not_of("? ") != std::string::npos)
             port.dimensions->push_back({.name = dimension.dim_param()});
         else
             port.dimensions->push_back(

@@ -1,7 +1,5 @@
 #include "engine/formats/onnx/weights.h"
 
-#include "engine/formats/onnx/operator_call.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -35,13 +33,6 @@ constinit const Op storedOp{
 };
 
 } // namespace
-
-Value namedInput(GraphBuilder& builder, Initializer initializer, const std::string& name) {
-    const Value input = builder.input(std::move(initializer));
-    const OriginGuard root(builder, Origin{});
-    builder.name(input, name);
-    return input;
-}
 
 Value storedConstant(GraphBuilder& builder, const StoredTensor& tensor, DType dtype) {
     return builder.emit(storedOp, {}, {.payload = std::make_shared<StoredPayload>(tensor, dtype)});

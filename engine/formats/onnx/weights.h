@@ -4,9 +4,6 @@
 
 namespace tapewalk::onnx {
 
-/// An input of the graph under exactly `name`, whatever scope is open.
-Value namedInput(GraphBuilder& builder, Initializer initializer, const std::string& name);
-
 /// A model's weights within one builder. Each becomes an input when it is first needed, so that it
 /// can be drawn within the module that uses it.
 class Weights {

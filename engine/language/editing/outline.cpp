@@ -119,8 +119,10 @@ const Outline::Part* Outline::partAt(SourceSpan place) const {
         m_parts, std::pair(place.line, place.column), {}, [](const Part& part) {
             return std::pair(part.statement->place.endLine, part.statement->place.endColumn);
         });
-    return place && found != m_parts.end() && found->statement->place.line <= place.line ? &*found
-                                                                                         : nullptr;
+    return place.inDocument() && found != m_parts.end() &&
+                   found->statement->place.line <= place.line
+               ? &*found
+               : nullptr;
 }
 
 const Expression* Outline::expressionAt(SourceSpan place) const {

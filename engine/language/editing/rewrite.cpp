@@ -37,7 +37,7 @@ Rewrite::Rewrite(const EditSource& source)
 
 Rewrite::Site Rewrite::locate(NodeId node) const {
     const Origin& origin = source.graph[node].origin;
-    SourceSpan place = origin.place;
+    SourceSpan place = origin.placeInDocument();
     for (ScopeId scope = origin.scope; scope != ScopeId(0); scope = source.graph[scope].parent)
         place = source.graph[scope].place;
     Site site{outline.partAt(place)};
@@ -47,7 +47,7 @@ Rewrite::Site Rewrite::locate(NodeId node) const {
     // Of several nodes that one expression makes, it stands for the last.
     const auto later = std::span(source.graph.nodes).subspan(node.index() + 1);
     if (std::ranges::any_of(later, [&](const ComputeNode& other) {
-            return other.origin.place == place && !other.origin.pass;
+            return other.origin.placeInDocument() == place && !other.origin.pass;
         }))
         return site;
     site.expression = outline.expressionAt(place);
@@ -79,8 +79,9 @@ void Rewrite::sendToLine(NodeId node) const {
                                    : source.graph[origin.scope].kind == Scope::Kind::Iteration
                                        ? "a loop"
                                        : "a function";
-    failAt(origin.place, "{} comes from {}; change it in the text, at line {}",
-           source.names.label(node), maker, origin.place.line);
+    const SourceSpan place = origin.placeInDocument() ? origin.placeInDocument() : origin.place;
+    failAt(place, "{} comes from {}; change it in the text, at {}", source.names.label(node), maker,
+           toString(place));
 }
 
 std::vector<const Expression*> Rewrite::operandsOf(const Expression& expression) const {

@@ -79,8 +79,8 @@ Edit withValues(const EditSource& source, std::span<const InputValue> values) {
     const language::Fingerprints fingerprints(outline, source.graph);
     std::map<std::pair<std::uint32_t, std::uint32_t>, int> inputsAt;
     for (const Input& input : source.graph.inputs)
-        ++inputsAt[{source.graph[input.node].origin.place.line,
-                    source.graph[input.node].origin.place.column}];
+        if (const SourceSpan place = source.graph[input.node].origin.place.inDocument())
+            ++inputsAt[{place.line, place.column}];
 
     std::vector<language::Replacement> changes;
     std::vector<Annotations::Input> lines;

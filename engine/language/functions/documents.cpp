@@ -1,8 +1,7 @@
 #include "engine/language/functions/documents.h"
 
+#include "engine/formats/file_cache.h"
 #include "engine/formats/files.h"
-#include "engine/formats/npy.h"
-#include "engine/formats/onnx.h"
 #include "engine/language/functions/groups.h"
 #include "engine/language/runtime/interpreter.h"
 #include "engine/ops/ops.h"
@@ -141,7 +140,7 @@ Object loadFile(Arguments& args) {
         fail("load reads .npy and .onnx files, and not {}", quotedText(args.text("file")));
     Tensor& array = context.arrays[file];
     if (!array) {
-        array = readNpy(file);
+        array = loadedFiles().array(file);
         if (isFloat(array.dtype()))
             array = array.cast(args.builder().floatType());
     }

@@ -1,7 +1,6 @@
 // A loaded model, as a function of the language.
 
-#include "engine/formats/files.h"
-#include "engine/formats/onnx.h"
+#include "engine/formats/file_cache.h"
 #include "engine/language/functions/documents.h"
 #include "engine/language/runtime/conversions.h"
 #include "engine/language/syntax/messages.h"
@@ -11,7 +10,7 @@
 namespace tapewalk::language {
 namespace {
 
-std::string inputsOf(const OnnxModel& model) {
+std::string inputsOf(const Model& model) {
     std::string list;
     for (const ModelPort& port : model.inputs())
         list += fmt::format("{}{}: {}", list.empty() ? "" : ", ", port.name, toString(port));
@@ -28,7 +27,7 @@ std::map<std::string, Value> weightsFrom(Context& context, const Object& object)
     return weights;
 }
 
-Object callModel(Context& context, const ModelFunction& function, const Invocation& call) {
+Object callModel(Context& context, ModelFunction& function, const Invocation& call) {
     const std::vector<ModelPort>& ports = function.model().inputs();
     std::vector<Value> inputs;
     inputs.reserve(ports.size());
@@ -67,17 +66,17 @@ Object callModel(Context& context, const ModelFunction& function, const Invocati
 Object loadModel(Context& context, const std::filesystem::path& file) {
     if (context.recorder.insideTransform())
         fail("load a model outside any transformed function, since its weights are inputs");
-    const ModelFunction function(OnnxModel::read(file), context.recorder.builder(),
-                                 context.options.inputs);
+    const std::shared_ptr<ModelFunction> function =
+        loadedFiles().model(file)->instantiate(context.recorder.builder(), context.options.inputs);
     Collection* weights = context.heap.dict();
-    for (const auto& [name, value] : function.weights())
+    for (const auto& [name, value] : function->weights())
         weights->put(context.heap.text(name), value);
     Collection* attributes = context.heap.dict();
     attributes->put(context.heap.text("weights"), weights);
     return context.heap.callable(
         {.name = "model",
          .made = [&context,
-                  function](Invocation& call) { return callModel(context, function, call); },
+                  function](Invocation& call) { return callModel(context, *function, call); },
          .attributes = attributes});
 }
 

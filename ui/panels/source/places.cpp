@@ -32,11 +32,11 @@ template <typename Accepts, typename Rank>
 NodeId bestNode(const Walk& walk, std::size_t step, Accepts accepts, Rank rank) {
     const ComputeNode* best = nullptr;
     for (const ComputeNode& node : walk.graph().nodes) {
-        if (!walk.joint().primal[node.id.index()] || node.isLiteral() || !node.origin.place ||
-            !accepts(node))
+        if (!walk.joint().primal[node.id.index()] || node.isLiteral() ||
+            !node.origin.placeInDocument() || !accepts(node))
             continue;
         const auto key = [&](const ComputeNode& each) {
-            return std::pair(bool(each.origin.pass), rank(each.origin.place));
+            return std::pair(bool(each.origin.pass), rank(each.origin.placeInDocument()));
         };
         const auto hasRun = [&] {
             return walk.timeline().firstStep(node.id).value_or(SIZE_MAX) <= step;
@@ -105,7 +105,7 @@ NodeId nodeUnder(const Walk& walk, const QTextCursor& cursor, std::size_t step) 
     return bestNode(
         walk, step,
         [&](const ComputeNode& node) {
-            const SourceSpan place = node.origin.place;
+            const SourceSpan place = node.origin.placeInDocument();
             return TextPoint{place.line, place.column} <= point &&
                    point <= TextPoint{place.endLine, place.endColumn};
         },
@@ -115,7 +115,7 @@ NodeId nodeUnder(const Walk& walk, const QTextCursor& cursor, std::size_t step) 
 NodeId nodeOfLine(const Walk& walk, std::uint32_t line, std::size_t step) {
     return bestNode(
         walk, forwardTwinOf(walk, step),
-        [&](const ComputeNode& node) { return node.origin.place.line == line; },
+        [&](const ComputeNode& node) { return node.origin.placeInDocument().line == line; },
         [](SourceSpan place) {
             return std::pair(-extentOf(place).first, -extentOf(place).second);
         });

@@ -58,7 +58,7 @@ void SourcePanel::openFind() {
 }
 
 void SourcePanel::goTo(SourceSpan place) {
-    if (place)
+    if (place.inDocument())
         m_editor->setTextCursor(cursorOver(m_editor->document(), {place.line, place.column}));
     m_editor->setFocus();
 }
@@ -76,7 +76,8 @@ void SourcePanel::refresh(Changes changes) {
         describeFault();
     }
     const std::optional<Error>& error = pipeline().error();
-    SourceEditor::Marks marks{.errorLine = static_cast<int>(error ? error->place().line : 0)};
+    SourceEditor::Marks marks{.errorLine =
+                                  static_cast<int>(error ? error->place().inDocument().line : 0)};
     if (placesHold()) {
         marks.currentLine = static_cast<int>(placeOf(debugger().currentNode()).line);
         for (const Annotations::Breakpoint& breakpoint : document().annotations().breakpoints)
@@ -100,7 +101,7 @@ bool SourcePanel::placesHold() const {
 }
 
 SourceSpan SourcePanel::placeOf(NodeId node) const {
-    return node ? walk()->graph()[node].origin.place : SourceSpan();
+    return node ? walk()->graph()[node].origin.placeInDocument() : SourceSpan();
 }
 
 std::vector<Error> SourcePanel::warnings() const {
@@ -137,7 +138,7 @@ SourcePanel::Stretches SourcePanel::walkStretches() const {
 SourcePanel::Stretches SourcePanel::faultStretches() const {
     Stretches stretches;
     const auto underline = [&](const Error& fault, const QColor& colour) {
-        if (!fault.place())
+        if (!fault.place().inDocument())
             return;
         QTextEdit::ExtraSelection& stretch = stretches.emplace_back();
         stretch.cursor = cursorOver(m_editor->document(), fault.place());

@@ -1,13 +1,12 @@
-#include "engine/formats/onnx/model_inputs.h"
+#include "engine/formats/model_inputs.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
-namespace tapewalk::onnx {
+namespace tapewalk {
 
 namespace {
 
@@ -46,50 +45,32 @@ Tensor fitElements(const ModelPort& port, const Tensor& given, DType dtype) {
     return given.cast(dtype);
 }
 
-std::vector<std::string> openDimensions(const ModelFile& file) {
-    std::vector<std::string> names;
-    std::set<std::string> seen;
-    for (const ModelPort& port : file.inputs)
-        for (const auto& [size, name] :
-             port.dimensions.value_or(std::vector<ModelPort::Dimension>()))
-            if (size < 0 && seen.insert(name).second)
-                names.push_back(name);
-    return names;
-}
-
-std::map<std::string, Index> givenDimensions(const ModelFile& file,
-                                             const OnnxModel::Options& options) {
-    const std::vector<std::string> open = openDimensions(file);
+std::map<std::string, Index> givenDimensions(const Model& model, const Model::Options& options) {
+    const std::vector<std::string> open = model.dimensions();
     for (const auto& [name, size] : options.dimensions)
         if (std::ranges::count(open, name) == 0)
             throw noSuchName("open dimension", name, open);
 
     std::vector<std::string> inputs;
-    std::ranges::transform(file.inputs, std::back_inserter(inputs), &ModelPort::name);
+    std::ranges::transform(model.inputs(), std::back_inserter(inputs), &ModelPort::name);
     std::map<std::string, Index> sizes = options.dimensions;
     for (const auto& [name, tensor] : options.inputs) {
-        const auto port = std::ranges::find(file.inputs, name, &ModelPort::name);
-        if (port != file.inputs.end())
+        const auto port = std::ranges::find(model.inputs(), name, &ModelPort::name);
+        if (port != model.inputs().end())
             fitShape(*port, tensor.shape(), sizes);
-        else if (std::ranges::count(file.tensors, name, &StoredTensor::name) == 0)
+        else if (!model.stores(name))
             throw noSuchName("input", name, inputs);
     }
     return sizes;
 }
 
-bool needsValue(const ModelFile& file, const ModelPort& input) {
-    return !input.dimensions || file.onlyShapes(input.name);
-}
-
-RandomInput randomInput(const ModelFile& file, std::size_t input) {
-    const ModelPort& port = file.inputs[input];
-    if (needsValue(file, port))
+Index seedOfInput(const Model& model, std::size_t input) {
+    const ModelPort& port = model.inputs()[input];
+    if (port.needsValue())
         throw Error(fmt::format("the model's input '{}' {}, so a value must be given for it",
                                 port.name,
                                 port.dimensions ? "decides a shape" : "has no stated shape"));
-    const auto uses = file.uses.find(port.name);
-    return {.seed = static_cast<Index>(input) + 1,
-            .bound = uses == file.uses.end() ? 2 : uses->second.rows.value_or(2)};
+    return static_cast<Index>(input) + 1;
 }
 
-} // namespace tapewalk::onnx
+} // namespace tapewalk
