@@ -3,15 +3,15 @@
 #include "engine/formats/file_cache.h"
 #include "engine/formats/files.h"
 #include "engine/formats/model_inputs.h"
+#include "ui/panels/prompts.h"
 #include "ui/theme/text.h"
 
 #include <QComboBox>
 #include <QDialogButtonBox>
-#include <QFileDialog>
+#include <QDir>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
-#include <QMessageBox>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QSpinBox>
@@ -114,15 +114,11 @@ QLineEdit* ModelSetupDialog::addFileRow(const QString& label, const std::string&
 }
 
 void ModelSetupDialog::browse(QLineEdit* field) {
-    auto* chooser = new QFileDialog(this, tr("Choose an Array"), qs(toUtf8(m_folder)),
-                                    tr("NumPy arrays (*.npy)"));
-    chooser->setAttribute(Qt::WA_DeleteOnClose);
-    chooser->setFileMode(QFileDialog::ExistingFile);
-    connect(chooser, &QDialog::accepted, this, [this, chooser, field] {
-        field->setText(chooser->selectedFiles().value(0));
-        checkFiles([] {});
-    });
-    chooser->open();
+    chooseFileToOpen(this, tr("Choose an Array"), qs(toUtf8(m_folder)), tr("NumPy arrays (*.npy)"),
+                     [this, field](const QString& path) {
+                         field->setText(path);
+                         checkFiles([] {});
+                     });
 }
 
 void ModelSetupDialog::checkFiles(const std::function<void()>& passed) {
@@ -145,23 +141,18 @@ void ModelSetupDialog::checkFiles(const std::function<void()>& passed) {
 void ModelSetupDialog::offerToCopy(QLineEdit* field, const QString& from, const QString& to,
                                    const std::function<void()>& passed) {
     const QString name = QFileInfo(to).fileName();
-    auto* question = new QMessageBox(QMessageBox::Question, windowTitle(),
-                                     tr("A document loads files only from its own folder. Copy "
-                                        "“%1” into the model’s folder?")
-                                         .arg(name),
-                                     QMessageBox::Yes | QMessageBox::No, this);
-    question->setAttribute(Qt::WA_DeleteOnClose);
-    question->setTextFormat(Qt::PlainText);
-    connect(question, &QDialog::finished, this, [=, this](int answer) {
-        if (answer != QMessageBox::Yes)
-            return fitFiles(passed);
-        // QFile::copy never overwrites.
-        if (QFile original(from); !original.copy(to))
-            return m_fault->setText(tr("cannot copy '%1': %2").arg(name, original.errorString()));
-        field->setText(name);
-        checkFiles(passed);
-    });
-    question->open();
+    ask(this, QMessageBox::Question, tr("Copy “%1” into the model’s folder?").arg(name),
+        tr("A document loads files only from its own folder."), QMessageBox::Yes | QMessageBox::No,
+        [=, this](QMessageBox::StandardButton answer) {
+            if (answer != QMessageBox::Yes)
+                return fitFiles(passed);
+            // QFile::copy never overwrites.
+            if (QFile original(from); !original.copy(to))
+                return m_fault->setText(
+                    tr("cannot copy '%1': %2").arg(name, original.errorString()));
+            field->setText(name);
+            checkFiles(passed);
+        });
 }
 
 void ModelSetupDialog::fitFiles(const std::function<void()>& passed) {
