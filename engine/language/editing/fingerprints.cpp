@@ -70,7 +70,7 @@ bool isSequence(const Expression& expression) {
 } // namespace
 
 SourceSpan outermostPlace(const Graph& graph, NodeId node) {
-    SourceSpan place = graph[node].origin.place;
+    SourceSpan place = graph[node].origin.placeInDocument();
     for (ScopeId id = graph[node].origin.scope; id != ScopeId(0); id = graph[id].parent)
         if (graph[id].kind != Scope::Kind::Iteration)
             place = graph[id].place;
