@@ -16,7 +16,7 @@ ui::ExportRequest exportRequestOf(const Options::Export& typed) {
     if (typed.worksheet || typed.answerKey)
         request.sheet = typed.worksheet ? ui::Sheet::Worksheet : ui::Sheet::AnswerKey;
     if (!typed.framework.empty())
-        request.framework = typed.framework == "jax" ? ui::Framework::Jax : ui::Framework::Torch;
+        request.framework = typed.framework == "jax" ? Framework::Jax : Framework::Torch;
     request.check();
     if (typed.step && !request.showsOneStep())
         throw Error("--step goes with a picture or a .dot file; this export holds every step");

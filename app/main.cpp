@@ -1,5 +1,6 @@
 #include "app/diagnostics.h"
 #include "app/options.h"
+#include "engine/checkpointing/strategy.h"
 #include "engine/tensor/parallel.h"
 
 #include <CLI/CLI.hpp>
@@ -85,7 +86,7 @@ private:
         app.callback([this, command] { m_command = command; });
         app.add_option("FILE", m_options.file, "A .tape or .onnx file")->required();
         app.add_flag("--json", m_options.json, "Print JSON");
-        const auto option = [&](const char* flag, auto& target, const char* value,
+        const auto option = [&](const char* flag, auto& target, const std::string& value,
                                 const char* text) {
             return app.add_option(flag, target, text)->type_name(value)->allow_extra_args(false);
         };
@@ -102,8 +103,8 @@ private:
             ->type_name("NAME=VALUE|FILE.npy")
             ->trigger_on_parse();
         option("--dim", m_options.dimensions, "NAME=SIZE", "Set a model's named dimension");
-        option("--strategy", m_options.strategy, "NAME",
-               "none, balanced, manual, sqrt, revolve, dtr or auto");
+        option("--strategy", m_options.strategy, strategyNames("|"),
+               "What is stored, and what is recomputed");
         option("--budget", m_options.budget, "SIZE", "The greatest peak: 4096, 64MiB or 40%");
         option("--slots", m_options.slotCount, "N", "How many states revolve may keep")
             ->check(CLI::Range(1, 1'000'000'000));

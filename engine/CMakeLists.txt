@@ -29,6 +29,16 @@ set_source_files_properties(formats/onnx/protobuf_reader.cpp PROPERTIES
                             SKIP_UNITY_BUILD_INCLUSION ON)
 tapewalk_engine_part(language LIBRARIES Boost::headers)
 
+# The Python that exported scripts draw on is compiled in.
+foreach(name tensors torch_ops jax_ops)
+    set(file ${PROJECT_SOURCE_DIR}/resources/export/${name}.py)
+    file(READ ${file} ${name})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endforeach()
+configure_file(formats/python/python_sources.h.in generated/python_sources.h @ONLY)
+target_include_directories(engine_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(engine_formats PRIVATE Boost::headers)
+
 # Kernels keep IEEE arithmetic, NaN and infinity included. These flags only drop errno and traps,
 # so that loops vectorise, and keep the compiler from fusing a multiply and an add on its own.
 set(kernel_parts engine_tensor engine_ops)

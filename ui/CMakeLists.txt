@@ -36,6 +36,7 @@ tapewalk_ui_part(shell)
 
 # resources/icons/play.svg becomes :/icons/play.svg.
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*)
+list(FILTER resources EXCLUDE REGEX "/export/[^/]*\\.py$")
 qt_add_resources(tapewalk_ui resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${resources})
 qt_add_resources(tapewalk_ui manual PREFIX /help BASE ${PROJECT_SOURCE_DIR}/docs

@@ -14,6 +14,7 @@
 #include "engine/checkpointing/annealing.h"
 #include "engine/checkpointing/eviction.h"
 #include "engine/checkpointing/exact_search.h"
+#include "engine/checkpointing/planner.h"
 #include "engine/checkpointing/pruning.h"
 #include "engine/checkpointing/replay.h"
 #include "engine/checkpointing/splicing.h"
@@ -300,6 +301,18 @@ std::optional<Runs> AutoPlanner::anyPlanWithin(Index budget) const {
             return runs;
     }
     return m_exact ? searchExactly(m_usage, budget, INT64_MAX).runs : std::nullopt;
+}
+
+Proposal proposeAuto(Planner& planner) {
+    const Index bytes = planner.budget();
+    AutoPlanner::Result result = planner.search().plan(bytes);
+    if (!result.plan) {
+        throw budgetError(result.impossible ? "no plan can fit" : "no plan found within", bytes,
+                          planner.search().leanest().peak);
+    }
+    return {.runs = std::move(result.plan->runs),
+            .budgetBytes = bytes,
+            .lowerBoundFlops = result.lowerBound};
 }
 
 } // namespace tapewalk

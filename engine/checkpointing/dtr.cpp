@@ -3,7 +3,9 @@
 // when it finds it missing.
 
 #include "engine/checkpointing/eviction.h"
-#include "engine/checkpointing/strategies.h"
+#include "engine/checkpointing/planner.h"
+
+#include <algorithm>
 
 namespace tapewalk {
 
@@ -22,6 +24,25 @@ Index leastDtrBudget(const Usage& usage, std::stop_token stop) {
         (evictToFit(usage, budget, rule, stop).runs ? fitting : failing) = budget;
     }
     return fitting;
+}
+
+Proposal proposeDtr(Planner& planner) {
+    const Index bytes = planner.budget();
+    Portfolio& portfolio = planner.portfolio();
+    const Usage& usage = portfolio.usage();
+    std::optional<Runs> runs = planner.request().budget ? dtrRuns(usage, bytes, portfolio.stop())
+                                                        : portfolio.defaultDtr().runs;
+    if (!runs) {
+        const Index least =
+            std::min(leastDtrBudget(usage, portfolio.stop()), portfolio.defaultBudget());
+        if (least > bytes)
+            throw budgetError("dtr found no plan within", bytes, least);
+        // Less room can lead it to better choices.
+        runs = dtrRuns(usage, least, portfolio.stop());
+    }
+    return {.runs = std::move(runs.value()),
+            .budgetBytes = bytes,
+            .lowerBoundFlops = planner.search().lowerBound(bytes)};
 }
 
 } // namespace tapewalk

@@ -3,8 +3,8 @@
 // so a region keeps its inputs, and an outer region's replay makes the inputs of the inner ones. A
 // keep pin stores a value whatever its home, and a drop pin recomputes one that would be stored.
 
+#include "engine/checkpointing/plan.h"
 #include "engine/checkpointing/replay.h"
-#include "engine/checkpointing/strategies.h"
 
 #include <algorithm>
 
@@ -115,8 +115,8 @@ private:
 
 } // namespace
 
-SegmentedRuns manualRuns(const Workload& workload, std::span<const TaskId> keep,
-                         std::span<const TaskId> drop) {
+/// A value that is pinned both ways is kept.
+Proposal proposeManual(const Workload& workload, const PlanRequest& request) {
     std::vector<PinKind> pins(workload.forwardCount);
     const auto mark = [&](std::span<const TaskId> ids, PinKind kind) {
         for (const TaskId id : ids) {
@@ -124,15 +124,24 @@ SegmentedRuns manualRuns(const Workload& workload, std::span<const TaskId> keep,
                 pins[id.index()] = kind;
         }
     };
-    mark(drop, PinKind::Drop);
-    mark(keep, PinKind::Keep);
+    mark(request.drop, PinKind::Drop);
+    mark(request.keep, PinKind::Keep);
 
-    SegmentedRuns result{replayOnDemand(workload, RegionPlanner(workload).plan(pins))};
+    Proposal result{replayOnDemand(workload, RegionPlanner(workload).plan(pins))};
     if (!workload.regionParents.empty()) {
         for (const Task& task : std::span(workload.tasks).first(workload.forwardCount))
             result.segments.push_back(task.region);
     }
     return result;
+}
+
+std::string_view manualReason(const PlannedValue& value) {
+    const std::vector<TaskId>& pins = value.recomputed ? value.request.drop : value.request.keep;
+    if (std::ranges::find(pins, value.id) != pins.end())
+        return value.recomputed ? "You pinned it to be dropped." : "You pinned it to be kept.";
+    return !value.recomputed && value.workload[value.id].region >= 0
+               ? "It leaves its checkpoint region, and is needed outside."
+               : "";
 }
 
 } // namespace tapewalk

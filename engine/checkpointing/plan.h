@@ -1,30 +1,9 @@
 #pragma once
 
 #include "engine/checkpointing/schedule.h"
+#include "engine/checkpointing/strategy.h"
 
 namespace tapewalk {
-
-/// Decides what the tape stores and what is recomputed. The first two are the Burn framework's.
-enum class CheckpointingStrategy : std::uint8_t {
-    Balanced = 0,
-    None = 1,
-    Manual,
-    Sqrt,
-    Revolve,
-    Dtr,
-    Auto,
-};
-
-/// All seven, in the order in which they are shown: None first.
-std::span<const CheckpointingStrategy> allStrategies();
-/// "none", "balanced", …
-std::string_view toString(CheckpointingStrategy strategy);
-/// Throws an Error that lists the names.
-CheckpointingStrategy parseStrategy(std::string_view name);
-/// One sentence.
-std::string_view describe(CheckpointingStrategy strategy);
-/// Whether the strategy reads PlanRequest::budget.
-bool takesBudget(CheckpointingStrategy strategy);
 
 /// A limit on the peak: bytes, or a share of the peak under None.
 struct Budget {

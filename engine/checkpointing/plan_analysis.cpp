@@ -9,67 +9,18 @@
 namespace tapewalk {
 namespace {
 
-bool isAmong(TaskId id, const std::vector<TaskId>& ids) {
-    return std::ranges::find(ids, id) != ids.end();
-}
-
-std::string_view whyRecomputed(CheckpointingStrategy strategy, bool dropPin) {
-    switch (strategy) {
-    case CheckpointingStrategy::Balanced:
-        return "Its op is memory-bound, so running it again costs little.";
-    case CheckpointingStrategy::Manual:
-        return dropPin ? "You pinned it to be dropped."
-                       : "It lies inside a checkpoint region, which keeps only its inputs.";
-    case CheckpointingStrategy::Sqrt:
-        return "It lies inside a segment, and only what crosses a cut is kept.";
-    case CheckpointingStrategy::Revolve:
-        return "No slot held it, so it is rebuilt from the nearest snapshot.";
-    case CheckpointingStrategy::Dtr:
-        return "When memory was full, it was the cheapest for its size and staleness, or a missing "
-               "value had to be rebuilt through it.";
-    default:
-        return "In the best plan that was found, its bytes are worth more than its FLOPs.";
-    }
-}
-
-std::string_view whyStored(CheckpointingStrategy strategy, const Task& task, bool keepPin,
-                           bool inLastStage) {
-    switch (strategy) {
-    case CheckpointingStrategy::None:
-        return "A backward step reads it, and nothing is ever recomputed.";
-    case CheckpointingStrategy::Balanced:
-        return "Its op is compute-bound, or has a tensor operand that needs no gradient.";
-    case CheckpointingStrategy::Manual:
-        if (keepPin)
-            return "You pinned it to be kept.";
-        return task.region >= 0 ? "It leaves its checkpoint region, and is needed outside."
-                                : "It is needed later, and no region or pin drops it.";
-    case CheckpointingStrategy::Sqrt:
-        return "It crosses a cut between segments.";
-    case CheckpointingStrategy::Revolve:
-        return inLastStage ? "The last stage uses it, and that stage is reversed at once."
-                           : "It is part of a snapshot, which fills one slot.";
-    case CheckpointingStrategy::Dtr:
-        return "Whenever memory was full, another value was cheaper to evict.";
-    default:
-        return "The budget has room for it, and recomputing it would cost more.";
-    }
-}
-
 std::string_view reasonFor(const Workload& workload, const Plan& plan, const PlanRequest& request,
                            TaskId id, const Fate& fate) {
     if (workload[id].result)
         return "It is a result, and stays to the end.";
     if (fate.stored && fate.recomputed)
         return "It is held at first, and later gives up its room to other values.";
-    if (fate.recomputed)
-        return whyRecomputed(plan.strategy, isAmong(id, request.drop));
-    if (!fate.stored)
+    if (!fate.stored && !fate.recomputed)
         return "The backward pass does not need it, so it is freed after its last reader.";
-    const bool inLastStage =
-        plan.strategy == CheckpointingStrategy::Revolve &&
-        plan.segments[lastForwardReaders(workload)[id.index()].index()] == plan.segments.back();
-    return whyStored(plan.strategy, workload[id], isAmong(id, request.keep), inLastStage);
+    const StrategyRow& row = rowOf(plan.strategy);
+    const std::string_view special =
+        row.specialReason ? row.specialReason({workload, plan, request, id, fate.recomputed}) : "";
+    return !special.empty() ? special : fate.recomputed ? row.whyRecomputed : row.whyStored;
 }
 
 } // namespace

@@ -13,20 +13,19 @@ public:
     Plan plan(CheckpointingStrategy strategy);
     Portfolio& portfolio();
     AutoPlanner& search();
-
-private:
-    Plan finish(Runs runs, std::optional<Index> budget = {}) const;
-    Plan finish(SegmentedRuns segmented) const;
-    Plan revolve() const;
-    Plan dtr();
-    Plan automatic();
+    const PlanRequest& request() const { return m_request; }
+    /// The request's budget in bytes, or else the default.
     Index budget();
 
+private:
     const Workload& m_workload;
     PlanRequest m_request;
     std::stop_token m_stop;
     std::optional<Portfolio> m_portfolio;
     std::optional<AutoPlanner> m_search;
 };
+
+/// Reads "`verdict` a budget of …; the least peak that was found is …".
+Error budgetError(std::string_view verdict, Index budget, Index leastPeak);
 
 } // namespace tapewalk

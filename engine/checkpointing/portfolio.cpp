@@ -13,17 +13,16 @@ const std::vector<MeasuredRuns>& Portfolio::byRule() {
         return m_byRule;
     const Workload& workload = m_usage.workload();
     std::vector<MeasuredRuns> plans;
-    const auto add = [&](Runs runs) {
+    for (const CheckpointingStrategy strategy : allStrategies()) {
         throwIfStopped(m_stop);
-        plans.emplace_back(workload, std::move(runs));
-    };
-    add(plainRuns(workload));
-    add(balancedRuns(workload));
-    add(manualRuns(workload, m_request.keep, m_request.drop).runs);
-    add(sqrtRuns(workload).runs);
-    if (auto runs =
-            m_chain.revolve(std::max<Index>(1, m_request.slots.value_or(m_chain.defaultSlots()))))
-        add(std::move(*runs));
+        try {
+            if (const auto propose = rowOf(strategy).propose)
+                plans.emplace_back(workload, propose(workload, m_request).runs);
+        } catch (const Error&) {
+            // It has no plan with these settings.
+            continue;
+        }
+    }
     return m_byRule = std::move(plans);
 }
 

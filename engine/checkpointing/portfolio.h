@@ -25,7 +25,7 @@ public:
     const StageChain& chain() const { return m_chain; }
     const std::stop_token& stop() const { return m_stop; }
 
-    /// None, Balanced, Manual, Sqrt and Revolve.
+    /// The plans of the strategies that take no budget.
     const std::vector<MeasuredRuns>& byRule();
     /// Halfway between the least peak of those and the peak under None, raised until DTR finds a
     /// plan.

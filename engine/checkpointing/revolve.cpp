@@ -5,7 +5,10 @@
 // A graph becomes a chain at its narrowest cuts, and a snapshot is whatever crosses one. To reverse
 // a stage is to have its snapshot, and to run again the values inside it.
 
+#include "engine/checkpointing/plan.h"
 #include "engine/checkpointing/strategies.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -187,6 +190,30 @@ void StageChain::appendInterior(Runs& runs, Index stage) const {
         if (isReplayable(m_workload, TaskId(i)) && m_stages[m_lastReaders[i].index()] == stage)
             runs.emplace_back(i);
     }
+}
+
+Proposal proposeRevolve(const Workload& workload, const PlanRequest& request) {
+    const StageChain chain(workload);
+    const Index slots = request.slots.value_or(chain.defaultSlots());
+    if (slots < 1)
+        throw Error(fmt::format("revolve needs at least 1 slot, for the inputs; found {}", slots));
+    std::optional<Runs> runs = chain.revolve(slots);
+    if (!runs) {
+        throw Error(fmt::format("with slots = {}, revolve would recompute more than {} times over "
+                                "these {} stages; give it more slots",
+                                slots, StageChain::mostReplays, chain.size()));
+    }
+    return {std::move(*runs), chain.stages(), slots};
+}
+
+std::string_view revolveReason(const PlannedValue& value) {
+    if (value.recomputed)
+        return {};
+    const std::vector<std::int32_t>& stages = value.plan.segments;
+    const TaskId reader = lastForwardReaders(value.workload)[value.id.index()];
+    return stages[reader.index()] == stages.back()
+               ? "The last stage uses it, and that stage is reversed at once."
+               : "";
 }
 
 } // namespace tapewalk

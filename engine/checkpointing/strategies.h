@@ -1,23 +1,10 @@
 #pragma once
 
-// The strategies that follow a rule, as functions from a workload to runs. makePlan is the way to
-// use them.
+// The parts of Revolve and DTR that Auto uses too.
 
 #include "engine/checkpointing/usage.h"
 
 namespace tapewalk {
-
-struct SegmentedRuns {
-    Runs runs;
-    /// As in Plan.
-    std::vector<std::int32_t> segments;
-};
-
-Runs balancedRuns(const Workload& workload);
-/// A value that is in both lists is kept.
-SegmentedRuns manualRuns(const Workload& workload, std::span<const TaskId> keep,
-                         std::span<const TaskId> drop);
-SegmentedRuns sqrtRuns(const Workload& workload);
 
 /// The forward pass as a chain of stages, on which Revolve places its snapshots.
 class StageChain {

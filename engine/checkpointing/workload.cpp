@@ -46,9 +46,17 @@ std::vector<bool> neededFor(const Graph& graph, std::span<const NodeId> results)
     return needed;
 }
 
+/// To Burn, masks and integers are no nodes of the graph: a backward step holds those that it
+/// needs.
+bool isMemoryBound(const ComputeNode& node) {
+    const Cost& cost = node.op->cost;
+    return isFloat(node.type.dtype) &&
+           (cost.memoryBoundIf ? cost.memoryBoundIf(node.attributes) : cost.memoryBound);
+}
+
 void addTask(Workload& workload, const ComputeNode& node, const KernelRequest& request) {
     Placement& placement = workload.placements[node.id.index()];
-    Task task{.node = node.id, .memoryBound = node.op->cost.memoryBound};
+    Task task{.node = node.id, .memoryBound = isMemoryBound(node)};
     for (const NodeId input : node.inputs)
         if (const TaskId buffer = workload.bufferOf(input))
             task.operands.push_back(buffer);
@@ -118,7 +126,7 @@ Workload makeWorkload(const JointGraph& joint) {
     Workload workload = makeWorkload(graph, joint.results());
     const std::vector<std::int32_t> regions = findRegions(graph, workload.regionParents);
     const auto untracked = [&](NodeId id) {
-        return !joint.active[id.index()] && !graph[id].isLiteral();
+        return isFloat(graph[id].type.dtype) && !joint.active[id.index()] && !graph[id].isLiteral();
     };
     std::size_t primalTasks = 0;
     for (Task& task : workload.tasks) {

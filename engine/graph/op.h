@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/graph/named_attributes.h"
 #include "engine/graph/value.h"
 #include "engine/tensor/kernel.h"
 
@@ -87,8 +88,11 @@ enum class Promotion : std::uint8_t {
 };
 
 struct Cost {
-    /// Whether Balanced recomputes it.
+    /// Whether Balanced recomputes it, as Burn does. An op that Burn builds from several is
+    /// memory-bound only if all of those are.
     bool memoryBound = false;
+    /// In the place of `memoryBound`, for an op whose attributes decide.
+    bool (*memoryBoundIf)(const Attributes&) = nullptr;
     /// FLOPs for each element of the result or of the largest operand, unless `flops` is given.
     Index perElement = 1;
     Index (*flops)(const KernelRequest&) = nullptr;
@@ -142,6 +146,9 @@ struct Op {
     /// The result, with the batch as its first axis.
     Value (*batch)(const Call&, const Batch&) = nullptr;
     Cost cost;
+    /// The attributes by name, but for those that the result's type already gives. Code outside the
+    /// op's own file reads them through attributesOf() and attribute().
+    NamedAttributes (*named)(const Attributes&) = nullptr;
     /// The attributes in words: "axis 1".
     std::string (*details)(const ComputeNode&) = nullptr;
     /// What usually mends a NaN or an infinity that begins here or in this op's rule.

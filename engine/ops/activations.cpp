@@ -46,7 +46,7 @@ Value siluCurvature(Value x) {
     return s * (1 - s) * (2 + x * (1 - 2 * s));
 }
 
-constinit const Op reluSlope = elementwise({
+constinit const Op reluSlope = storedElementwise({
     .name = "relu_slope",
     .notation = {"$1 · [$0 > 0]", "$1 \\cdot [$0 > 0]", "relu′", Notation::Product},
     .kernel = onFloats([](auto y, auto d) { return y <= 0 ? 0 : d; }),
@@ -112,7 +112,7 @@ constinit const Op relu = elementwise({
     .kinks = kinkAtZero,
 });
 
-constinit const Op leakyRelu = elementwise({
+constinit const Op leakyRelu = storedElementwise({
     .name = "leaky_relu",
     .help = "x where it is positive, and otherwise x times the slope.",
     .arity = 2,

@@ -6,11 +6,11 @@
 namespace tapewalk::ops {
 namespace {
 
-/// The real is the value.
 constinit const Op filled{
     .name = "full",
     .shape = generatedType,
     .kernel = generator([](Index, Index, Index, double value) { return value; }),
+    .named = [](const Attributes& a) { return NamedAttributes{{"value", a.real}}; },
     .details = [](const ComputeNode& node) { return "all " + formatNumber(node.attributes.real); },
 };
 
@@ -29,6 +29,11 @@ constinit const Op counting{
     .kernel = generator([](Index i, Index, Index step, double start) {
         return start + static_cast<double>(i) * std::bit_cast<double>(step);
     }),
+    .named =
+        [](const Attributes& a) {
+            return NamedAttributes{{"start", a.real},
+                                   {"step", std::bit_cast<double>(generatorInteger(a))}};
+        },
 };
 
 /// The real is the first element, and the integer holds the bits of the last.
@@ -41,6 +46,11 @@ constinit const Op spaced{
             return i == 0 ? first : last;
         return first + static_cast<double>(i) * ((last - first) / static_cast<double>(count - 1));
     }),
+    .named =
+        [](const Attributes& a) {
+            return NamedAttributes{{"first", a.real},
+                                   {"last", std::bit_cast<double>(generatorInteger(a))}};
+        },
 };
 
 } // namespace

@@ -85,6 +85,7 @@ constinit const Op convolving{
     .batch = batchImages,
     .cost = {.flops =
                  [](const KernelRequest& r) { return convolutionFlops(r, r[1].type, r.result); }},
+    .named = namedSliding,
     .details = describeSliding,
 };
 
@@ -111,6 +112,7 @@ constinit const Op convToInput{
     .batch = batchImages,
     .cost = {.flops =
                  [](const KernelRequest& r) { return convolutionFlops(r, r[1].type, r[0].type); }},
+    .named = namedSliding,
     .details = describeSliding,
 };
 
@@ -137,6 +139,7 @@ constinit const Op convToWeights{
     .batch = batchStacked,
     .cost = {.flops =
                  [](const KernelRequest& r) { return convolutionFlops(r, r.result, r[1].type); }},
+    .named = namedSliding,
     .details = describeSliding,
 };
 

@@ -19,6 +19,13 @@ constexpr Op elementwise(Op op) {
     return op;
 }
 
+/// An elementwise op that Balanced stores. Burn stores a cast, and whatever a mask has chosen.
+constexpr Op storedElementwise(Op op) {
+    op = elementwise(op);
+    op.cost.memoryBound = false;
+    return op;
+}
+
 /// The request's operands, broadcast to its result.
 std::vector<Strided> broadcastToResult(const KernelRequest& request);
 

@@ -17,11 +17,15 @@ inline TensorType generatedType(const Signature& signature) {
     return {DType(ints[0]), {ints.begin() + 2, ints.end()}};
 }
 
+inline Index generatorInteger(const Attributes& attributes) {
+    return attributes.ints[1];
+}
+
 /// The kernel of `Function`(position, count, integer, real).
 template <typename Function>
 constexpr auto generator(Function) {
     return +[](const KernelRequest& request) {
-        const Index count = request.result.size(), integer = request.attributes.ints[1];
+        const Index count = request.result.size(), integer = generatorInteger(request.attributes);
         const double real = request.attributes.real;
         return visitDType(request.result.dtype, [&]<typename T>(T) {
             return makeKernel([=](const Buffers& io) {

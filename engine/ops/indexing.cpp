@@ -39,6 +39,10 @@ struct Lookup {
     }
 };
 
+NamedAttributes namedLookup(const Attributes& attributes) {
+    return {{"axis", attributes.ints[0]}, {"batch_axes", attributes.ints[1]}};
+}
+
 Value batchLookup(const Call& call, const Batch& batch);
 extern const Op scattering;
 
@@ -71,7 +75,10 @@ constinit const Op taking{
     .transpose = [](const Call& call, std::size_t,
                     Value ct) { return emit(scattering, {ct, call[1]}, call.attributes()); },
     .batch = batchLookup,
-    .cost = {.flops = [](const KernelRequest& request) { return request.result.size(); }},
+    // Burn recomputes its `select`, of whole rows, and stores its `gather`, of single elements.
+    .cost = {.memoryBoundIf = [](const Attributes& a) { return a.ints[1] == 0; },
+             .flops = [](const KernelRequest& request) { return request.result.size(); }},
+    .named = namedLookup,
 };
 
 constinit const Op scattering{
@@ -102,6 +109,7 @@ constinit const Op scattering{
     .transpose = [](const Call& call, std::size_t,
                     Value ct) { return emit(taking, {ct, call[1]}, call.attributes()); },
     .batch = batchLookup,
+    .named = namedLookup,
 };
 
 Value batchLookup(const Call& call, const Batch& batch) {
@@ -139,6 +147,7 @@ constinit const Op oneHotRows{
                                      }));
         },
     .batch = batchAligned,
+    .named = [](const Attributes& a) { return NamedAttributes{{"classes", a.ints[0]}}; },
 };
 
 Kernel trilKernel(const KernelRequest& request) {
@@ -158,14 +167,13 @@ Kernel trilKernel(const KernelRequest& request) {
         }));
 }
 
-/// Attributes: the diagonal.
 constinit const Op lowerTriangle{
     .name = "tril",
     .shape = sameAsOperand,
     .kernel = trilKernel,
     .transpose = reapply,
     .batch = batchAligned,
-    .cost = {.memoryBound = true},
+    .named = [](const Attributes& a) { return NamedAttributes{{"diagonal", a.ints[0]}}; },
 };
 
 } // namespace

@@ -58,6 +58,20 @@ Value batchPart(const Call& call, const Batch& batch) {
     return emit(call.op(), {batch.operands[0]}, part.attributes());
 }
 
+NamedAttributes namedPart(const Attributes& attributes) {
+    const Part part = Part::of(attributes);
+    const auto each = [&](auto field) {
+        std::vector<Index> values(part.ranges.size());
+        std::ranges::transform(part.ranges, values.begin(), field);
+        return values;
+    };
+    return {{"whole", part.whole},
+            {"start", each(&Range::start)},
+            {"count", each(&Range::count)},
+            {"step", each(&Range::step)},
+            {"drop", each(&Range::drop)}};
+}
+
 std::string describePart(const ComputeNode& node) {
     const Part part = Part::of(node.attributes);
     std::vector<std::string> words;
@@ -100,7 +114,7 @@ constexpr Op embedding(std::string_view name) {
         .transpose = [](const Call& call, std::size_t,
                         Value ct) { return emit(slicing, {ct}, call.attributes()); },
         .batch = batchPart,
-        .cost = {.memoryBound = true},
+        .named = namedPart,
         .details = [](const ComputeNode& node) { return "at " + describePart(node); },
     };
 }
@@ -120,6 +134,7 @@ constinit const Op slicing{
                     Value ct) { return emit(unslicing, {ct}, call.attributes()); },
     .batch = batchPart,
     .cost = {.memoryBound = true},
+    .named = namedPart,
     .details = describePart,
 };
 
@@ -173,6 +188,7 @@ constexpr Op joining(std::string_view name) {
             },
         .linearity = Op::Linearity::Jointly,
         .batch = batchStacked,
+        .named = [](const Attributes& a) { return NamedAttributes{{"axis", a.ints[0]}}; },
         .details =
             [](const ComputeNode& node) {
                 return fmt::format("axis {}", node.type.rank() + node.attributes.ints[0]);

@@ -43,6 +43,10 @@ Value normalSlopeJvp(const Call& call, std::size_t operand, Value tangent) {
 }
 
 /// r (d − mean d − n mean(n d)): the Jacobian of n, which is symmetric, applied to d.
+NamedAttributes namedNormalization(const Attributes& attributes) {
+    return {{"axes", axesOf(attributes)}, {"eps", attributes.real}};
+}
+
 constinit const Op normalSlope = alongRows({
     .name = "normalize_slope",
     .notation = {"normalize′($0) $1", "\\mathrm{normalize}'($0)\\, $1", "normalize′",
@@ -60,6 +64,7 @@ constinit const Op normalSlope = alongRows({
     .jvp = normalSlopeJvp,
     .transpose = symmetricInLast,
     .cost = {.perElement = 12},
+    .named = namedNormalization,
 });
 
 Kernel normalizeKernel(const KernelRequest& request) {
@@ -89,6 +94,7 @@ constexpr Op normalizing(std::string_view name) {
                 return call.arity() == 1 ? dn : dn * call[1];
             },
         .cost = {.perElement = 8},
+        .named = namedNormalization,
         .remedy = "Keep eps above zero, or equal elements are divided by zero.",
     });
 }

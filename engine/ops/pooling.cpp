@@ -142,6 +142,7 @@ constexpr Op pooling(Op op) {
             elementCount(sliding.ending(request.result.shape, sliding.outputShape())),
             sliding.taps());
     };
+    op.named = namedSliding;
     op.details = describeSliding;
     return op;
 }

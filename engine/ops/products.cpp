@@ -135,6 +135,7 @@ constinit const Op outerProduct{
             const Value column = expandDims(batch.operands[0], -1);
             return matmul(column, expandDims(batch.operands[1], -2));
         },
+    .cost = {.memoryBound = true},
 };
 
 } // namespace

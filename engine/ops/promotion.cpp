@@ -11,7 +11,7 @@ namespace ops {
 namespace {
 
 /// Attributes: the dtype.
-constinit const Op convert = elementwise({
+constinit const Op convert = storedElementwise({
     .name = "cast",
     .shape = [](const Signature& s) { return TensorType{DType(s.attributes.ints[0]), s[0].shape}; },
     .kernel =

@@ -21,13 +21,18 @@ inline double draw(Index seed, Index position) {
 }
 
 std::string seedOf(const ComputeNode& node) {
-    return fmt::format("seed {}", node.attributes.ints[1]);
+    return fmt::format("seed {}", attribute<Index>(node, "seed"));
+}
+
+NamedAttributes namedSeed(const Attributes& attributes) {
+    return {{"seed", generatorInteger(attributes)}};
 }
 
 constinit const Op uniformDraws{
     .name = "rand",
     .shape = generatedType,
     .kernel = generator([](Index i, Index, Index seed, double) { return draw(seed, i); }),
+    .named = namedSeed,
     .details = seedOf,
 };
 
@@ -38,15 +43,19 @@ constinit const Op normalDraws{
         return std::sqrt(-2 * std::log(draw(seed, 2 * i))) *
                std::cos(2 * std::numbers::pi * draw(seed, 2 * i + 1));
     }),
+    .named = namedSeed,
     .details = seedOf,
 };
 
-/// The real is the bound.
 constinit const Op integerDraws{
     .name = "randint",
     .shape = generatedType,
     .kernel = generator(
         [](Index i, Index, Index seed, double bound) { return std::floor(bound * draw(seed, i)); }),
+    .named =
+        [](const Attributes& a) {
+            return NamedAttributes{{"bound", a.real}, {"seed", generatorInteger(a)}};
+        },
     .details = seedOf,
 };
 
@@ -79,7 +88,11 @@ constinit const Op dropOut{
     .kernel = dropoutKernel,
     .transpose = reapply,
     .batch = batchAligned,
-    .cost = {.memoryBound = true, .perElement = 4},
+    .cost = {.perElement = 4},
+    .named =
+        [](const Attributes& a) {
+            return NamedAttributes{{"p", a.real}, {"seed", a.ints[1]}, {"period", a.ints[0]}};
+        },
     .details =
         [](const ComputeNode& node) {
             return fmt::format("p {}, {}", formatNumber(node.attributes.real), seedOf(node));

@@ -208,7 +208,11 @@ constinit const Op runningSum = alongRows({
     }),
     .transpose =
         [](const Call& call, std::size_t, Value ct) {
-            return cumsum(ct, call.attributes().ints[1], call.attributes().real == 0);
+            return cumsum(ct, axesOf(call.attributes())[0], call.attributes().real == 0);
+        },
+    .named =
+        [](const Attributes& a) {
+            return NamedAttributes{{"axes", axesOf(a)}, {"reversed", a.real != 0}};
         },
 });
 

@@ -117,6 +117,10 @@ TensorType reducedType(const Signature& signature) {
     return type;
 }
 
+NamedAttributes namedAxes(const Attributes& attributes) {
+    return {{"axes", axesOf(attributes)}, {"keepdims", attributes.ints[0] != 0}};
+}
+
 std::string describeAxes(const ComputeNode& node) {
     const Axes axes = axesOf(node.attributes);
     if (node.type.shape.empty() || axes.empty())

@@ -22,6 +22,7 @@ Index rowLength(const Shape& shape, const Attributes& attributes);
 Value unreduced(const Call& call, Value reduced);
 
 TensorType reducedType(const Signature& signature);
+NamedAttributes namedAxes(const Attributes& attributes);
 std::string describeAxes(const ComputeNode& node);
 
 /// Works on `count` dense rows of each operand, and writes an element or a row for each.
@@ -79,6 +80,8 @@ constexpr Op alongRows(Op op) {
     if (!op.shape)
         op.shape = reducedType;
     op.batch = batchAligned;
+    if (!op.named)
+        op.named = namedAxes;
     op.details = describeAxes;
     return op;
 }

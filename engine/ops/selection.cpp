@@ -48,7 +48,7 @@ inline T lower(T a, T b) {
 }
 
 /// All of d where a is the greater, half at a tie, and otherwise none, even if d is infinite.
-constinit const Op winnersShare = elementwise({
+constinit const Op winnersShare = storedElementwise({
     .name = "winners_share",
     .notation = {"$2 · [$0 > $1]", "$2 \\cdot [$0 > $1]", "share", Notation::Product},
     .kernel = onFloats([](auto a, auto b, auto d) { return a < b    ? 0
@@ -105,27 +105,22 @@ constinit const Op logicalNot =
     logical("logical_not", "Whether it does not hold.",
             {"not $0", "\\lnot $0", "not", Notation::Prefix}, [](auto x) { return x == 0; });
 
-constinit const Op where = [] {
-    Op op = elementwise({
-        .name = "where",
-        .help = "The second where the first holds, and elsewhere the third.",
-        .arity = 3,
-        .promotion = Promotion::Select,
-        .kernel =
-            [](const KernelRequest& request) {
-                return visitDType(request.result.dtype, [&]<typename T>(T) {
-                    const auto choose = [](std::uint8_t c, T a, T b) { return c != 0 ? a : b; };
-                    return mappingKernel<decltype(choose), T, std::uint8_t, T, T>(request);
-                });
-            },
-        .jvp = keepChosen,
-        .transpose = keepChosen,
-        .linearity = Op::Linearity::Jointly,
-    });
-    // Burn stores what a mask has chosen.
-    op.cost.memoryBound = false;
-    return op;
-}();
+constinit const Op where = storedElementwise({
+    .name = "where",
+    .help = "The second where the first holds, and elsewhere the third.",
+    .arity = 3,
+    .promotion = Promotion::Select,
+    .kernel =
+        [](const KernelRequest& request) {
+            return visitDType(request.result.dtype, [&]<typename T>(T) {
+                const auto choose = [](std::uint8_t c, T a, T b) { return c != 0 ? a : b; };
+                return mappingKernel<decltype(choose), T, std::uint8_t, T, T>(request);
+            });
+        },
+    .jvp = keepChosen,
+    .transpose = keepChosen,
+    .linearity = Op::Linearity::Jointly,
+});
 
 constinit const Op abs = elementwise({
     .name = "abs",
@@ -163,7 +158,7 @@ constinit const Op floor = elementwise({
     .kinks = [](const Call& call) { return equal(call[0], call.result()); },
 });
 
-constinit const Op maximum = elementwise({
+constinit const Op maximum = storedElementwise({
     .name = "maximum",
     .help = "The greater of two numbers, element by element.",
     .arity = 2,
@@ -175,7 +170,7 @@ constinit const Op maximum = elementwise({
     .kinks = tie,
 });
 
-constinit const Op minimum = elementwise({
+constinit const Op minimum = storedElementwise({
     .name = "minimum",
     .help = "The lesser of two numbers, element by element.",
     .arity = 2,
@@ -187,7 +182,7 @@ constinit const Op minimum = elementwise({
     .kinks = tie,
 });
 
-constinit const Op clip = elementwise({
+constinit const Op clip = storedElementwise({
     .name = "clip",
     .help = "x, held between a lower and an upper bound.",
     .arity = 3,

@@ -114,6 +114,21 @@ Sliding::Repeat Sliding::repeatOf(Index tap) const {
             row / period.tap * period.rowsDown};
 }
 
+NamedAttributes Sliding::named() const {
+    Shape after;
+    after.reserve(m_rank);
+    for (const Axis& a : std::span(m_axes).last(m_rank)) {
+        const Index reached = (a.output - 1) * a.stride + (a.size - 1) * a.dilation + 1;
+        after.push_back(std::max<Index>(reached - a.before - a.input, 0));
+    }
+    return {{"size", windowShape()},
+            {"stride", shapeOf(&Axis::stride)},
+            {"dilation", shapeOf(&Axis::dilation)},
+            {"pad_before", shapeOf(&Axis::before)},
+            {"pad_after", after},
+            {"groups", m_groups}};
+}
+
 std::string Sliding::describe() const {
     std::string text = fmt::format("window {}", fmt::join(windowShape(), "×"));
     const auto mention = [&](std::string_view name, const Shape& values, Index usual) {

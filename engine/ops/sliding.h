@@ -23,6 +23,8 @@ public:
     Shape windowShape() const { return shapeOf(&Axis::size); }
     /// `shape`, with its sliding axes replaced by `last`.
     Shape ending(const Shape& shape, const Shape& last) const;
+    /// Padding after the last window has no effect, and is left out.
+    NamedAttributes named() const;
     std::string describe() const;
 
     Index inputs() const { return m_axes[0].input * m_axes[1].input * m_axes[2].input; }
@@ -110,6 +112,10 @@ void withStep(Index step, const Body& body) {
         body(std::integral_constant<Index, 2>());
     else
         body(step);
+}
+
+inline NamedAttributes namedSliding(const Attributes& attributes) {
+    return Sliding(attributes).named();
 }
 
 inline std::string describeSliding(const ComputeNode& node) {

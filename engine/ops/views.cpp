@@ -90,6 +90,7 @@ constinit const Op permuting{
             return transpose(batch.operands[0], axes);
         },
     .cost = {.memoryBound = true},
+    .named = [](const Attributes& a) { return NamedAttributes{{"axes", a.ints}}; },
     .details =
         [](const ComputeNode& node) {
             const Axes& axes = node.attributes.ints;

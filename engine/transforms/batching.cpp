@@ -58,7 +58,7 @@ Value Batching::batchNode(const ComputeNode& node) {
     if (node.op == &markers::call)
         return batchCustomCall(node, batch);
     if (node.op == &markers::result)
-        return emitResult(batch.operands[1], node.attributes.ints[0]);
+        return emitResult(batch.operands[1], positionOf(node));
     if (!node.op->batch)
         throw Error(fmt::format("vmap: {} cannot be batched", node.op->name), node.origin.place);
     return node.op->batch(Call({m_builder, node.id}), batch);

@@ -243,7 +243,7 @@ void Linearization::pushCustom(const Call& call) {
         if (pushed.empty())
             pushed = rules.push(tangents);
         const std::size_t position = first - tangents.begin();
-        if (const Value tangent = pushed[m_builder[result].attributes.ints[0]])
+        if (const Value tangent = pushed[positionOf(m_builder[result])])
             contribute(result, position, arguments[position], *first, tangent);
     }
 }
@@ -255,7 +255,7 @@ void Linearization::pullCustom(const Call& call) {
     NodeId source;
     for (const NodeId result : m_results[node.id]) {
         if (const Value part = slot(result)) {
-            Value& total = cotangents[m_builder[result].attributes.ints[0]];
+            Value& total = cotangents[positionOf(m_builder[result])];
             total = total ? total + part : part;
             source = source ? source : result;
         }

@@ -51,6 +51,10 @@ Value emitResult(Value call, std::size_t position) {
                      {{static_cast<Index>(position)}});
 }
 
+std::size_t positionOf(const ComputeNode& result) {
+    return static_cast<std::size_t>(result.attributes.ints[0]);
+}
+
 std::vector<Value> tensorLeaves(const Tree& result, const std::string& function) {
     std::vector<Value> leaves = result.leaves();
     if (leaves.empty() || !std::ranges::all_of(leaves, [](Value leaf) { return bool(leaf); }))

@@ -17,8 +17,7 @@ extern const Op barrier;
 /// A call of a custom function. Its operands are the body's results and then the arguments, and its
 /// payload is a CustomCall.
 extern const Op call;
-/// One result of a call. Its operands are the body's result and the call; `ints` holds its
-/// position.
+/// One result of a call. Its operands are the body's result and the call.
 extern const Op result;
 
 Value mark(const Op& marker, Value value);
@@ -50,6 +49,8 @@ struct CustomCall : Payload {
 Value emitCall(std::shared_ptr<const CustomCall> rules, std::span<const Value> bodyResults,
                std::span<const Value> arguments);
 Value emitResult(Value call, std::size_t position);
+/// Which of its call's results a `result` marker is.
+std::size_t positionOf(const ComputeNode& result);
 
 /// The leaves of what `function` returned. Throws unless they are tensors, and at least one.
 std::vector<Value> tensorLeaves(const Tree& result, const std::string& function);

@@ -6,7 +6,7 @@ _tapewalk() {
     _init_completion || return
     case $prev in
     --mode) choices="reverse forward" ;;
-    --strategy) choices="none balanced manual sqrt revolve dtr auto" ;;
+    --strategy) choices=$("$1" run --help | sed -nE 's/.*--strategy +([^ ]+).*/\1/p' | tr '|' ' ') ;;
     --notation) choices="partial bar grad" ;;
     --for) choices="torch jax" ;;
     --save) _filedir -d ;;

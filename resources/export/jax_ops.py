@@ -33,6 +33,11 @@ def divide(a: Any, b: jax.Array) -> Any:
     return quotient(*jnp.broadcast_arrays(jnp.asarray(a, b.dtype), b))
 
 
+def power(a: jax.Array, b: jax.Array) -> jax.Array:
+    """With slope 0 at 0 ** 0, where JAX's own has NaN."""
+    return jnp.where((a == 0) & (b == 0), 1, a) ** b
+
+
 def clip(x: jax.Array, low: Any, high: Any) -> jax.Array:
     """With slope 1 at a bound, where jnp.clip has 1/2."""
     x = jnp.where(x < low, low, x)

@@ -168,6 +168,72 @@ private Q_SLOTS:
         QTEST(static_cast<int>(plan.recomputeCount), "count");
     }
 
+    void balancedClassesOpsAsBurnDoes_data() {
+        QTest::addColumn<QString>("expression");
+        QTest::addColumn<bool>("recomputed");
+        for (const char* cheap : {"h + w",
+                                  "h - 1",
+                                  "-h",
+                                  "h * w",
+                                  "2 / h",
+                                  "h ** 2",
+                                  "h % w",
+                                  "abs(h)",
+                                  "sqrt(h)",
+                                  "exp(h)",
+                                  "log(h)",
+                                  "cos(h)",
+                                  "tanh(h)",
+                                  "erf(h)",
+                                  "relu(h)",
+                                  "gelu(h)",
+                                  "sigmoid(h)",
+                                  "silu(h)",
+                                  "softplus(h)",
+                                  "h[array([1, 0, 3, 2])]",
+                                  "outer(h[0], h[1])"})
+            QTest::newRow(cheap) << cheap << true;
+        for (const char* kept :
+             {"maximum(h, w)", "minimum(h, 1)", "clip(h, -1, 1)", "leaky_relu(h, 0.1)",
+              "where(h > 0, h, w)", "dropout(h, 0.5)", "tril(h)", "pad(h, [[1, 0], [0, 0]])",
+              "vmap(lambda row, i: row[i])(h, array([1, 0, 3, 2]))", "h * ones([4, 4])", "h @ w",
+              "sum(h, axis=0)", "max(h, axis=0)", "cumsum(h, axis=0)", "softmax(h)",
+              "layer_norm(h)", "concat([h, w])"})
+            QTest::newRow(kept) << kept << false;
+    }
+    void balancedClassesOpsAsBurnDoes() {
+        QFETCH(QString, expression);
+        QFETCH(bool, recomputed);
+        const Problem problem =
+            problemOf("w = input(randn([4, 4]))\nh = w @ w\ny = " + expression.toStdString() +
+                      "\noutput(sum(sin(y)))");
+        const Plan plan = makePlan(problem.workload, {.strategy = Balanced});
+        const TaskId y = problem.workload.bufferOf(problem.joint.names.find("y"));
+        QCOMPARE(plan.recomputed, recomputed ? std::vector{y} : std::vector<TaskId>());
+        QCOMPARE(std::ranges::count(plan.stored, y), recomputed ? 0 : 1);
+    }
+
+    void sqrtIsNoWorseThanACheckpointForEachBlock_data() {
+        QTest::addColumn<int>("blocks");
+        QTest::addColumn<int>("hidden");
+        for (const int blocks : {3, 7, 36, 100})
+            for (const int hidden : {32, 128, 1024})
+                QTest::addRow("%d blocks of %d", blocks, hidden) << blocks << hidden;
+    }
+    void sqrtIsNoWorseThanACheckpointForEachBlock() {
+        QFETCH(int, blocks);
+        QFETCH(int, hidden);
+        const Problem problem = problemOf(fmt::format(
+            "def block(h, a, b):\n    return h + gelu(layer_norm(h) @ a) @ b\n"
+            "h = input(randn([256, 32]))\nfor i in range({0}):\n"
+            "    h = checkpoint(block)(h, input(randn([32, {1}])), input(randn([{1}, 32])))\n"
+            "output(sum(h))",
+            blocks, hidden));
+        const Plan bySqrt = makePlan(problem.workload, {.strategy = Sqrt});
+        QVERIFY(bySqrt.peakBytes <= makePlan(problem.workload, {.strategy = Manual}).peakBytes);
+        QVERIFY(bySqrt.recomputeFlops <= bySqrt.forwardFlops);
+    }
+
     void nestedRegionsTradeMoreWorkForLessMemory() {
         const auto planOf = [](const std::string& inner) {
             const Problem problem = problemOf("def four(f):\n    return lambda t: f(f(f(f(t))))\n"

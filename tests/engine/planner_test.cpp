@@ -73,6 +73,19 @@ private Q_SLOTS:
         QVERIFY(errorOf([] { parseStrategy("fast"); }).contains("none, balanced, manual"));
     }
 
+    void everyRowOfTheTableIsWhole() {
+        QVERIFY(allStrategies().front() == None);
+        for (const CheckpointingStrategy strategy : allStrategies()) {
+            const StrategyRow& row = rowOf(strategy);
+            QVERIFY(parseStrategy(row.name) == strategy);
+            QVERIFY(!row.label.empty() && !row.help.empty() && !row.whyStored.empty());
+            QCOMPARE(row.whyRecomputed.empty(), strategy == None);
+            const bool budgeted = row.takes == StrategyRow::Setting::Budget;
+            QCOMPARE(row.proposeWithinBudget != nullptr, budgeted);
+            QCOMPARE(row.propose == nullptr, budgeted);
+        }
+    }
+
     void validatorRejectsDamage() {
         for (unsigned seed = 0; seed < 20; ++seed) {
             const Workload workload = oddWorkload(seed, 12);
@@ -121,9 +134,10 @@ private Q_SLOTS:
 
     void sqrtKeepsOneValueForEachCut() {
         const Plan plan = makePlan(sineChain(256), {.strategy = Sqrt});
-        QCOMPARE(plan.segments.back(), 15);
-        QCOMPARE(plan.stored.size(), 15);
-        QCOMPARE(plan.recomputeCount, 255 - 15);
+        // Segments of 14, with a short one at the end, do better than 16 of 16.
+        QCOMPARE(plan.segments.back(), 18);
+        QCOMPARE(plan.stored.size(), 18);
+        QCOMPARE(plan.recomputeCount, 255 - 18);
     }
 
     void revolveMeetsTheClosedForm() {

@@ -1,5 +1,4 @@
 #include "engine/formats/npy.h"
-#include "engine/ops/catalog.h"
 #include "tests/engine/error_message.h"
 #include "tests/engine/test_data.h"
 #include "tests/ui/canvas_support.h"
@@ -129,12 +128,6 @@ private Q_SLOTS:
         for (int step = 0; step <= 4; ++step)
             QCOMPARE(QJsonDocument(steps[step]["faces"].toObject()).toJson().contains("stored"),
                      step == 4);
-    }
-
-    void everyOpCanBeWrittenInPython() {
-        for (const Op* op : ops::catalog())
-            QVERIFY2(hasPythonForm(*op) || op->name == "max_pool_ties",
-                     std::string(op->name).c_str());
     }
 
     void aScriptHasALineForEachNodeAndOnlyTheHelpersItUses() {

@@ -1,9 +1,10 @@
 #include "ui/export/exports.h"
 
+#include "engine/formats/python/python_script.h"
+#include "engine/graph/graph_text.h"
 #include "ui/document/text_file.h"
 #include "ui/export/dot_export.h"
 #include "ui/export/picture.h"
-#include "ui/export/python_script.h"
 #include "ui/export/slides.h"
 #include "ui/export/web_page.h"
 
@@ -34,6 +35,8 @@ QByteArray documentFor(const ExportSource& source, const ExportRequest& request)
         return QByteArray::fromStdString(pythonScript(source.walk->joint(),
                                                       request.framework.value_or(Framework::Torch),
                                                       source.title.toStdString()));
+    if (ending == "txt")
+        return QByteArray::fromStdString(graphText(source.walk->joint().graph));
     if (ending == "dot")
         return dotDocument(source);
     return ending == "pdf" ? slidesDocument(source) : webPage(source);
@@ -42,7 +45,7 @@ QByteArray documentFor(const ExportSource& source, const ExportRequest& request)
 } // namespace
 
 void ExportRequest::check() const {
-    const QStringList endings{"svg", "png", "pdf", "dot", "tex", "csv", "py", "html"};
+    const QStringList endings{"svg", "png", "pdf", "dot", "tex", "csv", "py", "html", "txt"};
     const QString ending = endingOf(*this);
     QString fault;
     if (!endings.contains(ending))

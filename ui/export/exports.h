@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/formats/python/python_ops.h"
 #include "ui/export/export_source.h"
-#include "ui/export/python_ops.h"
 #include "ui/export/trace_table.h"
 
 namespace tapewalk::ui {

@@ -31,10 +31,7 @@ Pickers::Pickers(Workbench& workbench)
                            tr("Checkpointing: which values the tape stores, and which are computed "
                               "again to save memory."));
     for (const CheckpointingStrategy strategy : allStrategies()) {
-        QString name = qs(toString(strategy));
-        name[0] = name[0].toUpper();
-        m_strategy->addItem(strategy == CheckpointingStrategy::Dtr ? name.toUpper() : name,
-                            qs(toString(strategy)));
+        m_strategy->addItem(qs(rowOf(strategy).label), qs(toString(strategy)));
         m_strategy->setItemData(m_strategy->count() - 1, plainTip(qs(describe(strategy))),
                                 Qt::ToolTipRole);
     }

@@ -117,13 +117,15 @@ const std::optional<std::vector<FrontierPoint>>& Lab::frontier() {
 
 QPen strategyPen(CheckpointingStrategy strategy, double width) {
     const Theme& colours = theme();
-    // By the enum's values.
+    // By the enum's values. Further strategies take the colours again, with another line.
     const std::pair<QColor, Qt::PenStyle> looks[] = {
         {colours.highlight, Qt::DashLine},    {colours.mutedText, Qt::SolidLine},
         {colours.warning, Qt::DotLine},       {colours.backward, Qt::SolidLine},
         {colours.recompute, Qt::DashDotLine}, {colours.nan, Qt::DotLine},
         {colours.forward, Qt::SolidLine}};
-    const auto& [colour, style] = looks[static_cast<std::size_t>(strategy)];
+    const auto number = static_cast<std::size_t>(strategy);
+    const auto& [colour, usual] = looks[number % std::size(looks)];
+    const Qt::PenStyle style = number < std::size(looks) ? usual : Qt::DashDotDotLine;
     return {colour, width, style, Qt::FlatCap, Qt::RoundJoin};
 }
 

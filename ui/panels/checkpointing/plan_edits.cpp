@@ -39,8 +39,7 @@ void chooseStrategy(Workbench& workbench, CheckpointingStrategy strategy) {
 }
 
 CheckpointingStrategy budgetedStrategy(const Workbench& workbench) {
-    const CheckpointingStrategy present = workbench.pipeline.planRequest().strategy;
-    return takesBudget(present) ? present : CheckpointingStrategy::Auto;
+    return strategyTaking(StrategyRow::Setting::Budget, workbench.pipeline.planRequest().strategy);
 }
 
 void chooseBudget(Workbench& workbench, CheckpointingStrategy strategy,
@@ -52,9 +51,10 @@ void chooseBudget(Workbench& workbench, CheckpointingStrategy strategy,
 }
 
 void chooseSlots(Workbench& workbench, Index slots) {
+    const CheckpointingStrategy strategy =
+        strategyTaking(StrategyRow::Setting::Slots, workbench.pipeline.planRequest().strategy);
     workbench.document.edit([&](const std::string& text) {
-        return withSetting(withStrategyLine(text, CheckpointingStrategy::Revolve), "slots",
-                           std::to_string(slots));
+        return withSetting(withStrategyLine(text, strategy), "slots", std::to_string(slots));
     });
 }
 

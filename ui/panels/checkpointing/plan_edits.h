@@ -14,7 +14,7 @@ CheckpointingStrategy budgetedStrategy(const Workbench& workbench);
 /// No budget means the default one.
 void chooseBudget(Workbench& workbench, CheckpointingStrategy strategy,
                   const std::optional<Budget>& budget);
-/// Also chooses Revolve.
+/// Also chooses Revolve, unless the present strategy takes slots.
 void chooseSlots(Workbench& workbench, Index slots);
 
 /// Whether a node is one that a plan may drop, in a walk that is the text's.

@@ -103,7 +103,7 @@ PlanRequest PlanSliders::requestAt(const QSlider* slider) const {
         request.strategy = budgetedStrategy(m_workbench);
         request.budget = Budget{static_cast<double>(budgetAt(slider->value()))};
     } else {
-        request.strategy = CheckpointingStrategy::Revolve;
+        request.strategy = strategyTaking(StrategyRow::Setting::Slots, request.strategy);
         request.slots = slider->value();
     }
     return request;

@@ -1,19 +1,18 @@
-#include "ui/export/python_ops.h"
+#include "engine/formats/python/python_ops.h"
 
+#include "engine/formats/python/python_forms.h"
 #include "engine/graph/op.h"
 #include "engine/tensor/number_text.h"
-#include "ui/export/python_forms.h"
 
-#include <QByteArray>
-
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
-namespace tapewalk::ui {
+namespace tapewalk {
 
 namespace {
 
@@ -51,13 +50,41 @@ std::string nestedLists(const Tensor& tensor, std::size_t axis, Index& position)
     return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
-/// Fills in one node's form. It reads attributes as the ops' own sources lay them out.
+std::string base64Of(const Tensor& tensor) {
+    namespace iterators = boost::archive::iterators;
+    using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+    const char* bytes = tensor.data<char>();
+    std::string text(Digits{bytes}, Digits{bytes + tensor.type().bytes()});
+    text.resize((text.size() + 3) / 4 * 4, '=');
+    return text;
+}
+
+std::string pythonValue(const AttributeValue& value) {
+    if (const auto* list = std::get_if<std::vector<Index>>(&value))
+        return pythonTuple(*list);
+    if (const auto* real = std::get_if<double>(&value))
+        return pythonNumber(*real, DType::F64);
+    return std::to_string(std::get<Index>(value));
+}
+
+std::string pythonPairs(const Shape& first, const Shape& second) {
+    std::vector<std::string> pairs(first.size());
+    std::ranges::transform(first, second, pairs.begin(),
+                           [](Index a, Index b) { return fmt::format("[{}, {}]", a, b); });
+    return fmt::format("[{}]", fmt::join(pairs, ", "));
+}
+
+bool holdsNoAxes(const ComputeNode& node) {
+    return findAttribute(node, "axes") == AttributeValue(Axes());
+}
+
+/// Fills in one node's form.
 class FormFiller {
 public:
     FormFiller(const Graph& graph, const ComputeNode& node, Framework framework,
-               const std::function<std::string(NodeId)>& nameOf)
-        : m_graph(graph), m_node(node), m_ints(node.attributes.ints), m_framework(framework),
-          m_nameOf(nameOf) {}
+               const std::function<std::string(NodeId)>& nameOf, bool widened)
+        : m_graph(graph), m_node(node), m_framework(framework), m_nameOf(nameOf),
+          m_widened(widened) {}
 
     std::string fill(std::string_view form) const {
         std::string text;
@@ -77,11 +104,15 @@ public:
             }
             form.remove_prefix(used);
         }
-        return text;
+        return m_widened ? "(" + text + ")[..., 0]" : text;
     }
 
 private:
     std::string operand(std::size_t position, bool mayBePlain) const {
+        return m_widened ? written(position, false) + "[..., None]" : written(position, mayBePlain);
+    }
+
+    std::string written(std::size_t position, bool mayBePlain) const {
         const ComputeNode& input = m_graph[m_node.inputs[position]];
         if (!input.isLiteral())
             return m_nameOf(input.id);
@@ -99,49 +130,54 @@ private:
         return fmt::format("{}", fmt::join(operands, ", "));
     }
 
+    Shape list(std::string_view name) const { return attribute<Shape>(m_node, name); }
+
     std::string field(std::string_view name) const {
-        if (name == "shape" || name == "list")
-            return pythonList(name == "list" ? m_ints : m_node.type.shape);
+        if (name == "shape")
+            return pythonList(m_node.type.shape);
         if (name == "dtype")
             return numpyName(m_node.type.dtype);
-        if (name == "real" || name == "bits")
-            return pythonNumber(name == "real" ? m_node.attributes.real
-                                               : std::bit_cast<double>(m_ints[1]),
-                                DType::F64);
-        if (name == "0" || name == "1" || name == "axis")
-            return std::to_string(m_ints[name == "0" ? 0 : 1]);
         if (name == "part")
             return subscript();
         if (name == "widths")
             return widths();
         if (name == "window")
             return window();
-        Axes axes(m_ints.begin() + 1, m_ints.end());
         if (name == "over")
-            return "axis=" + pythonTuple(axes) + (m_ints[0] != 0 ? ", keepdims=True" : "");
-        for (Index& axis : axes)
-            axis -= name == "labels";
-        return pythonTuple(axes);
+            return "axis=" + field("axes") +
+                   (m_widened || attribute<bool>(m_node, "keepdims") ? ", keepdims=True" : "");
+        if (name == "axes" && m_widened)
+            return "(-1,)";
+        if (name == "only axis")
+            return std::to_string(list("axes").front());
+        if (name == "labels") {
+            Axes axes = list("axes");
+            for (Index& axis : axes)
+                --axis;
+            return pythonTuple(axes);
+        }
+        return pythonValue(findAttribute(m_node, name).value());
     }
 
-    /// A slice has five integers for each axis: the whole size, start, count, step and drop.
     std::string subscript() const {
+        const Shape whole = list("whole"), starts = list("start"), counts = list("count"),
+                    steps = list("step"), drops = list("drop");
         std::vector<std::string> entries;
         Axes flipped;
         Index kept = 0;
-        for (auto axis = m_ints.begin(); axis != m_ints.end(); axis += 5) {
-            const Index count = axis[2];
-            const Index step = std::abs(axis[3]);
-            const Index first = axis[3] < 0 ? axis[1] - (count - 1) * step : axis[1];
-            if (axis[4] != 0) {
+        for (std::size_t axis = 0; axis < whole.size(); ++axis) {
+            const Index count = counts[axis];
+            const Index step = std::abs(steps[axis]);
+            const Index first = starts[axis] - (steps[axis] < 0 ? (count - 1) * step : 0);
+            if (drops[axis] != 0) {
                 entries.push_back(std::to_string(first));
                 continue;
             }
             // PyTorch has no negative steps.
-            if (axis[3] < 0)
+            if (steps[axis] < 0)
                 flipped.push_back(kept);
             ++kept;
-            entries.push_back(count == axis[0]
+            entries.push_back(count == whole[axis]
                                   ? ":"
                                   : fmt::format("{}:{}{}", first, first + count * step,
                                                 step == 1 ? "" : fmt::format(":{}", step)));
@@ -158,45 +194,38 @@ private:
     }
 
     std::string widths() const {
-        std::vector<std::string> pairs;
-        for (auto axis = m_ints.begin(); axis != m_ints.end(); axis += 5)
-            pairs.push_back(fmt::format("[{}, {}]", axis[1], axis[0] - axis[1] - axis[2]));
-        return fmt::format("[{}]", fmt::join(pairs, ", "));
+        const Shape before = list("start"), count = list("count");
+        Shape after = list("whole");
+        for (std::size_t axis = 0; axis < after.size(); ++axis)
+            after[axis] -= before[axis] + count[axis];
+        return pythonPairs(before, after);
     }
 
-    /// After the rank and the groups, each of three axes has six integers: the input's and the
-    /// output's size, the window's size, stride and dilation, and the padding before.
     std::string window() const {
-        Shape size, stride, dilation;
-        std::vector<std::string> padding;
-        for (auto axis = m_ints.end() - 6 * m_ints[0]; axis != m_ints.end(); axis += 6) {
-            size.push_back(axis[2]);
-            stride.push_back(axis[3]);
-            dilation.push_back(axis[4]);
-            const Index reached = (axis[1] - 1) * axis[3] + (axis[2] - 1) * axis[4] + 1;
-            padding.push_back(
-                fmt::format("[{}, {}]", axis[5], std::max<Index>(reached - axis[5] - axis[0], 0)));
-        }
-        return fmt::format(
-            "size={}, stride={}, dilation={}, padding=[{}]{}", pythonList(size), pythonList(stride),
-            pythonList(dilation), fmt::join(padding, ", "),
-            m_node.op->name.starts_with("conv") ? fmt::format(", groups={}", m_ints[1]) : "");
+        return fmt::format("size={}, stride={}, dilation={}, padding={}", pythonList(list("size")),
+                           pythonList(list("stride")), pythonList(list("dilation")),
+                           pythonPairs(list("pad_before"), list("pad_after")));
     }
 
     const Graph& m_graph;
     const ComputeNode& m_node;
-    const std::vector<Index>& m_ints;
     Framework m_framework;
     const std::function<std::string(NodeId)>& m_nameOf;
+    /// To PyTorch, no axes mean all of them. So the op then runs along a new axis of size 1.
+    bool m_widened;
 };
 
 const PythonForm* formOf(const Graph& graph, const ComputeNode& node) {
     const std::string name(node.op->name);
+    const bool byNumber = !node.isLeaf() && graph[node.inputs.back()].isLiteral();
+    const std::optional<AttributeValue> axes = findAttribute(node, "axes");
     const std::pair<std::string_view, bool> cases[] = {
         {"/affine", node.inputs.size() == 3},
-        {"/by a number", !node.isLeaf() && graph[node.inputs.back()].isLiteral()},
-        {"/reversed", node.attributes.real != 0},
-        {"/one axis", node.attributes.ints.size() == 2}};
+        {"/by zero", byNumber && graph[node.inputs.back()].attributes.real == 0},
+        {"/by a number", byNumber},
+        {"/integers", !isFloat(node.type.dtype)},
+        {"/reversed", findAttribute(node, "reversed") == AttributeValue(true)},
+        {"/one axis", axes && std::get<Axes>(*axes).size() == 1}};
     for (const auto& [suffix, applies] : cases)
         if (const PythonForm* form = applies ? findPythonForm(name + std::string(suffix)) : nullptr)
             return form;
@@ -219,16 +248,7 @@ std::string pythonExpression(const Graph& graph, const ComputeNode& node, Framew
         framework == Framework::Jax && !form->jax.empty() ? form->jax : form->torch;
     const bool takesAxes =
         text.find("{over}") != std::string::npos || text.find("{axes}") != std::string::npos;
-    if (!takesAxes || node.attributes.ints.size() > 1)
-        return FormFiller(graph, node, framework, nameOf).fill(text);
-
-    // To PyTorch, no axes mean all of them. A new axis of size 1 is the same as none.
-    ComputeNode widened = node;
-    widened.attributes.ints = {1, -1};
-    const std::function<std::string(NodeId)> withAxis = [&](NodeId id) {
-        return nameOf(id) + "[..., None]";
-    };
-    return "(" + FormFiller(graph, widened, framework, withAxis).fill(text) + ")[..., 0]";
+    return FormFiller(graph, node, framework, nameOf, takesAxes && holdsNoAxes(node)).fill(text);
 }
 
 std::string pythonTensor(const Tensor& tensor) {
@@ -237,10 +257,8 @@ std::string pythonTensor(const Tensor& tensor) {
         return fmt::format("tensor(np.zeros({}), \"{}\")", pythonList(tensor.shape()), dtype);
     if (Index position = 0; tensor.size() <= mostListedElements)
         return fmt::format("tensor({}, \"{}\")", nestedLists(tensor, 0, position), dtype);
-    const QByteArray text =
-        QByteArray::fromRawData(tensor.data<char>(), tensor.type().bytes()).toBase64();
-    return fmt::format("tensor(decode(\"{0}\", \"{1}\", {2}), \"{1}\")", text.constData(), dtype,
+    return fmt::format("tensor(decode(\"{0}\", \"{1}\", {2}), \"{1}\")", base64Of(tensor), dtype,
                        pythonList(tensor.shape()));
 }
 
-} // namespace tapewalk::ui
+} // namespace tapewalk

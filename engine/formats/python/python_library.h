@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ui/export/python_ops.h"
+#include "engine/formats/python/python_ops.h"
 
 #include <set>
 
-namespace tapewalk::ui {
+namespace tapewalk {
 
 /// The imports and functions of resources/export, of which a script takes those that it uses.
 class PythonLibrary {
@@ -22,7 +22,7 @@ private:
         std::string text;
     };
 
-    void read(const char* resource);
+    void read(std::string_view source);
 
     Framework m_framework;
     std::vector<Definition> m_imports;
@@ -30,4 +30,4 @@ private:
     std::vector<Definition> m_functions;
 };
 
-} // namespace tapewalk::ui
+} // namespace tapewalk

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace tapewalk::ui {
+namespace tapewalk {
 
 /// How an op is written in Python. It may call what resources/export defines.
 ///
@@ -13,11 +13,9 @@ namespace tapewalk::ui {
 /// | #0, #1, …        | An operand, which may be a plain number                          |
 /// | $*               | All operands                                                     |
 /// | {shape} {dtype}  | The result's                                                     |
-/// | {0} {1} {real}   | The attributes: an integer by position, and the real             |
-/// | {bits}           | The second integer, read as a double                             |
-/// | {list}           | All integers                                                     |
-/// | {axes} {over}    | The axes of an op along rows; the same with any keepdims         |
-/// | {axis}           | The one axis of an op along rows                                 |
+/// | {seed} {eps} …   | One of the node's named attributes                               |
+/// | {over}           | The axes of a reduction, with any keepdims                       |
+/// | {only axis}      | The one axis of an op along rows                                 |
 /// | {labels}         | The same axes, in a tensor with one more at the end              |
 /// | {part} {widths}  | The subscript of a slice; the zeros around a padded operand      |
 /// | {window}         | A sliding window's keyword arguments                             |
@@ -31,4 +29,4 @@ struct PythonForm {
 /// Null if there is none. Some ops have further forms for special cases, named "op/case".
 const PythonForm* findPythonForm(std::string_view op);
 
-} // namespace tapewalk::ui
+} // namespace tapewalk

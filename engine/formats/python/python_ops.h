@@ -6,7 +6,7 @@
 
 #include <functional>
 
-namespace tapewalk::ui {
+namespace tapewalk {
 
 enum class Framework : std::uint8_t { Torch, Jax };
 
@@ -19,4 +19,4 @@ std::string pythonExpression(const Graph& graph, const ComputeNode& node, Framew
 /// What makes a tensor: nested lists, or for many elements their bytes in Base64.
 std::string pythonTensor(const Tensor& tensor);
 
-} // namespace tapewalk::ui
+} // namespace tapewalk

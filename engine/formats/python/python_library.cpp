@@ -1,13 +1,11 @@
-#include "ui/export/python_library.h"
+#include "engine/formats/python/python_library.h"
 
-#include "ui/export/resource_text.h"
-
-#include <QStringList>
+#include "python_sources.h"
 
 #include <algorithm>
 #include <ranges>
 
-namespace tapewalk::ui {
+namespace tapewalk {
 
 namespace {
 
@@ -27,22 +25,34 @@ void addNamesIn(std::string_view code, std::set<std::string, std::less<>>& names
     }
 }
 
+/// Takes off the text what comes before the separator, and the separator.
+std::string_view takeUpTo(std::string_view separator, std::string_view& text) {
+    const std::string_view piece = text.substr(0, text.find(separator));
+    text.remove_prefix(std::min(text.size(), piece.size() + separator.size()));
+    return piece;
+}
+
 } // namespace
 
 PythonLibrary::PythonLibrary(Framework framework) : m_framework(framework) {
-    read("tensors.py");
-    read(framework == Framework::Torch ? "torch_ops.py" : "jax_ops.py");
+    read(python_sources::tensors);
+    read(framework == Framework::Torch ? python_sources::torchOps : python_sources::jaxOps);
 }
 
-void PythonLibrary::read(const char* resource) {
+void PythonLibrary::read(std::string_view source) {
     // Two blank lines part the header and the functions.
-    QStringList blocks = exportResource(resource).trimmed().split("\n\n\n");
-    for (const QString& line : blocks.takeFirst().split('\n'))
-        if (line.startsWith("import ") || line.startsWith("from "))
-            m_imports.push_back({line.section(' ', -1).toStdString(), line.toStdString()});
-    for (const QString& block : blocks)
+    constexpr std::string_view gap = "\n\n\n", keyword = "def ";
+    source = source.substr(0, source.find_last_not_of('\n') + 1);
+    for (std::string_view header = takeUpTo(gap, source); !header.empty();) {
+        const std::string line(takeUpTo("\n", header));
+        if (line.starts_with("import ") || line.starts_with("from "))
+            m_imports.push_back({line.substr(line.rfind(' ') + 1), line});
+    }
+    while (!source.empty()) {
+        const std::string block(takeUpTo(gap, source));
         m_functions.push_back(
-            {block.section('(', 0, 0).section(' ', 1).toStdString(), block.toStdString()});
+            {block.substr(keyword.size(), block.find('(') - keyword.size()), block});
+    }
 }
 
 std::set<std::string> PythonLibrary::names() const {
@@ -77,4 +87,4 @@ std::string PythonLibrary::preambleFor(std::string_view code) const {
     return preamble + "\n\n" + functions;
 }
 
-} // namespace tapewalk::ui
+} // namespace tapewalk

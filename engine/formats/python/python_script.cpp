@@ -1,16 +1,16 @@
-#include "ui/export/python_script.h"
+#include "engine/formats/python/python_script.h"
 
 #include "engine/execution/bindings.h"
+#include "engine/formats/python/python_library.h"
 #include "engine/formats/python_text.h"
 #include "engine/tensor/number_text.h"
-#include "ui/export/python_library.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-namespace tapewalk::ui {
+namespace tapewalk {
 
 namespace {
 
@@ -176,4 +176,4 @@ std::string pythonScript(const JointGraph& joint, Framework framework, const std
     return ScriptWriter(joint, framework).write(title);
 }
 
-} // namespace tapewalk::ui
+} // namespace tapewalk
