@@ -2,6 +2,7 @@
 
 #include "engine/execution/bindings.h"
 #include "engine/graph/leaves.h"
+#include "engine/tensor/address_space.h"
 #include "engine/tensor/statistics.h"
 
 #include <cmath>
@@ -36,7 +37,7 @@ Tensor wideValueOf(Value value) {
 }
 
 Tensor randomDirection(std::mt19937& random, const TensorType& type, double scale) {
-    std::vector<double> values(type.size());
+    std::vector<double> values(arrayLength<double>(type.size()));
     for (double& value : values) {
         const auto bits = random();
         value = (bits % 2 == 0 ? scale : -scale) * (0.5 + static_cast<double>(bits) * 0x1p-33);

@@ -1,6 +1,7 @@
 #include "engine/debugger/jacobian.h"
 
 #include "engine/execution/evaluate.h"
+#include "engine/tensor/address_space.h"
 #include "engine/tensor/number_text.h"
 
 #include <algorithm>
@@ -48,7 +49,8 @@ std::vector<double> runSweep(const JointGraph& joint, const Bindings& bindings,
         if (joint.derivative[part.node.index()])
             std::ranges::copy((next++)->toDoubles(), std::back_inserter(sweep));
         else
-            sweep.resize(sweep.size() + joint.graph[part.node].type.size());
+            sweep.resize(
+                arrayLength<double>(std::ssize(sweep) + joint.graph[part.node].type.size()));
     return sweep;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/execution/machine.h"
 
+#include "engine/tensor/address_space.h"
 #include "engine/tensor/error.h"
 #include "engine/tensor/number_text.h"
 
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #ifdef _WIN32
 #define NOMINMAX
@@ -26,15 +28,15 @@ Index machineMemory() {
         return static_cast<Index>(status.ullTotalPhys);
 #else
         Index most = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-        if (rlimit limit{};
-            getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < static_cast<rlim_t>(most))
+        if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+                            std::cmp_less(limit.rlim_cur, most))
             most = static_cast<Index>(limit.rlim_cur);
         if (Index container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container)
             most = std::min(most, container);
         return most;
 #endif
     }();
-    return bytes;
+    return std::min(bytes, maxObjectBytes);
 }
 
 void requireMemory(Index bytes) {

@@ -1,5 +1,6 @@
 #include "engine/formats/files.h"
 
+#include "engine/tensor/address_space.h"
 #include "engine/tensor/error.h"
 #include "engine/tensor/number_text.h"
 
@@ -76,7 +77,7 @@ std::string readFile(const fs::path& path, Index limit) {
 
 std::string readFilePart(const fs::path& path, Index offset, Index count) {
     count = std::min(count, std::max<Index>(fileSize(path) - offset, 0));
-    std::string bytes(static_cast<std::size_t>(count), '\0');
+    std::string bytes(arrayLength<char>(count), '\0');
     std::ifstream file(path, std::ios::binary);
     if (!file.seekg(offset).read(bytes.data(), count))
         throw fileError("read", path, lastSystemError());

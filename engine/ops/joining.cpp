@@ -1,6 +1,7 @@
 // Taking tensors apart along their axes, and putting them together.
 
 #include "engine/ops/common_rules.h"
+#include "engine/tensor/address_space.h"
 #include "engine/tensor/parallel.h"
 
 #include <fmt/ranges.h>
@@ -282,7 +283,7 @@ std::vector<Value> split(Value x, Index parts, Index axis) {
         throw Error(
             fmt::format("split: cannot cut an axis of size {} into {} equal parts", size, parts));
     std::vector<Value> pieces;
-    pieces.reserve(parts);
+    pieces.reserve(arrayLength<Value>(parts));
     for (Index i = 0; i < parts; ++i)
         pieces.push_back(sliceAxis(x, axis, {i * (size / parts), size / parts}));
     return pieces;

@@ -1,5 +1,6 @@
 #include "engine/tensor/tensor.h"
 
+#include "engine/tensor/address_space.h"
 #include "engine/tensor/convert.h"
 
 #include <algorithm>
@@ -15,7 +16,8 @@ std::shared_ptr<std::byte> allocateAligned(Index bytes) {
         const auto word = std::make_shared<double>();
         return {word, reinterpret_cast<std::byte*>(word.get())};
     }
-    return {static_cast<std::byte*>(::operator new(bytes, std::align_val_t(line))),
+    return {static_cast<std::byte*>(
+                ::operator new(arrayLength<std::byte>(bytes), std::align_val_t(line))),
             [](std::byte* memory) { ::operator delete(memory, std::align_val_t(line)); }};
 }
 

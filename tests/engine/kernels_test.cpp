@@ -2,6 +2,7 @@
 
 #include "engine/execution/evaluate.h"
 #include "engine/ops/ops.h"
+#include "engine/tensor/address_space.h"
 #include "engine/tensor/parallel.h"
 #include "tests/engine/numeric_checks.h"
 
@@ -94,6 +95,11 @@ class KernelsTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void refusesALengthPastTheAddressSpace() {
+        QCOMPARE(Index(arrayLength<double>(maxObjectBytes / 8)), maxObjectBytes / 8);
+        QVERIFY_THROWS_EXCEPTION(Error, arrayLength<double>(maxObjectBytes / 8 + 1));
+    }
+
     void productsMatchTheDefinition() {
         std::mt19937 random(1);
         const Index sizes[] = {0, 1, 2, 5, 7, 8, 16, 17, 33, 64, 70, 130, 300};

@@ -3,6 +3,7 @@
 
 #include "engine/formats/onnx/operators.h"
 #include "engine/ops/ops.h"
+#include "engine/tensor/address_space.h"
 
 #include <fmt/format.h>
 
@@ -74,7 +75,7 @@ Value resizeAxis(Value x, const AxisResize& resize, const Interpolation& how) {
     const bool nearest = how.mode == "nearest";
     const int taps = nearest ? 1 : how.mode == "linear" ? 2 : 4;
     const int tapsBefore = (taps - 1) / 2;
-    const auto count = static_cast<std::size_t>(resize.to);
+    const std::size_t count = arrayLength<double>(resize.to);
     std::vector positions(taps, std::vector<Index>(count));
     std::vector weights(taps, std::vector<double>(count));
     for (std::size_t i = 0; i < count; ++i) {
