@@ -25,11 +25,13 @@ endfunction()
 tapewalk_tests(engine Tapewalk::Engine fmt::fmt)
 set_source_files_properties(engine/test_data.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
     COMPILE_DEFINITIONS TAPEWALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-# It writes its models in ONNX's text syntax, and has CMake unpack an archive.
+# It writes its models in ONNX's text syntax.
 target_link_libraries(engine_onnx_test PRIVATE $<TARGET_NAME_IF_EXISTS:onnx>
                                                $<TARGET_NAME_IF_EXISTS:ONNX::onnx>
                                                protobuf::libprotobuf)
-target_compile_definitions(engine_onnx_test PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}")
+# It has CMake unpack an archive. QtTest exits with 0 after a skip, and says so only in its output.
+target_compile_definitions(engine_onnx_conformance_test PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}")
+set_tests_properties(engine_onnx_conformance PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP +:")
 tapewalk_tests(ui Tapewalk::Ui engine_support)
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
     target_sources(ui_support PRIVATE sanitizers/qt_handovers.cpp)

@@ -1,8 +1,11 @@
 #include "engine/formats/onnx.h"
 
+#include "engine/formats/onnx/file_notices.h"
 #include "engine/formats/onnx/lowering.h"
 #include "engine/formats/onnx/module_paths.h"
 #include "engine/formats/onnx/operators.h"
+#include "engine/formats/onnx/parameters.h"
+#include "engine/formats/onnx/sequences.h"
 #include "engine/formats/onnx/stack_traces.h"
 
 #include <algorithm>
@@ -33,8 +36,6 @@ void countUses(onnx::ModelFile& file) {
         ++file.uses[output.name].all;
         file.uses[output.name].isOutput = true;
     }
-    for (onnx::StoredTensor& tensor : file.tensors)
-        tensor.isWeight = tensor.isWeight && !file.onlyShapes(tensor.name);
     for (ModelPort& input : file.inputs) {
         input.onlyShapes = file.onlyShapes(input.name);
         if (const auto uses = file.uses.find(input.name); uses != file.uses.end())
@@ -76,9 +77,14 @@ OnnxModel OnnxModel::parse(std::string_view bytes, const std::filesystem::path& 
     if (bytes.starts_with("version https://git-lfs"))
         throw Error("it is a pointer of Git LFS, not the model; fetch that with 'git lfs pull'");
     onnx::ModelFile file = onnx::parseModelFile(bytes, folder);
+    onnx::inlineSequences(file);
+    onnx::separateConstants(file);
     countUses(file);
     onnx::findModules(file);
     onnx::findPlaces(file);
+    const onnx::ExportedProgram program(file);
+    onnx::findWeights(file, program);
+    file.notices = onnx::noticesAbout(file, program);
     return OnnxModel(std::make_shared<const onnx::ModelFile>(std::move(file)));
 }
 

@@ -19,8 +19,9 @@ std::string withUnit(double amount, double base, std::span<const char* const> un
 
 std::string nestedLists(const Tensor& tensor, std::size_t axis, Index& next, int digits) {
     if (axis == tensor.shape().size()) {
-        const double x = tensor.at(next++);
-        return isFloat(tensor.dtype()) ? formatNumber(x, digits) : formatExact(x);
+        const Index position = next++;
+        return isFloat(tensor.dtype()) ? formatNumber(tensor.at(position), digits)
+                                       : formatExact(tensor, position);
     }
     std::vector<std::string> items(tensor.shape()[axis]);
     for (std::string& item : items)
@@ -41,6 +42,11 @@ std::string formatExact(double value, DType dtype) {
         return "nan";
     return dtype == DType::F32 ? fmt::format("{}", static_cast<float>(value))
                                : fmt::format("{}", value);
+}
+
+std::string formatExact(const Tensor& tensor, Index position) {
+    return tensor.dtype() == DType::I64 ? std::to_string(tensor.data<Index>()[position])
+                                        : formatExact(tensor.at(position), tensor.dtype());
 }
 
 std::string formatBytes(Index bytes) {

@@ -10,6 +10,8 @@ namespace tapewalk {
 std::string formatNumber(double value, int digits = 6);
 /// The shortest text that reads back as the same number of `dtype`.
 std::string formatExact(double value, DType dtype = DType::F64);
+/// The same for the element at a row-major position. An integer keeps all of its 64 bits.
+std::string formatExact(const Tensor& tensor, Index position);
 /// "96 B", "1.5 KiB", "3.2 GiB".
 std::string formatBytes(Index bytes);
 /// "12", "3.4 k", "1.2 G".

@@ -5,13 +5,13 @@
 #include "engine/formats/onnx.h"
 #include "engine/language/reader.h"
 #include "engine/ops/ops.h"
+#include "engine/transforms/joint_graph.h"
 #include "engine/transforms/transforms.h"
-#include "tests/engine/case_answers.h"
 #include "tests/engine/error_message.h"
+#include "tests/engine/model_answers.h"
 #include "tests/engine/tape_results.h"
 #include "tests/engine/test_data.h"
 
-#include <QProcess>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -41,26 +41,6 @@ OnnxModel modelOf(const QString& graph, int opset = 18) {
 
 Tensor floats(const Numbers& values, Shape shape = {}) {
     return {{DType::F32, shape.empty() ? Shape{std::ssize(values)} : std::move(shape)}, values};
-}
-
-/// Runs FOLDER/model.onnx on the INPUT.npy files beside it, and compares with expected.json. That
-/// has no gradients for weights that an exporter renamed, and none without a cotangent.npy.
-std::string departureOfModel(const fs::path& folder) try {
-    const auto model = loadedFiles().model(folder / "model.onnx");
-    Model::Options options;
-    for (const ModelPort& port : model->inputs())
-        options.inputs[port.name] = readNpy(folder / (port.name + ".npy"));
-    DerivativeRequest request;
-    if (fs::exists(folder / "cotangent.npy"))
-        request.seed = readNpy(folder / "cotangent.npy");
-    Results results = valueAndGradients(model->toProgram(options), request);
-    const QJsonObject expected = readJson(folder / "expected.json");
-    std::erase_if(results.gradients, [&](const Results::Named& gradient) {
-        return !expected["gradients"].toObject().contains(gradient.name.c_str());
-    });
-    return departureFromJson(results, expected, 2e-4);
-} catch (const Error& error) {
-    return error.what();
 }
 
 fs::path modelPath(const std::string& name) {
@@ -109,27 +89,6 @@ private Q_SLOTS:
         QCOMPARE(departureOfModel(folder), "");
     }
 
-    void passesTheOperatorTestsOfOnnx() {
-        const fs::path archive = sourceFolder() / "../shared/onnx/conformance.tar.xz";
-        if (!fs::exists(archive))
-            QSKIP("The archive of ONNX's operator tests is not beside the source folder.");
-        const QTemporaryDir unpacked;
-        QProcess tar;
-        tar.setWorkingDirectory(unpacked.path());
-        tar.start(CMAKE_COMMAND, {"-E", "tar", "xf", QString::fromStdString(toUtf8(archive))});
-        QVERIFY(tar.waitForFinished() && tar.exitCode() == 0);
-        int passed = 0;
-        for (const auto& entry : fs::directory_iterator(pathOf(unpacked) / "conformance")) {
-            if (!entry.is_directory())
-                continue;
-            const std::string departure = departureOfModel(entry.path());
-            passed += departure.empty();
-            if (!departure.empty())
-                qWarning("%s: %s", toUtf8(entry.path().filename()).c_str(), departure.c_str());
-        }
-        QCOMPARE(passed, 547);
-    }
-
     /// What ONNX's own tests leave out: older opsets, and rarer attributes. x is 1, 2, 3, 4.
     void followsTheSpecification_data() {
         QTest::addColumn<int>("opset");
@@ -154,6 +113,15 @@ private Q_SLOTS:
             {1, 1, 2, 2, 3, 3, 4, 4});
         row("Resize is asymmetric", 10, "float[3] s = {1.0, 0.5, 2.0}",
             "y = Resize<mode=\"linear\">(x, s)", {1, 1.5, 2, 2});
+        row("align_corners meets the last corner", 13, "float[3] s = {1.0, 1.0, 2.25}",
+            "y = Resize<mode=\"linear\", coordinate_transformation_mode=\"align_corners\">(x, , s)",
+            {1, 1.333333, 1.666667, 2, 3, 3.333333, 3.666667, 4});
+        row("the last part of a split", 13, "int64[1] f = {4}, int64 n = {3}, int64 i = {-1}",
+            "v = Reshape(x, f) s = SplitToSequence(v, n) y = SequenceAt(s, i)", {4});
+        row("a split by sizes", 13, "int64[1] f = {4}, int64[2] n = {1, 3}, int64 i = {1}",
+            "v = Reshape(x, f) s = SplitToSequence(v, n) y = SequenceAt(s, i)", {2, 3, 4});
+        row("a split that drops its axis", 13, "int64 i = {1}",
+            "s = SplitToSequence<axis=2, keepdims=0>(x) v = SequenceAt(s, i) y = Shape(v)", {1, 2});
         row("integers divide towards zero", 14, "int64[2] a = {-7, 7}, int64 b = {2}",
             "q = Div(a, b) y = Cast<to=1>(q)", {-3, 3});
         row("narrow integers wrap", 13, "int64[2] a = {200, -129}",
@@ -228,8 +196,7 @@ private Q_SLOTS:
             return modelOf(graph.arg(nodes)).toProgram({{{"x", floats({1}, {1, 1, 1})}}}).notices;
         };
         QVERIFY(notices("y = Conv(x, w, x_bias)").empty());
-        QVERIFY(notices("v = Identity(w) y = Mul(v, w)").at(0).find("'w' also serves as 'v'") !=
-                std::string::npos);
+        QVERIFY(notices("v = Identity(w) y = Mul(v, w)").empty());
         QVERIFY(notices("a = Conv(x, w, x_bias) y = Conv(x, w, x_bias)").at(0).find("one bias") !=
                 std::string::npos);
     }

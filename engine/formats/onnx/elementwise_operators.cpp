@@ -34,9 +34,10 @@ Results lowerMean(const OperatorCall& call) {
 
 /// The remainder that has the sign of the dividend, as in C.
 Value truncatedRemainder(Value a, Value b) {
-    const Value magnitude = ops::abs(a);
-    const Value remainder = ops::mod(magnitude, ops::abs(b));
-    return ops::sign(a) * remainder;
+    // Not abs and sign, whose slopes at 0 are 0, where that of the remainder is 1.
+    const Value sign = ops::cast(ops::where(ops::less(a, 0.0), -1.0, 1.0), a.dtype());
+    const Value magnitude = sign * a;
+    return sign * ops::mod(magnitude, ops::abs(b));
 }
 
 Results lowerDiv(const OperatorCall& call) {

@@ -1,6 +1,7 @@
 // Operators that pick, repeat or blank elements by their position.
 
 #include "engine/formats/onnx/operators.h"
+#include "engine/formats/onnx/sequences.h"
 #include "engine/ops/ops.h"
 
 #include <fmt/format.h>
@@ -64,6 +65,34 @@ Results lowerSplit(const OperatorCall& call) {
         start += count;
     }
     return results;
+}
+
+Results lowerSplitPart(const OperatorCall& call) {
+    const Value x = call[0];
+    const Index axis = call.axis(0, x.rank());
+    const Index whole = x.shape()[axis];
+    const auto partAmong = [&](Index parts) {
+        const Index part = call.integer(1);
+        if (part < -parts || part >= parts)
+            throw Error(fmt::format("it takes part {} of a split into {}", part, parts));
+        return part < 0 ? part + parts : part;
+    };
+    if (call.has(2) && call.type(2).rank() > 0) {
+        const Shape sizes = call.integers(2);
+        Shape starts{0};
+        starts.reserve(sizes.size() + 1);
+        for (const Index size : sizes)
+            starts.push_back(starts.back() + checkedSize("a part's size", size));
+        if (starts.back() != whole)
+            throw Error(fmt::format("its parts do not add up to {}", whole));
+        const Index part = partAmong(std::ssize(sizes));
+        return {ops::sliceAxis(x, axis, {starts[part], sizes[part]})};
+    }
+    const Index size = call.has(2) ? checkedSize("a part's size", call.integer(2), 1) : 1;
+    const Index start = size * partAmong((whole + size - 1) / size);
+    if (!call.has(2) && !call.flag("keepdims", true))
+        return {ops::sliceAxis(x, axis, ops::Range::fromIndex(start, whole))};
+    return {ops::sliceAxis(x, axis, {start, std::min(size, whole - start)})};
 }
 
 Results lowerGather(const OperatorCall& call) {
@@ -264,6 +293,7 @@ std::span<const Operator> indexingOperators() {
         {"ScatterND", lowerScatterND, "reduction", /*indices*/ 0b10},
         {"Slice", lowerSlice, "starts ends axes", operandsFrom(1)},
         {"Split", lowerSplit, "axis split num_outputs", operandsFrom(1)},
+        {splitPartType, lowerSplitPart, "axis keepdims", operandsFrom(1)},
         {"Trilu", lowerTrilu, "upper", operandsFrom(1)},
     };
     return table;

@@ -7,7 +7,6 @@
 #include "engine/formats/onnx/lowering.h"
 
 #include "engine/execution/evaluate.h"
-#include "engine/formats/onnx/file_notices.h"
 #include "engine/formats/onnx/module_paths.h"
 #include "engine/formats/onnx/obstacles.h"
 #include "engine/formats/onnx/opaque.h"
@@ -79,7 +78,7 @@ public:
             m_obstacles.add(
                 fmt::format("the model is of opset {}, and the newest that is known is {}",
                             m_file.opset, newestOpset));
-        m_result.notices = noticesAbout(m_file);
+        m_result.notices = m_file.notices;
         for (const Node& node : m_file.nodes) {
             const OriginGuard atNode(m_builder, originOf(node));
             try {

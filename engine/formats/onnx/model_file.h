@@ -19,7 +19,8 @@ std::string dataTypeName(Index dataType);
 struct StoredTensor {
     std::string name;
     TensorType type;
-    /// Whether it is a float initializer that does more than decide a shape.
+    bool isInitializer = false;
+    /// Whether it gets a gradient. All floats do, until findWeights() has narrowed them down.
     bool isWeight = false;
     /// The elements, unless they are in another file.
     Tensor value;
@@ -72,6 +73,10 @@ struct ModelFile {
     };
 
     Index opset = 0;
+    bool isFromPyTorch = false;
+    /// That of the graph, and that of its values by name.
+    Metadata metadata;
+    std::unordered_map<std::string, Metadata> valueMetadata;
     std::vector<ModelPort> inputs;
     std::vector<ModelPort> outputs;
     /// Types that the file declares for values in between, and for the outputs.
@@ -80,8 +85,11 @@ struct ModelFile {
     std::vector<Node> nodes;
     /// By value name. One that nothing reads has no entry.
     std::unordered_map<std::string, Uses> uses;
-    /// Whether any input or initializer has halves, or integers of under 32 bits.
-    bool hasNarrowTypes = false;
+    /// Whether any input or initializer has floats, or integers, of under 32 bits.
+    bool hasNarrowFloats = false;
+    bool hasNarrowIntegers = false;
+    /// Why its numbers may differ from those of the model that it was exported from.
+    std::vector<std::string> notices;
 
     /// Whether a value is read, and only ever to decide a shape.
     bool onlyShapes(const std::string& name) const;

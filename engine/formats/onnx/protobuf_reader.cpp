@@ -16,14 +16,17 @@ namespace {
 
 namespace proto = ::ONNX_NAMESPACE;
 
+constexpr int valueMetadataField = 4;
 constexpr int nodeMetadataField = 9;
+constexpr int graphMetadataField = 16;
 
 bool isDefaultDomain(const std::string& domain) {
     return domain.empty() || domain == "ai.onnx";
 }
 
-bool isNarrow(StoredType stored) {
-    return stored.bytes < 4 && stored.kind != StoredType::Kind::Bool;
+void noteIfNarrow(StoredType stored, ModelFile& file) {
+    if (stored.bytes < 4 && stored.kind != StoredType::Kind::Bool)
+        (isFloat(stored.dtype()) ? file.hasNarrowFloats : file.hasNarrowIntegers) = true;
 }
 
 /// The elements of a typed field, each of which may be wider than what it stands for.
@@ -100,6 +103,7 @@ StoredTensor readTensor(const proto::TensorProto& tensor, const std::string& nam
     }
     result.stored = *stored;
     result.type.dtype = stored->dtype();
+    result.isWeight = isFloat(result.type.dtype);
     if (tensor.data_location() == proto::TensorProto::EXTERNAL)
         locateElements(tensor, folder, result);
     else
@@ -228,11 +232,13 @@ void readPorts(const proto::GraphProto& graph, ModelFile& file) {
                                     "and booleans are supported",
                                     input.name(),
                                     dataType == 0 ? "no tensor" : dataTypeName(dataType)));
-        file.hasNarrowTypes |= isNarrow(*stored);
+        noteIfNarrow(*stored, file);
         file.inputs.push_back(readPort(input));
     }
-    for (const proto::ValueInfoProto& value : graph.value_info())
+    for (const proto::ValueInfoProto& value : graph.value_info()) {
         file.declared[value.name()] = readPort(value);
+        file.valueMetadata[value.name()] = readMetadata(value, valueMetadataField);
+    }
     for (const proto::ValueInfoProto& output : graph.output())
         file.declared[output.name()] = file.outputs.emplace_back(readPort(output));
 }
@@ -251,7 +257,7 @@ ModelFile parseModelFile(std::string_view bytes, const std::filesystem::path& fo
     if (model.opset_import_size() == 0)
         throw Error("the model does not say which opset it uses; it may be cut short");
 
-    ModelFile file;
+    ModelFile file{.isFromPyTorch = model.producer_name() == "pytorch"};
     for (const proto::OperatorSetIdProto& opset : model.opset_import())
         if (isDefaultDomain(opset.domain()))
             file.opset = opset.version();
@@ -261,8 +267,8 @@ ModelFile parseModelFile(std::string_view bytes, const std::filesystem::path& fo
     for (proto::TensorProto& initializer : *graph.mutable_initializer()) {
         StoredTensor& tensor =
             file.tensors.emplace_back(readTensor(initializer, initializer.name(), folder));
-        tensor.isWeight = isFloat(tensor.type.dtype);
-        file.hasNarrowTypes |= isNarrow(tensor.stored);
+        tensor.isInitializer = true;
+        noteIfNarrow(tensor.stored, file);
         // So that a large model is never in memory three times.
         std::string().swap(*initializer.mutable_raw_data());
     }
@@ -272,6 +278,9 @@ ModelFile parseModelFile(std::string_view bytes, const std::filesystem::path& fo
         else
             file.nodes.push_back(readNode(node, folder));
     }
+    graph.clear_initializer();
+    graph.clear_node();
+    file.metadata = readMetadata(graph, graphMetadataField);
     return file;
 }
 

@@ -43,7 +43,7 @@ double sourceCoordinate(const std::string& mode, double position, const AxisResi
     if (mode == "tf_half_pixel_for_nn")
         return centred + 0.5;
     if (mode == "align_corners")
-        return resize.to > 1 ? position * (resize.from - 1) / (length - 1) : 0;
+        return resize.to > 1 ? position * (resize.from - 1) / (resize.to - 1) : 0;
     if (mode == "asymmetric")
         return position / resize.scale;
     throw Unsupported{"coordinate_transformation_mode " + mode};

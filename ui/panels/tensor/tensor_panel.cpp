@@ -93,8 +93,7 @@ void TensorPanel::refresh(Changes changes) {
         tr("%1%2 = %3%4")
             .arg(facet == Facet::Value ? Wording::label(*walk(), node)
                                        : derivativeText(walk()->joint(), node),
-                 qs(formatElement(element, tensor.shape())),
-                 qs(formatExact(tensor.at(element), tensor.dtype())),
+                 qs(formatElement(element, tensor.shape())), qs(formatExact(tensor, element)),
                  (tensor.size() > 1 ? '\n' + Wording::spread(reading.statistics) : QString()) +
                      (m_kinks && m_kinks.at(element) != 0
                           ? tr("\nThis element is on a kink: its slope is a convention.")
@@ -189,7 +188,7 @@ void TensorPanel::copy() {
     }
     std::string text;
     for (Index at = 0; at < m_slice.size(); ++at) {
-        text += formatExact(m_slice.tensor.at(m_slice.offset + at), m_slice.tensor.dtype());
+        text += formatExact(m_slice.tensor, m_slice.offset + at);
         text += (at + 1) % m_slice.columns == 0 ? '\n' : '\t';
     }
     QGuiApplication::clipboard()->setText(qs(text));
