@@ -60,10 +60,12 @@ public:
                                               parameter, quotedList(holders), advice()));
         }
         if (!lost.empty())
-            notices.push_back(
-                fmt::format("These parameters get no gradient of their own, because the exporter "
-                            "combined them with other weights or found no use for them: {}. {}",
-                            quotedList(lost), advice()));
+            notices.push_back(fmt::format(
+                "The file lacks these parameters, so they get no gradient under their own names: "
+                "{}. Each is unused, tied to another parameter, or folded into another weight, "
+                "which changes that weight's gradient. Exporting with optimize=False prevents "
+                "folding.",
+                quotedList(lost)));
     }
 
 private:
