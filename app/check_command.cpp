@@ -14,20 +14,20 @@ ExitStatus checkCommand(const Options& options) {
     request.seed = file.cotangent();
     const std::string objective = file.problem(request)->joint.objective;
     const CheckReport report = checkDerivatives([&] { return file.program(); }, request);
-    constexpr std::string_view verdicts[] = {"ok", "note", "FAILED"};
     Json findings = Json::array();
     if (!options.json)
         fmt::print("Checking the derivatives of {}\n", objective);
-    for (const auto& [verdict, subject, text, path, place] : report.findings) {
-        const std::string_view word = verdicts[static_cast<int>(verdict)];
+    for (const auto& [verdict, kind, subject, text, path, place] : report.findings) {
+        const std::string_view word = toString(verdict);
         findings.push_back({{"verdict", word},
+                            {"kind", toString(kind)},
                             {"subject", subject},
                             {"text", text},
                             {"node", path},
                             {"file", fileOf(place, options.file)},
                             {"line", place.line}});
         if (!options.json)
-            fmt::print("  {:<6}  {}{}: {}\n", word,
+            fmt::print("  {:<7}  {}{}: {}\n", word,
                        place ? positionOf(place, options.file) + ": " : "", subject, text);
     }
     if (options.json)

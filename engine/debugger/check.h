@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/debugger/finding.h"
 #include "engine/transforms/joint_graph.h"
 
 #include <functional>
@@ -7,34 +8,26 @@
 namespace tapewalk {
 
 struct CheckReport {
-    struct Finding {
-        enum class Verdict : std::uint8_t { Passed, Noted, Failed };
-
-        Verdict verdict = Verdict::Passed;
-        /// What was checked: "finite differences", "vjp rule of f", "claim for W".
-        std::string subject;
-        std::string text;
-        /// The node at fault, by its path, and its place. Either may be empty.
-        std::string path;
-        SourceSpan place;
-    };
-
-    /// Failures come first, and the first of them is the earliest fault.
+    /// Failures come first, then warnings, notes and what passed. Among the failures, a cause comes
+    /// before its effects.
     std::vector<Finding> findings;
 
+    /// Whether nothing failed. A warning is no failure.
     bool passed() const;
 };
 
-/// Checks a program's derivatives at today's values, in f64 whatever its precision.
+/// Checks a program's derivatives at the current values, in f64 whatever its precision.
 ///
-/// - Each call of a custom function: its rules against finite differences of its body and against
-///   each other, and its vmap rule against a loop.
-/// - The gradient against finite differences, by element or, if there are many, along random
-///   directions; and ⟨w, Jv⟩ against ⟨Jᵀw, v⟩. A mismatch is traced to a node.
-/// - That the results are finite, and that claimed gradients are right. Kinks are noted.
+/// - The rules of custom functions, call by call.
+/// - That the results and the inner derivatives are finite.
+/// - The gradient against finite differences. Where they cannot decide, each op's rule on its own.
+/// - Forward mode against reverse mode, and claimed gradients against the true ones.
 ///
-/// `read` is called several times, and must give the same program. Of `request`, the output, the
-/// inner passes and a reverse pass's seed count. Throws Error if the program cannot be run.
+/// Kinks, values that are held still and branches are noted.
+///
+/// `read` is called twice, and must give the same program. Of `request`, the output, the inner
+/// passes and a reverse pass's seed count. Throws Error if the program cannot be run, or if
+/// checking it would not fit in memory.
 CheckReport checkDerivatives(const std::function<Program()>& read, DerivativeRequest request = {},
                              const std::stop_token& stop = {});
 

@@ -28,6 +28,18 @@ bool hasFault(double value, Fault fault) {
     return fault == Fault::Nan ? std::isnan(value) : std::isinf(value);
 }
 
+bool broadcastsTo(const Shape& from, const Shape& to) {
+    return from.size() <= to.size() &&
+           std::equal(from.rbegin(), from.rend(), to.rbegin(),
+                      [](Index a, Index b) { return a == b || a == 1; });
+}
+
+/// The element of an operand that goes into one element of a result of `shape`.
+Tensor elementOf(const Tensor& operand, Index element, const Shape& shape) {
+    return Tensor::scalar(operand.at(broadcastPosition(element, shape, operand.shape())),
+                          operand.dtype());
+}
+
 struct Site {
     NodeId node;
     Index element = 0;
@@ -117,7 +129,7 @@ private:
         if (node.op->elementwise)
             for (std::size_t i = 0; i < operands.size(); ++i) {
                 offsets[i] = broadcastPosition(site.element, node.type.shape, operands[i].shape());
-                operands[i] = Tensor::scalar(operands[i].at(offsets[i]), operands[i].dtype());
+                operands[i] = elementOf(operands[i], site.element, node.type.shape);
             }
         // Here a site's node is a position among the operands.
         std::vector<Site> suspects;
@@ -200,9 +212,28 @@ private:
                                    numbers.empty() ? made.op->name : numbers, value);
         // The user wrote the source of a rule, and not its ops.
         const NodeId written = primal && made.origin.source ? made.origin.source : origin.node;
-        origin.remedy =
-            m_graph[written].op->remedy.empty() ? made.op->remedy : m_graph[written].op->remedy;
+        origin.remedy = remedyFor(m_graph[written], site);
         return origin;
+    }
+
+    /// `site` is in the node itself, or in its rule.
+    std::string_view remedyFor(const ComputeNode& node, Site site) {
+        if (!node.op->remedy)
+            return {};
+        std::vector<Tensor> operands = m_values.fetch(node.inputs, m_stop);
+        // What an inner pass did not need of the forward pass is never run.
+        if (!std::ranges::all_of(operands, [](const Tensor& operand) { return bool(operand); }))
+            return {};
+        if (node.op->elementwise) {
+            const Shape& shape = m_graph[site.node].type.shape;
+            for (Tensor& operand : operands) {
+                if (!broadcastsTo(operand.shape(), shape))
+                    return {};
+                operand = elementOf(operand, site.element, shape);
+            }
+        }
+        return node.op->remedy(
+            {operands, node.attributes, fetch(site.node).at(site.element), node.id != site.node});
     }
 
     ValueCache& m_values;
@@ -228,6 +259,15 @@ std::vector<NonFiniteOrigin> findNonFiniteOrigins(ValueCache& values, const std:
     FaultTracer tracer(values, stop);
     for (const Symptom& symptom : symptomsIn(values))
         tracer.trace(symptom);
+    return tracer.take();
+}
+
+std::vector<NonFiniteOrigin> findNonFiniteOrigins(ValueCache& values, NodeId holder,
+                                                  const std::string& name,
+                                                  const std::stop_token& stop) {
+    FaultTracer tracer(values, stop);
+    const bool hasNan = statisticsOf(values.fetch({&holder, 1}, stop)[0]).nanCount > 0;
+    tracer.trace({holder, name, hasNan ? Fault::Nan : Fault::Infinity});
     return tracer.take();
 }
 

@@ -15,7 +15,7 @@ struct NonFiniteOrigin {
     std::string symptom;
     /// "It began in the backward step of root = sqrt(x), at [1]: 0 × inf = nan."
     std::string cause;
-    /// May be empty.
+    /// Empty unless the op knows this case.
     std::string remedy;
     SourceSpan place;
 
@@ -31,5 +31,9 @@ bool hasNonFiniteResult(const ValueCache& values);
 /// replayed.
 std::vector<NonFiniteOrigin> findNonFiniteOrigins(ValueCache& values,
                                                   const std::stop_token& stop = {});
+/// The same for one node that runs, which the symptoms call `name`.
+std::vector<NonFiniteOrigin> findNonFiniteOrigins(ValueCache& values, NodeId holder,
+                                                  const std::string& name,
+                                                  const std::stop_token& stop);
 
 } // namespace tapewalk

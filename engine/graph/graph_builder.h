@@ -64,6 +64,13 @@ public:
     /// A graph of just `value` and its ancestors, at a cost that does not grow with the builder.
     /// If it has no inputs, it can be an Initializer's recipe.
     Graph extract(Value value) const;
+    struct Excerpt {
+        Graph graph;
+        /// The nodes that the values became.
+        std::vector<NodeId> roots;
+    };
+    /// The same for several values.
+    Excerpt extract(std::span<const Value> values) const;
 
     struct Finished {
         Graph graph;

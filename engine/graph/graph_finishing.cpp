@@ -69,10 +69,15 @@ std::vector<NodeId> GraphBuilder::ancestors(std::span<const NodeId> roots,
 }
 
 Graph GraphBuilder::extract(Value value) const {
-    const NodeId root = resolve(value.id());
+    return extract({&value, 1}).graph;
+}
+
+GraphBuilder::Excerpt GraphBuilder::extract(std::span<const Value> values) const {
+    std::vector<NodeId> roots(values.size());
+    std::ranges::transform(values, roots.begin(), [&](Value v) { return resolve(v.id()); });
     Graph graph{.scopes = std::vector<Scope>(1)};
     std::unordered_map<NodeId, NodeId> renumbered;
-    for (const NodeId id : ancestors({&root, 1})) {
+    for (const NodeId id : ancestors(roots)) {
         ComputeNode node = (*this)[id];
         if (node.op->role == Op::Role::Placeholder)
             throwEscaped(node);
@@ -86,7 +91,9 @@ Graph GraphBuilder::extract(Value value) const {
             graph.inputs.push_back({node.id, initializerOf(id)});
         graph.nodes.push_back(std::move(node));
     }
-    return graph;
+    for (NodeId& root : roots)
+        root = renumbered.at(root);
+    return {std::move(graph), std::move(roots)};
 }
 
 const Initializer& GraphBuilder::initializerOf(NodeId input) const {

@@ -98,6 +98,18 @@ struct Cost {
     Index (*flops)(const KernelRequest&) = nullptr;
 };
 
+/// A NaN or an infinity that began in an op, or in its derivative rule.
+struct Breakdown {
+    /// The op's own operands. For an elementwise op, only the elements in question.
+    std::span<const Tensor> operands;
+    const Attributes& attributes;
+    /// What came out.
+    double value = 0;
+    bool inRule = false;
+
+    double operator[](std::size_t operand) const { return operands[operand].at(0); }
+};
+
 /// All that Tapewalk knows of one operation.
 struct Op {
     /// The share of the result's tangent that comes from one operand's. It must be linear in
@@ -151,8 +163,12 @@ struct Op {
     NamedAttributes (*named)(const Attributes&) = nullptr;
     /// The attributes in words: "axis 1".
     std::string (*details)(const ComputeNode&) = nullptr;
-    /// What usually mends a NaN or an infinity that begins here or in this op's rule.
-    std::string_view remedy;
+    /// Why a NaN or an infinity began here, and what fixes it. Empty unless it is true of this
+    /// case.
+    std::string_view (*remedy)(const Breakdown&) = nullptr;
+    /// For a kernel that cancels inside, as log(1 + tiny) does: the size that its rounding error is
+    /// in proportion to, however small the result is.
+    Value (*roundingScale)(const Call&) = nullptr;
 
     /// Adds a node, after promotion. At least one operand must be a Value.
     Value apply(std::span<const Operand> operands, Attributes attributes = {}) const;

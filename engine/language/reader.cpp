@@ -5,6 +5,7 @@
 #include "engine/formats/model_text.h"
 #include "engine/graph/node_names.h"
 #include "engine/language/annotations.h"
+#include "engine/language/claims.h"
 #include "engine/language/editing/fingerprints.h"
 #include "engine/language/encoding.h"
 #include "engine/language/functions/documents.h"
@@ -48,8 +49,15 @@ public:
 
     void run() {
         m_interpreter->run();
-        if (const auto [name, value] = m_interpreter->lastComputed();
-            m_context.outputs.empty() && !value.is<language::None>())
+        if (!m_context.outputs.empty())
+            return;
+        const auto [name, value] = m_interpreter->lastComputed();
+        const Value last = value.is<Value>() ? value.as<Value>() : Value();
+        const Value forward =
+            m_context.claims.empty() ? last : language::outputBesideClaims(m_context, last);
+        if (forward.id() != last.id())
+            language::addOutputs(m_context, {}, forward);
+        else if (!value.is<language::None>())
             language::addOutputs(m_context, name, value);
     }
 
@@ -67,7 +75,8 @@ public:
         m_program.builder->setNodeLimit(SIZE_MAX);
         m_program.outputs = m_context.outputs;
         m_program.shown = m_context.recorder.shown();
-        m_program.claims = m_context.claims;
+        m_program.claims = language::claimsWithRounding(m_context, m_interpreter->text());
+        m_program.decisions = m_context.recorder.decisions();
         m_program.notices = m_context.notices;
         m_program.cannotRun = m_context.cannotRun;
         m_program.context = m_interpreter;

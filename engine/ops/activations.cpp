@@ -64,6 +64,7 @@ constinit const Op geluSlope = elementwise({
     .jvp = slopeJvp<geluCurvature>,
     .transpose = symmetricInLast,
     .cost = {.perElement = 20},
+    .roundingScale = [](const Call& call) { return call[1]; },
 });
 
 constinit const Op geluTanhSlope = elementwise({
@@ -134,6 +135,7 @@ constinit const Op gelu = elementwise({
         onFloats<8>([]<typename T>(T x) { return T(0.5) * x * (1 + std::erf(x * T(rootHalf))); }),
     .jvp = [](const Call& call, std::size_t, Value dx) { return geluSlope(call[0], dx); },
     .cost = {.perElement = 12},
+    .roundingScale = [](const Call& call) { return call[0]; },
 });
 
 constinit const Op geluTanh = elementwise({

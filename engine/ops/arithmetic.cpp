@@ -77,7 +77,11 @@ constinit const Op add = elementwise({
     .jvp = passThrough,
     .transpose = passThrough,
     .linearity = Op::Linearity::Jointly,
-    .remedy = "Infinities of opposite sign have no sum. Keep the terms finite.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (!at.inRule && std::isinf(at[0]) && std::isinf(at[1]) && std::isnan(at.value))
+            return "Infinities of opposite sign have no sum. Keep the terms finite.";
+        return {};
+    },
 });
 
 constinit const Op sub = elementwise({
@@ -90,7 +94,11 @@ constinit const Op sub = elementwise({
     .jvp = negateSecond,
     .transpose = negateSecond,
     .linearity = Op::Linearity::Jointly,
-    .remedy = "Infinity less infinity has no value. Keep the terms finite.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (!at.inRule && std::isinf(at[0]) && std::isinf(at[1]) && std::isnan(at.value))
+            return "Infinity minus infinity has no value. Keep the terms finite.";
+        return {};
+    },
 });
 
 constinit const Op neg = elementwise({
@@ -112,8 +120,12 @@ constinit const Op mul = elementwise({
     .commutative = true,
     .kernel = onNumbers([](auto a, auto b) { return wrapping(a) * wrapping(b); }),
     .transpose = [](const Call& call, std::size_t i, Value ct) { return scaled(ct, call[1 - i]); },
-    .remedy =
-        "Zero times infinity has no value. To mask infinite elements, use where, not a product.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (std::isnan(at.value) && (std::isinf(at[0]) || std::isinf(at[1])))
+            return "Zero times infinity has no value. Use where to replace the infinite elements "
+                   "before the product.";
+        return {};
+    },
 });
 
 constinit const Op div = elementwise({
@@ -127,7 +139,13 @@ constinit const Op div = elementwise({
               Value d) { return operand == 0 ? d / call[1] : d * -(call[0] / call[1] / call[1]); },
     .transpose = [](const Call& call, std::size_t operand,
                     Value ct) { return operand == 0 ? ct / call[1] : Value(); },
-    .remedy = "Keep the divisor away from zero, as in a / (b + 1e-8).",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (at[1] == 0)
+            return "Keep the divisor away from zero, as in a / (b + 1e-8).";
+        if (std::isinf(at[0]) && std::isinf(at[1]))
+            return "Infinity divided by infinity has no value. Keep both finite.";
+        return {};
+    },
 });
 
 constinit const Op pow = elementwise({
@@ -138,7 +156,17 @@ constinit const Op pow = elementwise({
     .kernel = powKernel,
     .jvp = powJvp,
     .cost = {.perElement = 8},
-    .remedy = "A fractional or negative power needs a positive base: use maximum(x, 1e-12).",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (at[0] < 0 && std::isnan(at.value) && at[1] != std::floor(at[1]))
+            return "A fractional power of a negative number is NaN. Keep the base positive, as in "
+                   "maximum(x, 1e-12).";
+        if (at[0] == 0 && at[1] < 0)
+            return "A negative power of 0 is infinite. Keep the base away from zero.";
+        if (at[0] == 0 && at[1] < 1 && at.inRule)
+            return "A power between 0 and 1 has an infinite slope at 0. Keep the base positive, as "
+                   "in maximum(x, 1e-12).";
+        return {};
+    },
 });
 
 constinit const Op floorDiv = elementwise({

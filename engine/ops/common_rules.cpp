@@ -1,5 +1,7 @@
 #include "engine/ops/common_rules.h"
 
+#include "engine/tensor/statistics.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -74,6 +76,10 @@ Value reapply(const Call& call, std::size_t operand, Value linear) {
 
 Value symmetricInLast(const Call& call, std::size_t operand, Value linear) {
     return operand + 1 == call.arity() ? call.with(operand, linear) : Value();
+}
+
+bool operandsAreFinite(const Breakdown& at) {
+    return std::ranges::all_of(at.operands, &Statistics::finite, statisticsOf);
 }
 
 Strided stridedOf(const KernelRequest::Operand& operand) {

@@ -35,6 +35,9 @@ Value reapply(const Call& call, std::size_t operand, Value linear);
 /// The transpose of an op that is a symmetric map of its last operand, and linear in no other.
 Value symmetricInLast(const Call& call, std::size_t operand, Value linear);
 
+/// For a remedy that speaks of overflow.
+bool operandsAreFinite(const Breakdown& at);
+
 /// Throws unless `indices` holds integers. The message opens with `what`.
 void requireIntegers(std::string_view what, Value indices);
 /// Throws unless each label is in [0, classes).

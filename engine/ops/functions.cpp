@@ -6,6 +6,13 @@
 #include <numbers>
 
 namespace tapewalk::ops {
+namespace {
+
+bool overflowsExp(const Breakdown& at) {
+    return at[0] > (at.operands[0].dtype() == DType::F32 ? 88.7 : 709.7);
+}
+
+} // namespace
 
 constinit const Op sqrt = elementwise({
     .name = "sqrt",
@@ -15,8 +22,15 @@ constinit const Op sqrt = elementwise({
     .kernel = onFloats<2>([](auto x) { return std::sqrt(x); }),
     .jvp = [](const Call& call, std::size_t, Value dx) { return dx / (2 * call.result()); },
     .cost = {.perElement = 4},
-    .remedy = "The root of a negative number is NaN, and its slope at 0 is infinite. Guard the "
-              "operand itself, as in sqrt(where(x > 0, x, 1)) or sqrt(x + 1e-12).",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (at[0] < 0)
+            return "The root of a negative number is NaN. Guard the operand itself, as in "
+                   "sqrt(where(x > 0, x, 1)).";
+        if (at[0] == 0)
+            return "The slope of the root at 0 is infinite. Keep the operand positive, as in "
+                   "sqrt(x + 1e-12).";
+        return {};
+    },
 });
 
 constinit const Op rsqrt = elementwise({
@@ -27,7 +41,11 @@ constinit const Op rsqrt = elementwise({
     .jvp = [](const Call& call, std::size_t,
               Value dx) { return dx * (-0.5 * pow(call.result(), 3.0)); },
     .cost = {.perElement = 5},
-    .remedy = "Keep the operand positive, as in rsqrt(x + 1e-12).",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (at[0] <= 0)
+            return "Keep the operand positive, as in rsqrt(maximum(x, 1e-12)).";
+        return {};
+    },
 });
 
 constinit const Op exp = elementwise({
@@ -38,8 +56,12 @@ constinit const Op exp = elementwise({
     .kernel = onFloats<6>([](auto x) { return std::exp(x); }),
     .jvp = [](const Call& call, std::size_t, Value dx) { return dx * call.result(); },
     .cost = {.perElement = 8},
-    .remedy = "exp overflows above about 88 in f32 and 709 in f64. Subtract the greatest element "
-              "first, or use softplus, softmax or logsumexp.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (overflowsExp(at))
+            return "exp overflows above about 88 in f32 and 709 in f64. Subtract the greatest "
+                   "element first, or use softplus, softmax or logsumexp.";
+        return {};
+    },
 });
 
 constinit const Op expm1 = elementwise({
@@ -49,7 +71,11 @@ constinit const Op expm1 = elementwise({
     .kernel = onFloats<8>([](auto x) { return std::expm1(x); }),
     .jvp = [](const Call& call, std::size_t, Value dx) { return dx * (call.result() + 1); },
     .cost = {.perElement = 8},
-    .remedy = "expm1 overflows above about 88 in f32 and 709 in f64.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (overflowsExp(at))
+            return "expm1 overflows above about 88 in f32 and 709 in f64.";
+        return {};
+    },
 });
 
 constinit const Op log = elementwise({
@@ -60,8 +86,12 @@ constinit const Op log = elementwise({
     .kernel = onFloats<6>([](auto x) { return std::log(x); }),
     .jvp = [](const Call& call, std::size_t, Value dx) { return dx / call[0]; },
     .cost = {.perElement = 8},
-    .remedy = "The logarithm needs a positive operand. Guard the operand itself, as in log(where(x "
-              "> 0, x, 1)), or use log_softmax.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (at[0] <= 0)
+            return "The logarithm needs a positive operand. Guard the operand itself, as in "
+                   "log(where(x > 0, x, 1)). For the logarithm of a softmax, use log_softmax.";
+        return {};
+    },
 });
 
 constinit const Op log1p = elementwise({
@@ -71,7 +101,11 @@ constinit const Op log1p = elementwise({
     .kernel = onFloats<8>([](auto x) { return std::log1p(x); }),
     .jvp = [](const Call& call, std::size_t, Value dx) { return dx / (1 + call[0]); },
     .cost = {.perElement = 8},
-    .remedy = "Keep the operand above −1.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (at[0] <= -1)
+            return "Keep the operand above −1.";
+        return {};
+    },
 });
 
 constinit const Op sin = elementwise({

@@ -95,7 +95,11 @@ constexpr Op normalizing(std::string_view name) {
             },
         .cost = {.perElement = 8},
         .named = namedNormalization,
-        .remedy = "Keep eps above zero, or equal elements are divided by zero.",
+        .remedy = [](const Breakdown& at) -> std::string_view {
+            if (at.attributes.real <= 0 && operandsAreFinite(at))
+                return "Keep eps above zero, or equal elements are divided by zero.";
+            return {};
+        },
     });
 }
 

@@ -155,7 +155,11 @@ constinit const Op matmul{
                      return saturatedProduct(request.result.size(),
                                              2 * request[0].type.shape.back());
                  }},
-    .remedy = "Scale the weights down, or normalise the activations.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (!at.inRule && operandsAreFinite(at))
+            return "The product overflows. Scale the weights down, or normalise the activations.";
+        return {};
+    },
 };
 
 Value outer(Value a, Value b) {

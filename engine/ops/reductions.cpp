@@ -64,7 +64,11 @@ constinit const Op averaging = alongRows({
     .kernel = sumKernel<true>,
     .transpose = [](const Call& call, std::size_t,
                     Value ct) { return spread(call, ct / lengthOf(call)); },
-    .remedy = "The mean of no elements has no value.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (at.operands[0].size() == 0)
+            return "The mean of no elements has no value.";
+        return {};
+    },
 });
 
 Value winnersOf(const Call& call) {
@@ -161,7 +165,11 @@ constinit const Op multiplying = alongRows({
         return product;
     }),
     .jvp = prodJvp,
-    .remedy = "A long product overflows easily. Add logarithms instead.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (!at.inRule && operandsAreFinite(at))
+            return "A long product overflows easily. Add logarithms instead.";
+        return {};
+    },
 });
 
 constinit const Op variance = alongRows({

@@ -1,6 +1,7 @@
 // Ops built on exp(x − max x), which cannot overflow.
 
 #include "engine/ops/row_rules.h"
+#include "engine/tensor/statistics.h"
 
 #include <fmt/format.h>
 
@@ -10,8 +11,30 @@
 namespace tapewalk::ops {
 namespace {
 
-constexpr std::string_view maskedRowRemedy = "A row that is all −inf, or holds +inf, has no "
-                                             "softmax. Leave one element of each row unmasked.";
+/// It is given only if the greatest element of some row is infinite.
+std::string_view maskedRowRemedy(const Breakdown& at) {
+    const Tensor& x = at.operands[0];
+    const Axes axes = axesOf(at.attributes);
+    Shape rows = x.shape();
+    for (const Index axis : axes)
+        rows[axis + std::ssize(rows)] = 1;
+    std::vector<double> tops(TensorType{x.dtype(), rows}.size(), -HUGE_VAL);
+    for (Index i = 0, size = x.size(); i < size; ++i) {
+        double& top = tops[broadcastPosition(i, x.shape(), rows)];
+        top = std::max(top, x.at(i));
+    }
+    if (std::ranges::count(tops, HUGE_VAL) > 0)
+        return "A row that holds +inf has no softmax. Keep its elements finite.";
+    if (std::ranges::count(tops, -HUGE_VAL) > 0)
+        return "A row that is all −inf has no softmax. Leave one element of each row unmasked, or "
+               "mask with a large negative number such as −1e9.";
+    return {};
+}
+
+/// The sum under the logarithm is near 1 when one element is far above the others.
+Value roundsAgainstOne(const Call& call) {
+    return call.result().builder().literal(1, call.result().dtype());
+}
 
 /// log Σ exp(x − top)
 template <typename T>
@@ -74,6 +97,7 @@ constinit const Op logSoftening = alongRows({
               Value dx) { return dx - sum(dx * exp(call.result()), sameAxesKept(call)); },
     .cost = {.perElement = 12},
     .remedy = maskedRowRemedy,
+    .roundingScale = roundsAgainstOne,
 });
 
 constinit const Op logSumExp = alongRows({
@@ -89,6 +113,7 @@ constinit const Op logSumExp = alongRows({
         },
     .cost = {.perElement = 11},
     .remedy = maskedRowRemedy,
+    .roundingScale = roundsAgainstOne,
 });
 
 /// The kernel of `Function`(io, row, logits, label, classes), over dense logits and their labels,
@@ -131,6 +156,9 @@ constinit const Op labelError{
         },
     .batch = batchStacked,
     .cost = {.perElement = 12},
+    // Only the element of the label has 1 taken from it.
+    .roundingScale =
+        [](const Call& call) { return cast(lessEqual(call.result(), 0.0), call.result().dtype()); },
 };
 
 Kernel crossEntropyKernel(const KernelRequest& request) {
@@ -169,7 +197,12 @@ constinit const Op labelLoss{
         },
     .batch = batchStacked,
     .cost = {.perElement = 11},
-    .remedy = "The logit of the true class must be finite, and no logit may be +inf.",
+    .remedy = [](const Breakdown& at) -> std::string_view {
+        if (!at.inRule && statisticsOf(at.operands[0]).infinityCount > 0)
+            return "The logit of the true class must be finite, and no logit may be +inf.";
+        return {};
+    },
+    .roundingScale = roundsAgainstOne,
 };
 
 } // namespace

@@ -22,7 +22,7 @@ struct BoundRules {
     Tree primals;
     Tree outputs;
 
-    const std::string& name() const { return definition->body.name; }
+    const std::string& name() const { return definition->name; }
 
     static Tree withZeros(const Tree& like, std::span<const Value> given) {
         std::vector<Value> leaves = like.leaves();
@@ -123,7 +123,7 @@ std::shared_ptr<CustomCall> callOf(const std::shared_ptr<const BoundRules>& boun
 } // namespace
 
 CustomFunction::CustomFunction(Function body)
-    : m_definition(std::make_shared<const Definition>(Definition{std::move(body)})) {}
+    : m_definition(std::make_shared<const Definition>(Definition{body.name, std::move(body)})) {}
 
 CustomFunction::CustomFunction(std::shared_ptr<const Definition> definition)
     : m_definition(std::move(definition)) {}
@@ -147,6 +147,12 @@ CustomFunction CustomFunction::withVmap(Vmap rule, SourceSpan place) const {
     extended.vmap = std::move(rule);
     extended.vmapPlace = place;
     return CustomFunction(std::make_shared<const Definition>(std::move(extended)));
+}
+
+CustomFunction CustomFunction::named(std::string name) const {
+    Definition renamed = *m_definition;
+    renamed.name = std::move(name);
+    return CustomFunction(std::make_shared<const Definition>(std::move(renamed)));
 }
 
 Function CustomFunction::function() const {

@@ -27,11 +27,15 @@ public:
     [[nodiscard]] CustomFunction withJvp(Jvp rule, SourceSpan place = {}) const;
     [[nodiscard]] CustomFunction withVmap(Vmap rule, SourceSpan place = {}) const;
 
+    /// Messages call it `name`, and not by its body's name.
+    [[nodiscard]] CustomFunction named(std::string name) const;
+
     Tree operator()(const Tree& argument) const;
     /// For grad, vmap and the other transforms.
     Function function() const;
 
     struct Definition {
+        std::string name;
         Function body;
         Vjp vjp;
         Jvp jvp;

@@ -81,7 +81,7 @@ private:
         std::ranges::transform(outputValues(), std::back_inserter(ids), &Value::id);
         std::ranges::transform(m_program.shown, std::back_inserter(ids), &Value::id);
         for (const Program::Claim& claim : m_program.claims)
-            ids.push_back(claim.gradient.id());
+            ids.insert(ids.end(), {claim.value.id(), claim.gradient.id()});
         return ids;
     }
 
@@ -237,6 +237,9 @@ private:
         for (const Value end : forward ? pass.outputs() : pass.inputs())
             if (const Value derivative = pass.derivativeOf(end.id()))
                 kept.push_back(derivative.id());
+        for (const Program::Claim& claim : m_program.claims)
+            if (const Value adjoint = forward ? Value() : pass.derivativeOf(claim.value.id()))
+                kept.push_back(adjoint.id());
         if (m_joint.seed)
             kept.push_back(m_joint.seed);
 
@@ -252,8 +255,9 @@ private:
         m_joint.direction = finished(m_joint.direction);
         for (const auto& [name, value] : m_program.outputs)
             m_joint.outputs.push_back({name, finished(value.id())});
-        for (const auto& [input, gradient, place] : m_program.claims)
-            m_joint.claims.push_back({finished(input.id()), finished(gradient.id()), place});
+        for (const auto& [value, gradient, place, rounding] : m_program.claims)
+            m_joint.claims.push_back(
+                {finished(value.id()), finished(gradient.id()), place, rounding});
         m_joint.graph = std::move(finished.graph);
         m_joint.names = NodeNames(m_joint.graph, m_joint.primal);
         m_joint.notices = std::move(m_program.notices);

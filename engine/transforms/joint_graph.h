@@ -37,9 +37,10 @@ struct JointGraph {
         NodeId node;
     };
     struct Claim {
-        NodeId input;
+        NodeId value;
         NodeId gradient;
         SourceSpan place;
+        Tensor rounding;
     };
 
     Graph graph;

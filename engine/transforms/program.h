@@ -13,9 +13,18 @@ struct Program {
     };
     /// A gradient that the file's author worked out by hand.
     struct Claim {
-        Value input;
+        /// An input, or a value that is computed from one.
+        Value value;
         Value gradient;
         SourceSpan place;
+        /// For numbers that were typed with few digits, how far each may be from the truth.
+        Tensor rounding;
+    };
+    /// A place where the current value of something that depends on an input left the graph.
+    struct Decision {
+        SourceSpan place;
+        /// Whether it chose a branch. Otherwise it became a plain number.
+        bool branch = false;
     };
 
     std::unique_ptr<GraphBuilder> builder = std::make_unique<GraphBuilder>();
@@ -24,6 +33,7 @@ struct Program {
     /// Values to draw even if no output needs them. They are never run.
     std::vector<Value> shown;
     std::vector<Claim> claims;
+    std::vector<Decision> decisions;
     /// What the user should be told: a size or a value that had to be assumed.
     std::vector<std::string> notices;
     /// Set if the graph can be drawn but not run; says why.

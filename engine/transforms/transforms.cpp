@@ -12,15 +12,6 @@
 namespace tapewalk {
 namespace {
 
-std::vector<std::string> leafNames(const Function& f, const Tree& argument) {
-    if (f.parameters.size() < 2 || f.parameters.size() != argument.children().size())
-        return argument.paths(f.parameters.empty() ? "x" : f.parameters[0]);
-    std::vector<std::string> names;
-    for (std::size_t i = 0; i < f.parameters.size(); ++i)
-        std::ranges::move(argument[i].paths(f.parameters[i]), std::back_inserter(names));
-    return names;
-}
-
 GraphBuilder& builderOf(const Tree& argument, const std::string& call) {
     const std::vector<Value> leaves = argument.leaves();
     if (leaves.empty() || !std::ranges::all_of(leaves, [](Value leaf) { return bool(leaf); }))
@@ -227,6 +218,15 @@ Tree mapped(const Function& f, const Tree& argument, const BatchAxes& inAxes,
 }
 
 } // namespace
+
+std::vector<std::string> leafNames(const Function& f, const Tree& argument) {
+    if (f.parameters.size() < 2 || f.parameters.size() != argument.children().size())
+        return argument.paths(f.parameters.empty() ? "x" : f.parameters[0]);
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < f.parameters.size(); ++i)
+        std::ranges::move(argument[i].paths(f.parameters[i]), std::back_inserter(names));
+    return names;
+}
 
 Function valueAndGrad(const Function& f) {
     return transformed("value_and_grad", f, [f](const Tree& argument, const std::string& call) {

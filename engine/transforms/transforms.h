@@ -21,6 +21,9 @@ struct Function {
     Tree operator()(const Tree& argument) const { return call(argument); }
 };
 
+/// What `f` calls each leaf of an argument: "x", "params.w".
+std::vector<std::string> leafNames(const Function& f, const Tree& argument);
+
 /// `f` must give one scalar. Its argument's leaves must be floats.
 Function grad(const Function& f);
 /// Gives the tuple (value, gradient).

@@ -1,4 +1,3 @@
-#include "engine/debugger/check.h"
 #include "engine/debugger/explanation.h"
 #include "engine/formats/files.h"
 #include "engine/language/reader.h"
@@ -15,7 +14,6 @@ using namespace tapewalk::testing;
 namespace {
 
 using Status = NodeState::Status;
-using Verdict = CheckReport::Finding::Verdict;
 
 std::shared_ptr<const Walk> walkOf(Program program,
                                    CheckpointingStrategy strategy = CheckpointingStrategy::None,
@@ -37,10 +35,6 @@ QStringList equationsAt(ValueCache& values, Cursor cursor) {
     for (const Equation& e : explainInFull(values, cursor, {MathStyle::Derivatives::Bar}).equations)
         lines << QString::fromStdString(e.symbols + " | " + e.numbers + " | " + e.result);
     return lines;
-}
-
-CheckReport checkText(const QString& text) {
-    return checkDerivatives([&] { return readTape(text.toStdString()); });
 }
 
 } // namespace
@@ -153,76 +147,6 @@ private Q_SLOTS:
             const NodeId node(random() % walk->graph().size());
             QVERIFY(small.fetch(node).identicalTo(whole.find(node)));
             QCOMPARE_LE(small.bytesHeld(), capacity);
-        }
-    }
-
-    void checkRaisesNoFalseAlarm_data() {
-        addCaseRows({"core", "ops", "transforms", "checkpointing"});
-    }
-    void checkRaisesNoFalseAlarm() {
-        QFETCH(QString, file);
-        const CheckReport report = checkDerivatives([&] { return programOf(file); });
-        QVERIFY2(report.passed(), report.findings[0].text.c_str());
-    }
-
-    void checkGivesItsVerdict_data() {
-        QTest::addColumn<QString>("text");
-        QTest::addColumn<QString>("fault");
-        QTest::newRow("a kink that cancels") << "x = input(0.0)\ny = relu(x) - relu(-x)" << "";
-        QTest::newRow("f32") << "precision('f32')\nw = input(randn([30, 30], seed=1))\ny = "
-                                "sum(relu(w @ w) * stop_gradient(w))"
-                             << "";
-        QTest::newRow("steep") << "x = input(0.0)\ny = sin(100000 * x)" << "";
-        QTest::newRow("a NaN") << "x = input(0.0)\ny = sqrt(x) * x" << "non-finite value";
-        QTest::newRow("a right claim")
-            << "W = input([1.0, 2.0])\ny = sum(W * W)\nclaim(W, 2 * W)\noutput(y)" << "";
-        QTest::newRow("a wrong claim")
-            << "W = input([1.0, 2.0])\ny = sum(W * W)\nclaim(W, W)\noutput(y)" << "claim for W";
-        QTest::newRow("a vmap rule") << "f = custom_function(sin).with_vmap(lambda x, axes: "
-                                        "(sin(x)[::-1], 0))\ny = f(input(1.0))"
-                                     << "vmap rule of sin";
-        QTest::newRow("a rule inside vmap and grad")
-            << "f = custom_function(sin).with_jvp(lambda x, d: d)\ny = vmap(grad(f))(input([1.0, "
-               "2.0]))"
-            << "jvp rule of sin";
-    }
-    void checkGivesItsVerdict() {
-        QFETCH(QString, text);
-        QFETCH(QString, fault);
-        const CheckReport report = checkText(text);
-        QCOMPARE(report.passed() ? "" : QString::fromStdString(report.findings[0].subject), fault);
-    }
-
-    void aPlantedRuleIsNamed() {
-        const std::pair<const char*, const char*> functions[] = {
-            {"sin(t)", "cos(t)"},
-            {"t * tanh(t)", "tanh(t) + t * (1 - tanh(t) ** 2)"},
-            {"softplus(t)", "sigmoid(t)"}};
-        for (unsigned seed = 0; seed < 30; ++seed) {
-            std::mt19937 random(seed);
-            const unsigned planted = random() % 5;
-            QString text =
-                QString("h0 = input(randn([%1], seed=%2))\n").arg(1 + random() % 9).arg(seed);
-            for (unsigned i = 0; i < 5; ++i) {
-                const auto [body, slope] = functions[random() % 3];
-                text += QString("def f%1(t):\n  return %2\ng%1 = custom_function(f%1).")
-                            .arg(i)
-                            .arg(body);
-                text += QString(random() % 2 == 0 ? "with_vjp(lambda t, y, d: %1d * (%2))\n"
-                                                  : "with_jvp(lambda t, d: %1d * (%2))\n")
-                            .arg(i == planted ? "FAULT * " : "", slope);
-                text += QString("h%1 = %2(h%3) + 0.5 * relu(h%4)\n")
-                            .arg(i + 1)
-                            .arg(QString(random() % 2 == 0 ? "g%1" : "vmap(g%1)").arg(i))
-                            .arg(i)
-                            .arg(random() % (i + 1));
-            }
-            QVERIFY2(checkText(QString(text).replace("FAULT", "1")).passed(), qPrintable(text));
-            const CheckReport::Finding first =
-                checkText(text.replace("FAULT", "1.01")).findings.at(0);
-            QVERIFY2(first.verdict == Verdict::Failed &&
-                         first.subject.ends_with("rule of f" + std::to_string(planted)),
-                     qPrintable(text));
         }
     }
 };

@@ -251,7 +251,7 @@ private Q_SLOTS:
             {"f = custom_function(sin).with_vjp(lambda x, y, c: c * z)\ny = f(s)", "2:55", "'z'"},
             {"y = array([[1, 2], [3]])", "2:5", "rows"},
             {"precision('f32')", "2:1", "before"},
-            {"claim(v, m)", "2:1", "shape"},
+            {"claim(v > 0, m)", "2:1", "floats"},
             {"y = load('/w.npy')", "2:5", "folder"},
             {"#: tapewalk 2\n$", "2:1", "newer"}};
         for (const auto& [text, place, advice] : rows)

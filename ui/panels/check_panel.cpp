@@ -10,6 +10,8 @@
 #include <QTextBrowser>
 #include <QVBoxLayout>
 
+#include <algorithm>
+
 namespace tapewalk::ui {
 
 CheckPanel::CheckPanel(Workbench& workbench)
@@ -21,7 +23,7 @@ CheckPanel::CheckPanel(Workbench& workbench)
     column->addWidget(m_page, 1);
     column->addWidget(captionLabel(
         tr("Compares the derivatives with finite differences, forward mode with reverse "
-           "mode, and your own rules and claims with both.")));
+           "mode, and your own rules and claims with the true derivatives.")));
     setFocusProxy(m_button);
     connect(m_button, &QPushButton::clicked, this, [this] {
         if (!m_worker.busy())
@@ -57,7 +59,11 @@ void CheckPanel::check() {
         },
         [this](CheckReport report) {
             m_report = std::move(report);
-            m_verdict->setText(m_report.passed() ? tr("Passed") : tr("Failed"));
+            const bool warned = std::ranges::count(m_report.findings, Finding::Verdict::Warning,
+                                                   &Finding::verdict) > 0;
+            m_verdict->setText(!m_report.passed() ? tr("Failed")
+                               : warned           ? tr("Passed, with warnings")
+                                                  : tr("Passed"));
             present();
         },
         [this](const Error& error) {
@@ -67,11 +73,13 @@ void CheckPanel::check() {
 }
 
 void CheckPanel::present() {
-    const std::pair<QString, QColor> marks[] = {
-        {"✓", theme().success}, {"•", theme().warning}, {"✗", theme().error}};
+    const std::pair<QString, QColor> marks[] = {{"✓", theme().success},
+                                                {"•", palette().color(QPalette::Text)},
+                                                {"!", theme().warning},
+                                                {"✗", theme().error}};
     QString html = "<table cellspacing='0' cellpadding='4'>";
     for (std::size_t index = 0; index < m_report.findings.size(); ++index) {
-        const CheckReport::Finding& finding = m_report.findings[index];
+        const Finding& finding = m_report.findings[index];
         const auto& [mark, colour] = marks[static_cast<int>(finding.verdict)];
         html += "<tr><td><b>" + coloured(mark, colour) + "</b></td><td><b>" +
                 plainTip(qs(finding.subject)) + "</b><br>" + plainTip(qs(finding.text));
@@ -87,7 +95,7 @@ void CheckPanel::present() {
     m_page->setHtml(html + "</table>");
 }
 
-void CheckPanel::goTo(const CheckReport::Finding& finding) {
+void CheckPanel::goTo(const Finding& finding) {
     const NodeId node = finding.path.empty() ? NodeId() : walk()->names().find(finding.path);
     if (!node) {
         emit workbench().sourceRequested(finding.place);

@@ -23,7 +23,7 @@ protected:
 private:
     void check();
     void present();
-    void goTo(const CheckReport::Finding& finding);
+    void goTo(const Finding& finding);
 
     QPushButton* m_button;
     QLabel* m_verdict;

@@ -39,6 +39,9 @@ Object derivedFunction(Context& context, std::string_view transform, const Calla
 void refuseKeywords(const Invocation& invocation, std::string_view function);
 
 Object customFunction(Arguments& args);
+/// `value`, which is being assigned to `variable`. A custom function takes that name, unless its
+/// body is a function that the file has named.
+Object namedAfter(Interpreter& interpreter, const Object& value, const std::string& variable);
 /// with_vjp, with_jvp or with_vmap, by the name of the call.
 Object withRule(Arguments& args);
 

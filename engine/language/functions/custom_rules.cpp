@@ -58,6 +58,8 @@ Object callCustom(Interpreter& interpreter, const Collection& parts, const Invoc
     };
     const PackedCall call(interpreter, *part("body"), invocation.positional);
     CustomFunction function(call.function());
+    if (const auto name = parts.find("name"))
+        function = function.named(*name->text());
     if (const Callable* rule = part("vjp"))
         function = function.withVjp(
             derivativeRule<Tree, Tree, Tree>(interpreter, *rule, "the results of the vjp rule"),
@@ -84,7 +86,27 @@ Object customOf(Interpreter& interpreter, Collection* parts) {
                                                 .attributes = parts});
 }
 
+/// The custom function of `old` parts, with one part added or replaced.
+Object withPart(Interpreter& interpreter, const Collection& old, const std::string& name,
+                const Object& part) {
+    Heap& heap = interpreter.context().heap;
+    Collection* parts = heap.dict();
+    for (std::size_t i = 0; i < old.items.size(); ++i)
+        parts->put(old.keys->inOrder[i], old.items[i]);
+    parts->put(heap.text(name), part);
+    return customOf(interpreter, parts);
+}
+
 } // namespace
+
+Object namedAfter(Interpreter& interpreter, const Object& value, const std::string& variable) {
+    const Callable* function = value.callable();
+    const Collection* parts = function ? function->attributes : nullptr;
+    if (!parts || !parts->find("body") || parts->find("name") ||
+        (function->name != "lambda" && !function->source->builtin))
+        return value;
+    return withPart(interpreter, *parts, "name", interpreter.context().heap.text(variable));
+}
 
 Object customFunction(Arguments& args) {
     Collection* parts = args.context.heap.dict();
@@ -105,11 +127,7 @@ Object withRule(Arguments& args) {
         (rule.fallbacks.empty() || !rule.definition->parameters.back().gathers))
         fail("a {} rule takes {}, and this one takes {}", kind, expected,
              counted(rule.fallbacks.size(), "argument"));
-    Collection* parts = args.context.heap.dict();
-    for (std::size_t i = 0; i < old->items.size(); ++i)
-        parts->put(old->keys->inOrder[i], old->items[i]);
-    parts->put(args.context.heap.text(kind), &rule);
-    return customOf(args.interpreter, parts);
+    return withPart(args.interpreter, *old, kind, &rule);
 }
 
 } // namespace tapewalk::language

@@ -115,15 +115,11 @@ Object setPrecision(Arguments& args) {
 
 Object addClaim(Arguments& args) {
     refuseInsideTransform(args.context, "claim");
-    const Value input = args.tensor("x"), gradient = ops::toFloat(args.tensor("gradient"));
-    if (!input.node().isInput())
-        fail("claim: the first argument must be an input, since only inputs have gradients to "
-             "check");
-    if (gradient.shape() != input.shape())
-        fail("claim: the gradient has the shape {}, and must have its input's, {}",
-             toString(gradient.shape()), toString(input.shape()));
+    const Value value = args.tensor("x"), gradient = ops::toFloat(args.tensor("gradient"));
+    if (!isFloat(value.dtype()))
+        fail("claim: only floats have gradients, and this is {}", describe(value));
     args.context.steps.spend(8);
-    args.context.claims.push_back({input, gradient, args.context.recorder.place()});
+    args.context.claims.push_back({value, gradient, args.context.recorder.place()});
     return None{};
 }
 

@@ -160,7 +160,7 @@ bool isTrue(Context& context, const Object& object) {
     if (object.isNumber())
         return object.number() != 0;
     if (object.is<Value>())
-        return context.recorder.decide(object.as<Value>(), "a condition") != 0;
+        return context.recorder.decide(object.as<Value>(), "a condition", true) != 0;
     if (object.text())
         return !object.text()->empty();
     if (object.is<Module>())

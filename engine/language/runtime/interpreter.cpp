@@ -1,5 +1,6 @@
 #include "engine/language/runtime/interpreter.h"
 
+#include "engine/language/functions/callbacks.h"
 #include "engine/language/functions/documents.h"
 #include "engine/language/functions/spellings.h"
 #include "engine/language/runtime/operators.h"
@@ -170,7 +171,9 @@ void Interpreter::assign(const Statement& statement) {
                    "old one without the rule; write f = f.{0}(rule)",
                    m_syntax->spelling(decorator));
     const std::size_t nodesBefore = m_context.recorder.peek().size();
-    const Object value = evaluate(*statement.value);
+    Object value = evaluate(*statement.value);
+    if (value.callable() && statement.targets[0]->kind == Form::Name)
+        value = namedAfter(*this, value, m_syntax->spelling(*statement.targets[0]));
     for (const Expression* target : statement.targets)
         bind(*target, value, true);
     remember(statement.targets[0], value, nodesBefore);

@@ -13,6 +13,7 @@ public:
     /// Throws Error, with a place.
     void run();
     Context& context() { return m_context; }
+    std::string_view text() const { return m_text; }
     /// What stands in for the outputs if the file names none: a name and a tree, or None.
     std::pair<std::string, Object> lastComputed() const;
 

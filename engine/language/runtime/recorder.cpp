@@ -158,7 +158,7 @@ Tensor Recorder::today(Value value) {
     return m_evaluator(value);
 }
 
-double Recorder::decide(Value value, std::string_view use) {
+double Recorder::decide(Value value, std::string_view use, bool branch) {
     if (value.size() != 1)
         fail("{} needs one number, and found {}; to choose element by element, write "
              "where(condition, a, b)",
@@ -168,6 +168,8 @@ double Recorder::decide(Value value, std::string_view use) {
         fail("{} cannot depend on a tensor inside a transformed function; write "
              "where(condition, a, b)",
              use);
+    if (dependsOnInput(value) && m_decidedAt.emplace(m_place.line, m_place.column).second)
+        m_decisions.push_back({m_place, branch});
     return today(value).at(0);
 }
 

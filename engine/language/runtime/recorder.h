@@ -3,6 +3,9 @@
 #include "engine/execution/evaluate.h"
 #include "engine/graph/graph_builder.h"
 #include "engine/language/runtime/object.h"
+#include "engine/transforms/program.h"
+
+#include <set>
 
 namespace tapewalk::language {
 
@@ -53,8 +56,10 @@ public:
 
     /// The value under today's inputs.
     Tensor today(Value value);
-    /// The same for a scalar that decides what is read next. `use` is "a condition", for errors.
-    double decide(Value value, std::string_view use);
+    /// The same for a scalar that decides what is read next. `use` is "a size", for errors.
+    double decide(Value value, std::string_view use, bool branch = false);
+    /// Where decide() was given a value that depends on an input. Each place is listed once.
+    const std::vector<Program::Decision>& decisions() const { return m_decisions; }
     bool dependsOnInput(Value value);
     /// How to make the value of an input that begins as `value`.
     Initializer initializerFor(Value value);
@@ -100,6 +105,8 @@ private:
     std::vector<NodeFacts> m_facts;
     std::vector<std::pair<Value, std::string>> m_topNames;
     EagerEvaluator m_evaluator;
+    std::vector<Program::Decision> m_decisions;
+    std::set<std::pair<std::uint32_t, std::uint32_t>> m_decidedAt;
 };
 
 } // namespace tapewalk::language
