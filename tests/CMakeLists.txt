@@ -51,6 +51,7 @@ endif()
 add_library(softplus_example OBJECT examples/softplus.cpp)
 target_link_libraries(softplus_example PRIVATE Tapewalk::Engine)
 
+add_subdirectory(python)
 add_subdirectory(benchmarks)
 if(TAPEWALK_FUZZ)
     add_subdirectory(fuzz)

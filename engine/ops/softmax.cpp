@@ -197,6 +197,7 @@ constinit const Op labelLoss{
         },
     .batch = batchStacked,
     .cost = {.perElement = 11},
+    .named = [](const Attributes& a) { return NamedAttributes{{"axes", axesOf(a)}}; },
     .remedy = [](const Breakdown& at) -> std::string_view {
         if (!at.inRule && statisticsOf(at.operands[0]).infinityCount > 0)
             return "The logit of the true class must be finite, and no logit may be +inf.";

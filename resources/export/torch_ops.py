@@ -25,6 +25,17 @@ def transposed(f: Callable[..., torch.Tensor], shape: list[int], d: torch.Tensor
     return torch.func.vjp(f, torch.zeros(shape, dtype=d.dtype))[1](d)[0]
 
 
+def power(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
+    """With slope NaN in b at 0 to a negative power, where PyTorch's own has -inf."""
+    return a**b * torch.where((a == 0) & (b < 0), 1.0**b, 1)
+
+
+def clip(x: torch.Tensor, low: torch.Tensor, high: torch.Tensor) -> torch.Tensor:
+    """With a gradient for the bounds even where they are equal, which torch.clip drops."""
+    x = torch.where(x < low, low, x)
+    return torch.where(x > high, high, x)
+
+
 def prod(x: torch.Tensor, axis: tuple[int, ...], keepdims: bool = False) -> torch.Tensor:
     for each in axis:
         x = x.prod(each, keepdims)

@@ -175,8 +175,24 @@ private Q_SLOTS:
         QCOMPARE(csvCell("-1.5e-09"), "-1.5e-09");
         QCOMPARE(csvCell("-inf"), "'-inf");
         QCOMPARE(csvCell(" @sum(1,2)"), "\"' @sum(1,2)\"");
-        QCOMPARE(texWithoutUnicode(texText("θ 5% é 中")),
-                 "\\ensuremath{\\theta} 5\\% \\mbox{\\'{e}} \\unicodechar{4E2D}");
+        QCOMPARE(texWithoutUnicode(texText("θ 5% é")), "\\ensuremath{\\theta} 5\\% \\mbox{\\'{e}}");
+    }
+
+    void texKeepsLettersOfAnyAlphabet_data() {
+        QTest::addColumn<QString>("letters");
+        QTest::addColumn<QString>("tex");
+        QTest::newRow("double acute") << "ő" << "\\H{o}";
+        QTest::newRow("strokes") << "ŁØ" << "\\mbox{\\L}}\\ensuremath{\\mbox{\\O}";
+        QTest::newRow("no dot under an accent") << "í" << "\\'{\\i}";
+        for (const char* drawn : {"ά", "ą", "þ", "ệ", "Жук"})
+            QTest::newRow(drawn) << drawn << "}{%" + QString(drawn) + '\n';
+        QTest::newRow("in no font") << "\U0010FFFD" << "[U+10FFFD]";
+    }
+    void texKeepsLettersOfAnyAlphabet() {
+        QFETCH(QString, letters);
+        QFETCH(QString, tex);
+        const QString written = texWithoutUnicode(texText(letters));
+        QVERIFY2(written.contains(tex), qPrintable(written));
     }
 
     void refusesWhatItCannotWrite() {

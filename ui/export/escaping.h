@@ -9,9 +9,8 @@ namespace tapewalk::ui {
 /// For TeX's text mode. What lies beyond ASCII is left for texWithoutUnicode().
 QString texText(const QString& text);
 /// TeX in which each character beyond ASCII is a command that works in text and in formulas, with
-/// any engine. It needs texUnicodePreamble().
+/// any engine. It needs texOutlinePreamble().
 QString texWithoutUnicode(const QString& tex);
-QString texUnicodePreamble();
 
 /// One cell. Text that a spreadsheet would run as a formula gets an apostrophe before it.
 QString csvCell(const QString& text);

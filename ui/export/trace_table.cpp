@@ -2,6 +2,7 @@
 
 #include "ui/document/wording.h"
 #include "ui/export/escaping.h"
+#include "ui/export/tex_outline.h"
 #include "ui/theme/text.h"
 
 #include <QCoreApplication>
@@ -57,7 +58,7 @@ public:
         QTextStream out(&text);
         out << "\\documentclass{article}\n\\usepackage{amsmath,array,longtable}\n"
                "\\usepackage[margin=2cm]{geometry}\n"
-            << texUnicodePreamble()
+            << texOutlinePreamble()
             << "\\newcolumntype{L}[1]{>{\\raggedright\\arraybackslash}p{#1\\linewidth}}\n"
                "\\renewcommand\\arraystretch{"
             << (m_sheet == Sheet::Trace ? "1.3" : "1.9") << "}\n"

@@ -15,11 +15,11 @@ constexpr PythonForm pythonForms[] = {
     {"rand", "tensor(rand({shape}, seed={seed}), \"{dtype}\")"},
     {"randn", "tensor(randn({shape}, seed={seed}), \"{dtype}\")"},
     {"randint", "tensor({bound} * rand({shape}, seed={seed}), \"{dtype}\")"},
-    {"dropout", "xp.where(tensor(np.resize(rand([{period}], seed={seed}), {shape}) >= {p}, \"bool\"), $0 / (1 - {p}), 0)"},
+    {"dropout", "xp.where(tensor(np.resize(rand([{period}], seed={seed}), {shape}) >= {p}, \"bool\"), $0 / (1 - {p} or 1), 0)"},
 
     {"add", "#0 + #1"}, {"sub", "#0 - #1"}, {"mul", "#0 * #1"}, {"neg", "-$0"},
     {"div", "#0 / #1", "divide(#0, $1)"}, {"div/by a number", "#0 / #1"},
-    {"pow", "$0 ** $1", "power($0, $1)"}, {"pow/by a number", "#0 ** #1"},
+    {"pow", "power($*)"}, {"pow/by a number", "#0 ** #1"},
     {"pow/by zero", "xp.ones_like($0)"},
     {"floor_divide", "$0.detach() // $1.detach()", "$0 // $1"},
     {"remainder", "$0 % $1"},
@@ -34,7 +34,7 @@ constexpr PythonForm pythonForms[] = {
     {"floor", "torch.floor($0.detach())", "jnp.floor($0)"},
     {"where", "xp.where($*)"},
     {"maximum", "xp.maximum($*)"}, {"minimum", "xp.minimum($*)"},
-    {"clip", "torch.clip($*)", "clip($*)"},
+    {"clip", "clip($*)"},
     {"winners_share", "xp.where($0 < $1, 0, xp.where($0 == $1, $2 / 2, $2))"},
 
     {"sqrt", "xp.sqrt($0)"}, {"exp", "xp.exp($0)"}, {"expm1", "xp.expm1($0)"},
