@@ -4,13 +4,13 @@
 #include "engine/formats/files.h"
 #include "engine/formats/model_formats.h"
 #include "engine/formats/npy.h"
-#include "engine/language/plan_request.h"
 #include "engine/language/syntax/source_text.h"
 #include "engine/language/value_text.h"
 
 #include <fmt/format.h>
 
 #include <charconv>
+#include <utility>
 
 namespace tapewalk::app {
 namespace {
@@ -40,8 +40,15 @@ Tensor readInputValue(const std::string& name, const std::string& typed) {
     }
 }
 
-ReadOptions readOptionsOf(const Options& options) {
-    ReadOptions reading;
+Source::Options sourceOptionsOf(const Options& options) {
+    Source::Options reading{
+        .output = options.output, .direction = options.direction, .slots = options.slotCount};
+    if (!options.mode.empty())
+        reading.mode = options.mode == "forward" ? Mode::Forward : Mode::Reverse;
+    if (!options.strategy.empty())
+        reading.strategy = parseStrategy(options.strategy);
+    if (!options.budget.empty())
+        reading.budget = Budget::parse(options.budget);
     for (const std::string& typed : options.inputs) {
         const auto [name, value] = splitAssignment(typed, "--input NAME=VALUE or NAME=FILE.npy");
         reading.inputs[name] = readInputValue(name, value);
@@ -59,69 +66,29 @@ ReadOptions readOptionsOf(const Options& options) {
     return reading;
 }
 
-template <typename T>
-T settingOr(const std::optional<Stated<T>>& setting, const T& otherwise) {
-    return setting ? setting->value : otherwise;
-}
-
 } // namespace
 
 OpenedFile::OpenedFile(const Options& options)
-    : m_options(options), m_reading(readOptionsOf(options)) {
-    auto [program, text] = readProgramFile(pathFromUtf8(options.file), m_reading);
-    m_unused = std::move(program);
-    m_annotations = readAnnotations(text);
-    if (!options.cotangent.empty())
-        m_cotangent = readNpy(pathFromUtf8(options.cotangent));
-    // A direction, given alone, asks for the mode that takes it.
-    const Mode unstated =
-        options.direction.empty() ? settingOr(m_annotations.mode, Mode::Reverse) : Mode::Forward;
-    m_request.mode = options.mode.empty()        ? unstated
-                     : options.mode == "forward" ? Mode::Forward
-                                                 : Mode::Reverse;
-    m_request.output =
-        options.output.empty() ? settingOr(m_annotations.output, {}) : options.output;
-    m_request.direction =
-        options.direction.empty() ? settingOr(m_annotations.direction, {}) : options.direction;
-    if (m_request.mode == Mode::Reverse)
-        m_request.seed = m_cotangent;
-}
-
-Program OpenedFile::program() {
-    return m_unused ? *std::exchange(m_unused, std::nullopt)
-                    : readProgramFile(pathFromUtf8(m_options.file), m_reading).program;
+    : m_name(options.file),
+      m_source(Source::ofFile(pathFromUtf8(options.file), sourceOptionsOf(options))) {
+    if (options.cotangent.empty())
+        return;
+    m_cotangent = readNpy(pathFromUtf8(options.cotangent));
+    if (derivativeRequest().mode == Mode::Reverse)
+        m_source.options.seed = m_cotangent;
 }
 
 std::shared_ptr<const Problem> OpenedFile::problem(const DerivativeRequest& request) {
-    auto problem = std::make_shared<const Problem>(differentiate(program(), request));
-    const JointGraph& joint = problem->joint;
-    joint.requireOutputs();
+    auto problem = m_source.problem(request);
+    problem->joint.requireOutputs();
     if (std::exchange(m_reported, true))
         return problem;
-    Diagnostics diagnostics(m_options.file);
-    for (const std::string& notice : joint.notices)
+    Diagnostics diagnostics(m_name);
+    for (const std::string& notice : problem->joint.notices)
         diagnostics.print("note", Error(notice));
-    for (const auto& warnings : {m_annotations.problems, missingNodes(m_annotations, joint.names),
-                                 idlePins(m_annotations, joint, problem->workload)})
-        for (const Error& warning : warnings)
-            diagnostics.print("warning", warning);
+    for (const Error& warning : m_source.warnings(*problem))
+        diagnostics.print("warning", warning);
     return problem;
-}
-
-PlanRequest OpenedFile::planRequest(const Problem& problem) const {
-    PlanRequest request = planRequestFor(m_annotations, problem.joint, problem.workload);
-    if (!m_options.strategy.empty())
-        request.strategy = parseStrategy(m_options.strategy);
-    if (!m_options.budget.empty())
-        request.budget = Budget::parse(m_options.budget);
-    if (m_options.slotCount)
-        request.slots = m_options.slotCount;
-    // A budget or a number of slots, given alone, asks for the strategy that takes it.
-    if (m_options.strategy.empty() && !m_annotations.strategy &&
-        (m_options.slotCount || !m_options.budget.empty()))
-        request.strategy =
-            m_options.slotCount ? CheckpointingStrategy::Revolve : CheckpointingStrategy::Auto;
-    return request;
 }
 
 std::shared_ptr<const Walk> OpenedFile::walk() {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "app/options.h"
-#include "engine/debugger/walk.h"
-#include "engine/language/annotations.h"
-#include "engine/language/reader.h"
+#include "engine/session/source.h"
 
 namespace tapewalk::app {
 
@@ -12,25 +10,22 @@ class OpenedFile {
 public:
     explicit OpenedFile(const Options& options);
 
-    const Annotations& annotations() const { return m_annotations; }
-    const DerivativeRequest& derivativeRequest() const { return m_request; }
+    Annotations annotations() const { return readAnnotations(m_source.text); }
+    const Source& source() const { return m_source; }
+    DerivativeRequest derivativeRequest() const { return m_source.request(); }
     /// The tensor of --cotangent, if it was given.
     const Tensor& cotangent() const { return m_cotangent; }
 
-    /// A fresh reading each time, since differentiating uses one up.
-    Program program();
+    Program program() const { return m_source.read(); }
     /// The first call also reports on stderr what was assumed, and which `#:` lines had no effect.
     std::shared_ptr<const Problem> problem(const DerivativeRequest& request);
-    std::shared_ptr<const Problem> problem() { return problem(m_request); }
-    PlanRequest planRequest(const Problem& problem) const;
+    std::shared_ptr<const Problem> problem() { return problem(derivativeRequest()); }
+    PlanRequest planRequest(const Problem& problem) const { return m_source.planRequest(problem); }
     std::shared_ptr<const Walk> walk();
 
 private:
-    const Options& m_options;
-    ReadOptions m_reading;
-    std::optional<Program> m_unused;
-    Annotations m_annotations;
-    DerivativeRequest m_request;
+    std::string m_name;
+    Source m_source;
     Tensor m_cotangent;
     bool m_reported = false;
 };

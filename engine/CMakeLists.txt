@@ -28,6 +28,7 @@ tapewalk_engine_part(formats LIBRARIES $<TARGET_NAME_IF_EXISTS:onnx_proto>
 set_source_files_properties(formats/onnx/protobuf_reader.cpp PROPERTIES
                             SKIP_UNITY_BUILD_INCLUSION ON)
 tapewalk_engine_part(language LIBRARIES Boost::headers)
+tapewalk_engine_part(session)
 
 # The Python that exported scripts draw on is compiled in.
 foreach(name tensors torch_ops jax_ops)

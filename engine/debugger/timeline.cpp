@@ -164,12 +164,13 @@ struct Timeline::Tables {
 
 bool NodeState::resident() const {
     return status == Status::Pinned || status == Status::Live || status == Status::Stored ||
-           status == Status::Recomputed;
+           status == Status::Recomputed || status == Status::Hidden;
 }
 
 std::string_view describe(NodeState::Status status) {
-    constexpr std::string_view words[] = {"unused", "pinned",           "not run",    "live",
-                                          "stored", "to be recomputed", "recomputed", "freed"};
+    constexpr std::string_view words[] = {"unused",     "pinned", "not run",
+                                          "live",       "stored", "to be recomputed",
+                                          "recomputed", "freed",  "?"};
     return words[static_cast<int>(status)];
 }
 

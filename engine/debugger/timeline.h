@@ -46,6 +46,7 @@ struct NodeState {
         ToBeRecomputed, ///< Freed, and it will run again.
         Recomputed,     ///< Resident again.
         Freed,
+        Hidden, ///< One of the last five, in a Snapshot that must not say which.
     };
     enum class Derivative : std::uint8_t {
         NoDependency, ///< None will ever reach it.

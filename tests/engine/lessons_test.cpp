@@ -1,6 +1,6 @@
 #include "engine/debugger/check.h"
 #include "engine/language/plan_request.h"
-#include "engine/language/story.h"
+#include "engine/session/questions.h"
 #include "tests/engine/tape_results.h"
 #include "tests/engine/test_data.h"
 

@@ -34,7 +34,7 @@ std::vector<double> gradientsAtTheEnd(Debugger& debugger) {
     debugger.goToEnd();
     std::vector<double> gradients;
     for (const Input& input : debugger.walk()->graph().inputs) {
-        const Tensor gradient = debugger.read(input.node, Facet::Derivative).tensor;
+        const Tensor gradient = debugger.snapshot().read(input.node, Facet::Derivative).tensor;
         gradients.push_back(gradient ? gradient.at(0) : 0);
     }
     return gradients;
@@ -170,7 +170,7 @@ private Q_SLOTS:
         const QRectF box = rig.rectOf("x");
         rig.press(lineOf(box, 1));
         rig.moveTo(lineOf(box, 1) + QPointF(20, 0));
-        QCOMPARE(rig.debugger.read(rig.node("a"), Facet::Value).text, "7.5");
+        QCOMPARE(rig.debugger.snapshot().read(rig.node("a"), Facet::Value).text, "7.5");
         rig.moveTo(lineOf(box, 1) + QPointF(-28, 0));
         rig.release(lineOf(box, 1) + QPointF(-28, 0));
         QVERIFY(rig.document.text().find("x = input(1.3)   # the first\n") != std::string::npos);
@@ -189,7 +189,7 @@ private Q_SLOTS:
         QCOMPARE(rig.document.text(), commented);
         rig.doubleClick(lineOf(rig.rectOf("y"), 1));
         rig.type("-1e-3");
-        QCOMPARE(rig.debugger.read(rig.node("y"), Facet::Value).text, "-0.001");
+        QCOMPARE(rig.debugger.snapshot().read(rig.node("y"), Facet::Value).text, "-0.001");
         rig.doubleClick(lineOf(rig.rectOf("a"), 0));
         rig.type("product");
         QCOMPARE(rig.debugger.selection(), rig.node("product"));

@@ -216,7 +216,7 @@ private Q_SLOTS:
         Graphviz graphviz;
         const auto drawing =
             makeDrawing(walkOfText("output(sum(input([1.0, 2.0, 3.0])))"), {}, graphviz);
-        const Picture picture = graphPicture(drawing, momentAt(*drawing, nullptr, {3}));
+        const Picture picture = graphPicture(drawing, {Snapshot(drawing->walk, nullptr, {3})});
         QCOMPARE(textsOfSvg(toSvg(picture)).count("[3]"), 1);
     }
 
@@ -250,7 +250,7 @@ private Q_SLOTS:
         QVERIFY(!rig.open(productOfSum));
         QVERIFY(rig.canvas.placeholder().contains("Graphviz"));
         rig.debugger.stepOver();
-        QCOMPARE(rig.debugger.read(rig.node("q"), Facet::Value).text, "3");
+        QCOMPARE(rig.debugger.snapshot().read(rig.node("q"), Facet::Value).text, "3");
         rig.click({50, 50});
         QVERIFY(!rig.canvas.grab().isNull());
     }
@@ -261,7 +261,7 @@ private Q_SLOTS:
         values->fill();
         Graphviz graphviz;
         const auto drawing = makeDrawing(walk, {}, graphviz);
-        const Picture picture = graphPicture(drawing, momentAt(*drawing, values, {1}));
+        const Picture picture = graphPicture(drawing, {Snapshot(drawing->walk, values, {1})});
         QVERIFY(textsOfSvg(toSvg(picture)).contains("<b>&\"\\n"));
         QVERIFY(textsOfSvg(toSvg(picture)).contains("4"));
 

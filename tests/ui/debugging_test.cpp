@@ -35,7 +35,7 @@ namespace {
 /// "backward v2".
 QString whereIs(Window& window) {
     const char* kinds[] = {"start", "forward", "seed", "recompute", "backward"};
-    const Event& event = window.debugger().currentEvent();
+    const Event& event = window.debugger().snapshot().event();
     return QString(kinds[int(event.kind)]) +
            (event.node ? ' ' + QString::fromStdString(window.walk().names().label(event.node))
                        : "");
@@ -53,6 +53,7 @@ void answerPrompt(const QStringList& attempts) {
 double gradientOf(Window& window, const std::string& path) {
     window.debugger().goToEnd();
     return window.debugger()
+        .snapshot()
         .read(nodeAt(window.workbench(), path), Facet::Derivative)
         .statistics.mean;
 }
@@ -316,9 +317,10 @@ private Q_SLOTS:
         answerPrompt({"(x+y", "(x+y)*z"});
         window.trigger("New from Formula…");
         QCOMPARE(window.walk().graph().inputs.size(), 3U);
-        QCOMPARE(
-            gradientOf(window, "x"),
-            window.debugger().read(nodeAt(window.workbench(), "z"), Facet::Value).statistics.mean);
+        QCOMPARE(gradientOf(window, "x"), window.debugger()
+                                              .snapshot()
+                                              .read(nodeAt(window.workbench(), "z"), Facet::Value)
+                                              .statistics.mean);
         QVERIFY(window.isWindowModified());
     }
 };

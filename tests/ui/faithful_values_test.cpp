@@ -26,6 +26,7 @@ private Q_SLOTS:
             settle(window.workbench());
             window.debugger().goToEnd();
             return window.debugger()
+                .snapshot()
                 .read(nodeAt(window.workbench(), "y"), Facet::Value)
                 .statistics.mean;
         };

@@ -121,7 +121,7 @@ private Q_SLOTS:
                          0);
             if (const auto note = window.tutor().notes().find(window.step());
                 note != window.tutor().notes().end())
-                QVERIFY(window.story().contains(note->second));
+                QVERIFY(window.story().contains(QString::fromStdString(note->second)));
             if (window.atEnd())
                 break;
             if (!window.tutor().open()) {
@@ -136,8 +136,16 @@ private Q_SLOTS:
             const Tutor::Asked asked = *window.tutor().open();
             QVERIFY(window.story().contains(ui::qs(asked.question.text)));
             QVERIFY(asked.isAboutSet()
-                        ? window.debugger().hidden().states
-                        : !asked.answer.holder || window.debugger().hides(asked.answer.holder));
+                        ? !window.debugger().snapshot().plan()
+                        : !asked.answer.holder ||
+                              window.debugger()
+                                      .snapshot()
+                                      .read(asked.answer.subject,
+                                            asked.question.subject ==
+                                                    Annotations::Question::Subject::Value
+                                                ? Facet::Value
+                                                : Facet::Derivative)
+                                      .kind == Reading::Kind::Hidden);
             window.reply("77");
             QVERIFY2(window.story().startsWith("✗"), qPrintable(window.story()));
             QCOMPARE(window.step(), asked.answer.step);
@@ -146,7 +154,7 @@ private Q_SLOTS:
             QVERIFY2(window.story().startsWith("✓"), qPrintable(window.story()));
         }
         QVERIFY(due.empty());
-        QVERIFY(window.debugger().hidden().empty());
+        QVERIFY(!window.debugger().snapshot().hidesAnything());
         QVERIFY(!window.document().isModified());
     }
 
@@ -159,8 +167,9 @@ private Q_SLOTS:
         for (int i = 0; i < 4; ++i)
             window.press(Qt::Key_Right);
         QCOMPARE(window.step(), 1U);
-        QCOMPARE(window.debugger().read(nodeAt(window.workbench(), "f"), ui::Facet::Value).text,
-                 "?");
+        QCOMPARE(
+            window.debugger().snapshot().read(nodeAt(window.workbench(), "f"), Facet::Value).text,
+            "?");
         const QTextDocument& source = *window.document().textDocument();
         QVERIFY(!source.find("(−4, −4, 3)").block().isVisible() &&
                 source.find("output(f)").block().isVisible());
@@ -270,9 +279,11 @@ private Q_SLOTS:
         QVERIFY(window.begin(12));
         window.press(Qt::Key_End);
         const auto slope = [&] {
-            return window.debugger()
-                .read(nodeAt(window.workbench(), "slope"), ui::Facet::Value)
-                .text;
+            return QString::fromStdString(
+                window.debugger()
+                    .snapshot()
+                    .read(nodeAt(window.workbench(), "slope"), Facet::Value)
+                    .text);
         };
         QCOMPARE(slope(), "1");
         window.click("Switch On", window.findChild<QWidget*>("fault"));

@@ -200,7 +200,7 @@ private Q_SLOTS:
             QVERIFY(window.step() <= window.walk().timeline().lastStep());
             QTRY_VERIFY_WITH_TIMEOUT(canvas->isCurrent(), 60'000);
             QVERIFY2(isFresh(*canvas), qPrintable(QString("after %1 actions").arg(done)));
-            QCOMPARE(canvas->moment().cursor, window.debugger().cursor());
+            QCOMPARE(canvas->moment().snapshot.cursor(), window.debugger().cursor());
         }
         const Footprint last = footprintOf(window);
         qInfo("Live halfway and at the end: %zu and %zu KiB, %lld and %lld widgets",

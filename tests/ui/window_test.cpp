@@ -146,7 +146,7 @@ private Q_SLOTS:
         settle(window.workbench());
         QCOMPARE(window.banner("sourceFault"), "");
         QCOMPARE(window.debugger().currentNode(), nodeAt(window.workbench(), "v2"));
-        QCOMPARE(window.debugger().currentEvent().kind, Event::Kind::Backward);
+        QCOMPARE(window.debugger().snapshot().event().kind, Event::Kind::Backward);
 
         QVERIFY(!openText(window.workbench(), "y = )"));
         VERIFY_SAYS(window.banner("unread"), "open before");
@@ -267,6 +267,7 @@ private Q_SLOTS:
         window.trigger("Choose Seed…");
         window.press(Qt::Key_End);
         QCOMPARE(window.debugger()
+                     .snapshot()
                      .read(nodeAt(window.workbench(), "x"), Facet::Derivative)
                      .tensor.toDoubles(),
                  (std::vector{0.0, -12.0}));

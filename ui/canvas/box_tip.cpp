@@ -15,9 +15,9 @@ QString BoxTip::of(const Drawing& drawing, const Moment& moment, BoxId box) {
     QStringList lines;
     if ((*drawing.scene)[box].folded) {
         const Caption caption(joint, *drawing.outline, (*drawing.scene)[box]);
-        const FoldTotal total = drawing.totals.at(box, moment.cursor.step);
+        const FoldTotal total = drawing.totals.at(box, moment.snapshot.cursor().step);
         lines << tr("%1: %2. Double-click to open it.").arg(caption.name, caption.detail);
-        if (!moment.statesHidden)
+        if (moment.snapshot.plan())
             lines << tr("Holds %1. Recomputations so far: %2.")
                          .arg(qs(formatBytes(total.bytes)))
                          .arg(total.recomputes);
@@ -25,10 +25,9 @@ QString BoxTip::of(const Drawing& drawing, const Moment& moment, BoxId box) {
     }
     const TensorType& type = joint.graph[node].type;
     QStringList facts{qs(typeLabel(joint.graph[node])), qs(formatBytes(type.bytes()))};
-    if (!moment.statesHidden)
-        facts << qs(describe(drawing.walk->timeline().state(node, moment.cursor).status));
+    facts << Wording::status(moment.snapshot.state(node));
     const auto contents = [&](Facet facet) {
-        return Wording::contents(moment.read(node, facet), facet);
+        return Wording::contents(moment.snapshot.read(node, facet), facet);
     };
     lines << qs(definitionOf(joint, node)).left(longestLine) << facts.join(" · ")
           << tr("Value: %1").arg(contents(Facet::Value))

@@ -86,8 +86,9 @@ void GraphEditor::rehearse(Attempt attempt, std::function<void(const QString&)> 
 std::optional<double> GraphEditor::beginValue(NodeId input, Index element) {
     m_change.reset();
     QString reason = obstacle();
-    const Reading reading =
-        reason.isEmpty() ? m_workbench.debugger.read(input, Facet::Value, true) : Reading();
+    const Reading reading = reason.isEmpty()
+                                ? m_workbench.debugger.snapshot().read(input, Facet::Value, true)
+                                : Reading();
     if (reason.isEmpty() && (!reading.tensor || reading.tensor.size() == 0))
         reason = tr("This input has no value at hand to change.");
     if (!reason.isEmpty()) {

@@ -76,30 +76,33 @@ const Face& Faces::face(BoxId box) {
 
 bool Faces::hasRun(BoxId box) const {
     if (m_scene[box].folded)
-        return m_drawing.totals.at(box, m_moment.cursor.step).forwardSteps > 0;
+        return m_drawing.totals.at(box, m_moment.snapshot.cursor().step).forwardSteps > 0;
     const std::optional<std::size_t> first = m_walk.timeline().firstStep(m_scene[box].node);
-    return first && *first <= m_moment.cursor.step;
+    return first && *first <= m_moment.snapshot.cursor().step;
 }
 
 bool Faces::hasPassedBack(BoxId box) const {
     if (m_scene[box].folded) {
-        const std::uint32_t done = m_drawing.totals.at(box, m_moment.cursor.step).backwardSteps;
+        const std::uint32_t done =
+            m_drawing.totals.at(box, m_moment.snapshot.cursor().step).backwardSteps;
         return done > 0 && done == m_drawing.totals.atEnd(box).backwardSteps;
     }
     const Timeline& timeline = m_walk.timeline();
     for (const std::uint32_t step : std::views::reverse(timeline.stepsOf(m_scene[box].node)))
         if (timeline.events()[step].kind == Event::Kind::Backward)
-            return step <= m_moment.cursor.step;
+            return step <= m_moment.snapshot.cursor().step;
     return false;
 }
 
 Status Faces::statusOf(BoxId box) const {
-    Status status = m_walk.timeline().state(m_scene[box].node, m_moment.cursor).status;
+    Status status = m_moment.snapshot.state(m_scene[box].node).status;
     if (m_scene[box].folded && m_drawing.totals.atEnd(box).forwardSteps > 0) {
-        const FoldTotal now = m_drawing.totals.at(box, m_moment.cursor.step);
+        const FoldTotal now = m_drawing.totals.at(box, m_moment.snapshot.cursor().step);
         const FoldTotal last = m_drawing.totals.atEnd(box);
         if (now.forwardSteps < last.forwardSteps)
             status = now.forwardSteps == 0 ? Status::NotRun : Status::Live;
+        else if (!m_moment.snapshot.plan())
+            status = Status::Hidden;
         else if (now.bytes == 0)
             status = now.recomputes < last.recomputes ? Status::ToBeRecomputed : Status::Freed;
         else if (now.backwardSteps < last.backwardSteps)
@@ -107,15 +110,13 @@ Status Faces::statusOf(BoxId box) const {
         else
             status = Status::Live;
     }
-    const bool givesNothingAway =
-        status == Status::Unused || status == Status::Pinned || status == Status::NotRun;
-    return m_moment.statesHidden && !givesNothingAway ? Status::Live : status;
+    return status;
 }
 
 Look Faces::look(BoxId box) const {
     Look look = Look::of(statusOf(box), m_colours);
     if (m_moment.norms) {
-        const Reading reading = m_moment.read(m_scene[box].node, Facet::Derivative);
+        const Reading reading = m_moment.snapshot.read(m_scene[box].node, Facet::Derivative);
         const double share = m_moment.norms->shareOf(reading.statistics.norm);
         look.swatch.text = m_colours.text;
         look.swatch.fill = reading.kind != Reading::Kind::Known ? m_colours.canvas
@@ -130,7 +131,7 @@ Face::Row Faces::rowOf(const Reading& reading, const QColor& colour, double room
     if (reading.kind != Reading::Kind::Known) {
         // Of a tensor that has no numbers yet, the text is its shape, which the row has already.
         if (!reading.holder || m_walk.graph()[reading.holder].type.rank() == 0)
-            row.number = reading.text;
+            row.number = qs(reading.text);
         row.colour = reading.kind == Reading::Kind::Hidden ? m_colours.accent : m_colours.mutedText;
         return row;
     }
@@ -139,7 +140,7 @@ Face::Row Faces::rowOf(const Reading& reading, const QColor& colour, double room
         row.colour = m_colours.nan;
     if (scalar) {
         row.number = reading.tensor ? numberWithin(reading.tensor.at(0), m_lettering, room, 6)
-                                    : reading.text;
+                                    : qs(reading.text);
     } else if (reading.tensor) {
         makeRoomIn(m_heatMaps);
         const auto [map, fresh] = m_heatMaps.try_emplace(reading.holder);
@@ -151,27 +152,27 @@ Face::Row Faces::rowOf(const Reading& reading, const QColor& colour, double room
 }
 
 Face::Row Faces::rowOfHolder(NodeId holder, const QColor& colour, double room) {
-    return rowOf(m_moment.readHolder(holder), colour, room);
+    return rowOf(m_moment.snapshot.readHolder(holder), colour, room);
 }
 
 void Faces::fillRows(Face& face, BoxId box) {
     const NodeId node = m_scene[box].node;
     const QString& shape = caption(box).shape;
     const bool reverse = m_walk.joint().mode == Mode::Reverse;
-    const NodeState state = m_walk.timeline().state(node, m_moment.cursor);
+    const NodeState state = m_moment.snapshot.state(node);
     const auto roomBeside = [&](const QString& label) {
         return m_scene[box].rect.width() - 2 * Caption::inset - 4 -
                m_lettering.width(Lettering::Small, label);
     };
 
     const QString label = shape.isEmpty() ? tr("value") : shape;
-    const bool gone = !state.resident() && !m_moment.statesHidden;
-    const Reading value = m_moment.read(node, Facet::Value);
+    const bool gone = !state.resident();
+    const Reading value = m_moment.snapshot.read(node, Facet::Value);
     face.value = rowOf(value, gone ? m_colours.mutedText : m_colours.forward, roomBeside(label));
     face.value.label = label;
     face.value.labelIsShape = !shape.isEmpty();
 
-    const Reading derivative = m_moment.read(node, Facet::Derivative);
+    const Reading derivative = m_moment.snapshot.read(node, Facet::Derivative);
     const bool partial = state.derivative == NodeState::Derivative::Partial;
     QString word = partial ? tr("so far") : reverse ? tr("adjoint") : tr("tangent");
     const QColor ink = m_moment.norms ? m_colours.text : m_colours.backward;
@@ -189,9 +190,10 @@ void Faces::fillRows(Face& face, BoxId box) {
 }
 
 void Faces::addStateBadge(Face& face, BoxId box) const {
-    if (m_moment.statesHidden)
+    const Plan* plan = m_moment.snapshot.plan();
+    if (!plan)
         return;
-    const NodeState state = m_walk.timeline().state(m_scene[box].node, m_moment.cursor);
+    const NodeState state = m_moment.snapshot.state(m_scene[box].node);
     const QString again =
         state.recomputes > 0 ? QStringLiteral(" ↻%1").arg(state.recomputes) : QString();
     if (state.status == Status::Stored)
@@ -208,7 +210,7 @@ void Faces::addStateBadge(Face& face, BoxId box) const {
         face.topRight.push_back({tr("unused"), m_colours.mutedText});
 
     const TaskId task = m_walk.workload().placements[m_scene[box].node.index()].task;
-    const std::vector<std::int32_t>& segments = m_walk.plan().segments;
+    const std::vector<std::int32_t>& segments = plan->segments;
     if (task && task.index() < segments.size() && segments[task.index()] >= 0) {
         face.segment = m_colours.series(2 + segments[task.index()] % 3);
         face.bottom.push_back({tr("seg %1").arg(segments[task.index()] + 1), face.segment});
@@ -216,14 +218,14 @@ void Faces::addStateBadge(Face& face, BoxId box) const {
 }
 
 void Faces::addTotals(Face& face, BoxId box) const {
-    const FoldTotal now = m_drawing.totals.at(box, m_moment.cursor.step);
+    const FoldTotal now = m_drawing.totals.at(box, m_moment.snapshot.cursor().step);
     const FoldTotal last = m_drawing.totals.atEnd(box);
     face.forwardShare = now.forwardSteps / std::max<double>(1, last.forwardSteps);
     face.backwardShare = now.backwardSteps / std::max<double>(1, last.backwardSteps);
     if (const QString kind = kindOfGroup((*m_drawing.outline)[m_scene[box].folded]);
         !kind.isEmpty())
         face.topLeft.push_back({kind, m_colours.mutedText});
-    if (m_moment.statesHidden)
+    if (!m_moment.snapshot.plan())
         return;
     face.total = tr("holds %1").arg(qs(formatBytes(now.bytes)));
     if (last.recomputes > 0)

@@ -44,7 +44,8 @@ void GraphPainter::setHovered(BoxId box) {
 }
 
 BoxId GraphPainter::currentBox() const {
-    return m_scene.boxOf(m_drawing->walk->timeline().events()[m_moment.cursor.step].node);
+    return m_scene.boxOf(
+        m_drawing->walk->timeline().events()[m_moment.snapshot.cursor().step].node);
 }
 
 GraphPainter::Detail GraphPainter::detailFor(const QRectF& area, double zoom) const {

@@ -124,21 +124,12 @@ void GraphView::setGraph(const std::shared_ptr<const Drawing>& drawing) {
 
 Moment GraphView::momentFor(const Drawing& drawing, Moment previous, Changes changes) const {
     Moment moment = std::move(previous);
+    if (!moment.snapshot.isOf(*drawing.walk))
+        moment.snapshot = Snapshot(drawing.walk, nullptr);
     // Until a new walk is laid out, the old picture stays up, and the debugger cannot speak for it.
-    const auto current = [source = &debugger(), walk = drawing.walk.get()] {
-        return source->walk().get() == walk;
-    };
-    static const Reading unknown{.kind = Reading::Kind::Pending};
-    moment.read = [current, source = &debugger()](NodeId node, Facet facet) {
-        return current() ? source->read(node, facet) : unknown;
-    };
-    moment.readHolder = [current, source = &debugger()](NodeId holder) {
-        return current() ? source->readHolder(holder) : unknown;
-    };
-    moment.statesHidden = debugger().hidden().states;
-    if (!current())
+    if (debugger().walk() != drawing.walk)
         return moment;
-    moment.cursor = debugger().cursor();
+    moment.snapshot = snapshot();
     moment.selection = drawing.scene->boxOf(debugger().selection());
     if (changes & Change::Text)
         moment.markAnnotations(drawing, document().annotations());

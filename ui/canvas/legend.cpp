@@ -54,13 +54,14 @@ void Legend::addStates() {
     addState(Status::Pinned, tr("input"), tr("Inputs and constants stay in memory throughout."));
     addState(Status::NotRun, tr("not run"), tr("The forward pass has not come to it yet."));
     addState(Status::Live, tr("live"), tr("Its value is in memory, for now."));
-    if (moment.statesHidden)
+    const Plan* plan = moment.snapshot.plan();
+    if (!plan)
         return;
     if (walk.joint().mode == Mode::Reverse)
         addState(Status::Stored, tr("stored"),
                  tr("The tape keeps its value for the backward pass."));
     addState(Status::Freed, tr("freed"), tr("Its value has left memory, and is only shown."));
-    if (walk.plan().recomputeCount > 0) {
+    if (plan->recomputeCount > 0) {
         addState(Status::ToBeRecomputed, tr("to recompute"),
                  tr("Its value was dropped to save memory, and will be computed again."));
         addState(Status::Recomputed, tr("recomputed ↻"), tr("Its value has been computed again."));

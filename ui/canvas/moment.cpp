@@ -40,8 +40,7 @@ void Moment::measureNorms(const Drawing& drawing) {
     const std::vector<Box>& boxes = drawing.scene->boxes;
     std::vector<double> found;
     for (std::size_t box = 0; box < boxes.size(); box += (boxes.size() / samples) | 1) {
-        const NodeId holder = drawing.walk->joint().derivative[boxes[box].node.index()];
-        const double norm = holder ? readHolder(holder).statistics.norm : 0;
+        const double norm = snapshot.finalDerivative(boxes[box].node).value_or(Statistics()).norm;
         if (norm > 0 && std::isfinite(norm))
             found.push_back(norm);
     }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/language/annotations.h"
+#include "engine/session/snapshot.h"
 #include "ui/canvas/drawing.h"
-#include "ui/document/debugger.h"
 
 #include <map>
 #include <set>
@@ -24,12 +24,7 @@ struct NormScale {
 
 /// What is painted on a drawing: where the walk is, its numbers, and what the user has marked.
 struct Moment {
-    Cursor cursor;
-    /// As Debugger's functions of the same names.
-    std::function<Reading(NodeId, Facet)> read;
-    std::function<Reading(NodeId)> readHolder;
-    /// A lesson's question is about what is stored or recomputed.
-    bool statesHidden = false;
+    Snapshot snapshot;
 
     BoxId selection;
     /// For each box, whether it is lit; the rest are dimmed. Empty if nothing is.

@@ -18,8 +18,8 @@ constexpr double ruleMargin = 14;
 
 RuleView::RuleView(GraphPainter& graph)
     : m_graph(graph), m_joint(graph.drawing()->walk->joint()),
-      m_event(graph.drawing()->walk->timeline().events()[graph.moment().cursor.step]),
-      m_ops(graph.drawing()->walk->timeline().opsOf(graph.moment().cursor.step)) {
+      m_event(graph.drawing()->walk->timeline().events()[graph.moment().snapshot.cursor().step]),
+      m_ops(graph.drawing()->walk->timeline().opsOf(graph.moment().snapshot.cursor().step)) {
     if (m_event.step >= 0)
         m_flows = m_joint.steps[m_event.step].flows;
 }
@@ -84,13 +84,13 @@ void RuleView::paintOperands(const Ink& ink, std::size_t op, const QRectF& rect,
 
 void RuleView::paintOp(const Ink& ink, std::size_t op, const QRectF& rect) const {
     const ComputeNode& node = m_joint.graph[m_ops[op]];
-    const bool done = op <= m_graph.moment().cursor.op;
+    const bool done = op <= m_graph.moment().snapshot.cursor().op;
     const QColor colour =
         m_joint.primal[node.id.index()] ? ink.colours.forward : ink.colours.backward;
     Look look = Look::of(done ? NodeState::Status::Live : NodeState::Status::NotRun, ink.colours);
     if (done)
         look.swatch.border = colour;
-    if (op == m_graph.moment().cursor.op)
+    if (op == m_graph.moment().snapshot.cursor().op)
         ink.halo(rect);
     ink.plate(rect, look);
 
@@ -107,7 +107,7 @@ void RuleView::paintOp(const Ink& ink, std::size_t op, const QRectF& rect) const
 
 void RuleView::paint(QPainter& painter, double width) const {
     const Ink ink = m_graph.ink(painter);
-    const std::size_t current = m_graph.moment().cursor.op;
+    const std::size_t current = m_graph.moment().snapshot.cursor().op;
     painter.setRenderHint(QPainter::Antialiasing);
     painter.fillRect(QRectF(0, 0, width, height), ink.colours.tint(ink.colours.backward, 0.05));
     painter.fillRect(QRectF(0, 0, width, 1), ink.colours.border);

@@ -13,7 +13,9 @@ public:
     static constexpr double height = 150;
 
     /// Whether the cursor is inside a rule.
-    static bool isShown(const GraphPainter& graph) { return graph.moment().cursor.op >= 0; }
+    static bool isShown(const GraphPainter& graph) {
+        return graph.moment().snapshot.cursor().op >= 0;
+    }
 
     explicit RuleView(GraphPainter& graph);
 

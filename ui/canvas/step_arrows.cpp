@@ -12,7 +12,7 @@ constexpr std::size_t mostLabels = 6;
 
 QString arrowLabel(const Reading& reading) {
     if (reading.kind == Reading::Kind::Hidden)
-        return reading.text;
+        return qs(reading.text);
     const bool single = reading.tensor && reading.tensor.shape().empty();
     return single ? qs(formatNumber(reading.tensor.at(0), 4)) : QString();
 }
@@ -49,42 +49,38 @@ std::optional<StepArrow> arrowBetween(const Drawing& drawing, NodeId operand, No
 
 std::vector<StepArrow> arrowsOfStep(const Drawing& drawing, const Moment& moment) {
     const Walk& walk = *drawing.walk;
-    const Event& event = walk.timeline().events()[moment.cursor.step];
+    const Event& event = walk.timeline().events()[moment.snapshot.cursor().step];
     std::vector<StepArrow> arrows;
-    const auto add = [&](NodeId operand, std::size_t position, Event::Kind kind, NodeId carried) {
+    const auto add = [&](NodeId operand, std::size_t position, Event::Kind kind,
+                         const auto& carried) {
         if (arrows.size() == mostArrows)
             return;
         if (std::optional<StepArrow> arrow = arrowBetween(drawing, operand, event.node, position)) {
             arrow->operand = (*drawing.scene)[drawing.scene->boxOf(operand)].rect;
             arrow->kind = kind;
             arrow->reversed = event.kind == Event::Kind::Backward;
-            if (carried && arrows.size() < mostLabels) {
-                // A contribution would give away a derivative that a question hides.
-                const Reading sum =
-                    moment.read(arrow->reversed ? operand : event.node, Facet::Derivative);
-                const bool secret =
-                    kind == Event::Kind::Backward && sum.kind == Reading::Kind::Hidden;
-                arrow->label = arrowLabel(secret ? sum : moment.readHolder(carried));
-            }
+            if (arrows.size() < mostLabels)
+                arrow->label = arrowLabel(carried());
             arrows.push_back(std::move(*arrow));
         }
     };
 
-    const std::span<const Flow> flows = walk.timeline().flowsOf(moment.cursor.step);
+    const std::span<const Flow> flows = walk.timeline().flowsOf(moment.snapshot.cursor().step);
     // Inside a rule, its contributions are yet to be made.
-    const bool finished = moment.cursor.op < 0;
+    const bool finished = moment.snapshot.cursor().op < 0;
     std::set<std::size_t> flowing;
     for (const Flow& flow : flows.first(std::min(flows.size(), mostArrows))) {
         add(flow.operand, flow.position, Event::Kind::Backward,
-            finished ? flow.contribution : NodeId());
+            [&] { return finished ? moment.snapshot.readContribution(flow) : Reading(); });
         flowing.insert(flow.position);
     }
     if (event.kind == Event::Kind::Forward || event.kind == Event::Kind::Recompute) {
-        const Event::Kind kind = moment.statesHidden ? Event::Kind::Forward : event.kind;
+        const Event::Kind kind = moment.snapshot.plan() ? event.kind : Event::Kind::Forward;
         const std::vector<NodeId>& inputs = walk.graph()[event.node].inputs;
         for (std::size_t position = 0; position < inputs.size(); ++position)
             if (!flowing.contains(position))
-                add(inputs[position], position, kind, inputs[position]);
+                add(inputs[position], position, kind,
+                    [&] { return moment.snapshot.readHolder(inputs[position]); });
     }
     return arrows;
 }

@@ -32,6 +32,7 @@ protected:
     Document& document() const { return m_workbench.document; }
     Pipeline& pipeline() const { return m_workbench.pipeline; }
     Debugger& debugger() const { return m_workbench.debugger; }
+    const Snapshot& snapshot() const { return debugger().snapshot(); }
     /// As of the last refresh(). Null while there is no graph.
     const std::shared_ptr<const Walk>& walk() const { return m_walk; }
     bool isStale() const { return m_walk != debugger().walk(); }

@@ -1,8 +1,5 @@
 #include "ui/document/pipeline.h"
 
-#include "engine/language/plan_request.h"
-#include "engine/language/reader.h"
-#include "ui/document/shared_pass.h"
 #include "ui/theme/text.h"
 
 #include <utility>
@@ -15,48 +12,7 @@ constexpr int progressIntervalMs = 100;
 /// How long a new walk waits for its values before it is shown without them.
 constexpr int publishDelayMs = 60;
 
-bool sameProblem(const Pipeline::Source& a, const Pipeline::Source& b) {
-    const DerivativeRequest first = a.request();
-    const DerivativeRequest second = b.request();
-    return first.mode == second.mode && first.output == second.output &&
-           first.direction == second.direction && a.folder == b.folder &&
-           codeOf(a.text) == codeOf(b.text);
-}
-
-/// A seed that no longer fits the edited text is dropped from `source`.
-std::shared_ptr<const Problem> problemOf(Pipeline::Source& source, const std::stop_token& stop) {
-    Program program = source.read(stop);
-    try {
-        JointGraph joint = differentiate(std::move(program), source.request());
-        if (source.options.switches.contains(Annotations::Switch::SharedPass))
-            labelAsOnePass(joint.graph);
-        return std::make_shared<const Problem>(std::move(joint));
-    } catch (const Error&) {
-        if (!std::exchange(source.options.seed, {}))
-            throw;
-    }
-    return problemOf(source, stop);
-}
-
 } // namespace
-
-Program Pipeline::Source::read(const std::stop_token& stop) const {
-    return readTape(
-        text,
-        {.folder = folder, .inputs = inputs, .stop = stop, .faults = !options.switches.empty()});
-}
-
-DerivativeRequest Pipeline::Source::request() const {
-    if (options.mode)
-        return {*options.mode, options.output, options.direction, options.seed,
-                options.innerPasses};
-    const Annotations annotations = readAnnotations(text);
-    return {.mode = annotations.mode ? annotations.mode->value : Mode::Reverse,
-            .output = annotations.output ? annotations.output->value : "",
-            .direction = annotations.direction ? annotations.direction->value : "",
-            .seed = options.seed,
-            .innerPasses = options.innerPasses};
-}
 
 Pipeline::Pipeline(Document& document, QObject* parent) : QObject(parent), m_document(document) {
     connect(&document, &Document::opened, this, [this] {
@@ -68,7 +24,7 @@ Pipeline::Pipeline(Document& document, QObject* parent) : QObject(parent), m_doc
     });
     connect(&document, &Document::textChanged, this, [this] { build(); });
     connect(&document, &Document::fileChanged, this, [this] {
-        if (m_document.folder() != m_walkSource.folder)
+        if (m_document.folder() != m_build.source.folder)
             build();
     });
     m_publishTimer.setSingleShot(true);
@@ -88,10 +44,10 @@ Pipeline::Pipeline(Document& document, QObject* parent) : QObject(parent), m_doc
 Pipeline::~Pipeline() = default;
 
 bool Pipeline::isCurrent() const {
-    return m_walk && !m_mustRead && m_walkSource.text == m_document.text();
+    return m_build.walk && !m_mustRead && m_build.source.text == m_document.text();
 }
 
-void Pipeline::setOptions(Options options) {
+void Pipeline::setOptions(Source::Options options) {
     m_options = std::move(options);
     rebuild();
 }
@@ -107,9 +63,10 @@ void Pipeline::chooseMode(Mode mode) {
 
 void Pipeline::chooseSubject(const std::string& name, const Tensor& seed) {
     // The name may come from a list that was made for an earlier graph.
-    if (!m_walk || m_walk->joint().outputs.empty() || m_walk->graph().inputs.empty())
+    if (!m_build.walk || m_build.walk->joint().outputs.empty() ||
+        m_build.walk->graph().inputs.empty())
         return;
-    const JointGraph& joint = m_walk->joint();
+    const JointGraph& joint = m_build.walk->joint();
     const bool reverse = joint.mode == Mode::Reverse;
     const std::string& first =
         reverse ? joint.outputs.front().name : joint.names.label(joint.graph.inputs.front().node);
@@ -145,34 +102,6 @@ void Pipeline::cancel() {
         worker->cancel();
 }
 
-Pipeline::Built Pipeline::make(const Built& last, Source source, std::optional<PlanRequest> preview,
-                               const std::stop_token& stop) {
-    const Annotations annotations = readAnnotations(source.text);
-    const bool reuse = last.walk && sameProblem(last.source, source);
-    const auto problem = reuse ? last.walk->problem() : problemOf(source, stop);
-    // The first look-up of a path indexes them all, which the GUI thread should be spared.
-    missingNodes(annotations, problem->joint.names);
-    Built built{.request = preview ? *preview
-                                   : planRequestFor(annotations, problem->joint, problem->workload),
-                .source = std::move(source)};
-    if (reuse && built.request == last.request) {
-        built.walk = last.walk;
-        built.error = last.error;
-        return built;
-    }
-    try {
-        built.walk =
-            std::make_shared<Walk>(problem, makePlan(problem->workload, built.request, stop));
-    } catch (const Error& error) {
-        // The graph is still worth showing when no plan fits.
-        const std::uint32_t line = annotations.budget ? annotations.budget->line : 0;
-        built.error = error.at({line, 1, line + 1, 1});
-        built.walk = reuse ? last.walk
-                           : std::make_shared<Walk>(problem, makePlan(problem->workload, {}, stop));
-    }
-    return built;
-}
-
 void Pipeline::build(const std::optional<PlanRequest>& preview) {
     // What is waiting was made before the change, so it may be shown but settles nothing.
     const bool mustRead = m_mustRead;
@@ -180,14 +109,11 @@ void Pipeline::build(const std::optional<PlanRequest>& preview) {
     publish();
     m_mustRead = mustRead;
     m_options.seed = seed;
-    Built last;
-    if (!m_mustRead)
-        last = {
-            .walk = m_walk, .request = m_planRequest, .source = m_walkSource, .error = m_planError};
     m_builder.start(
-        [last, source = Source{m_document.text(), m_document.folder(), m_options}, preview,
+        [last = m_mustRead ? Build() : m_build,
+         source = Source{m_document.text(), m_document.folder(), m_options}, preview,
          tape = m_tape](const std::stop_token& stop) {
-            Built built = make(last, source, preview, stop);
+            Built built{buildWalk(source, last, preview, stop)};
             if (built.walk != last.walk && built.walk->joint().cannotRun.empty())
                 built.values =
                     std::make_shared<ValueCache>(built.walk, ValueCache::defaultCapacity, tape);
@@ -199,7 +125,7 @@ void Pipeline::build(const std::optional<PlanRequest>& preview) {
 
 void Pipeline::run(Built built) {
     const auto values = built.values;
-    if (built.walk != m_walk) {
+    if (built.walk != m_build.walk) {
         m_runner.cancel();
         m_fetcher.cancel();
     }
@@ -230,22 +156,19 @@ void Pipeline::publish() {
     if (!m_unpublished)
         return;
     Built built = *std::exchange(m_unpublished, {});
-    m_walkSource = std::move(built.source);
-    m_options.seed = m_walkSource.options.seed;
-    m_planRequest = std::move(built.request);
-    m_planError = built.error;
+    std::swap<Build>(m_build, built);
+    m_options.seed = m_build.source.options.seed;
     m_mustRead = false;
-    if (built.walk != m_walk) {
+    if (built.walk != m_build.walk) {
         m_wanted.clear();
         m_justFetched.clear();
-        m_cannotRun = qs(built.walk->joint().cannotRun);
-        m_walk.swap(built.walk);
+        m_cannotRun = qs(m_build.walk->joint().cannotRun);
         m_values.swap(built.values);
         emit walkChanged();
         discard(std::move(built.values));
         discard(std::move(built.walk));
     }
-    setError(m_planError);
+    setError(m_build.planError);
 }
 
 void Pipeline::fetch(NodeId node) {

@@ -7,14 +7,6 @@
 #include <algorithm>
 
 namespace tapewalk::ui {
-namespace {
-
-std::span<const std::uint32_t> comingReaders(const Walk& walk, NodeId node, Cursor cursor) {
-    const auto all = walk.timeline().readers(node);
-    return {std::ranges::upper_bound(all, cursor.step), all.end()};
-}
-
-} // namespace
 
 QString Wording::kind(Event::Kind kind) {
     switch (kind) {
@@ -70,6 +62,8 @@ QString Wording::statusTip(NodeState::Status status) {
         return tr("It was dropped, and has been computed again.");
     case Status::Freed:
         return tr("Nothing needs it any more, so its memory has been given back.");
+    case Status::Hidden:
+        return tr("Hidden until the question is answered.");
     case Status::Unused:
         break;
     }
@@ -98,11 +92,11 @@ QString Wording::absence(const Reading& reading, Facet facet) {
 QString Wording::contents(const Reading& reading, Facet facet) {
     constexpr Index listed = 12;
     if (reading.kind != Reading::Kind::Known)
-        return reading.text.startsWith('[') ? reading.text + ' ' + absence(reading, facet)
-                                            : absence(reading, facet);
+        return reading.text.starts_with('[') ? qs(reading.text) + ' ' + absence(reading, facet)
+                                             : absence(reading, facet);
     if (reading.tensor && reading.tensor.size() <= listed)
         return qs(formatTensor(reading.tensor, listed));
-    return reading.text + ' ' + spread(reading.statistics);
+    return qs(reading.text) + ' ' + spread(reading.statistics);
 }
 
 QString Wording::spread(const Statistics& all) {
@@ -116,8 +110,9 @@ QString Wording::spread(const Statistics& all) {
     return text;
 }
 
-QString Wording::readers(const Walk& walk, NodeId node, Cursor cursor, std::size_t most) {
-    const auto coming = comingReaders(walk, node, cursor);
+QString Wording::readers(const Snapshot& snapshot, NodeId node, std::size_t most) {
+    const Walk& walk = snapshot.walk();
+    const auto coming = snapshot.comingReaders(node);
     QStringList names;
     for (const std::uint32_t step : coming.first(std::min(most, coming.size()))) {
         const Event& event = walk.timeline().events()[step];
@@ -129,8 +124,9 @@ QString Wording::readers(const Walk& walk, NodeId node, Cursor cursor, std::size
                : list;
 }
 
-QString Wording::readersInBrief(const Walk& walk, NodeId node, Cursor cursor) {
-    const auto coming = comingReaders(walk, node, cursor);
+QString Wording::readersInBrief(const Snapshot& snapshot, NodeId node) {
+    const Walk& walk = snapshot.walk();
+    const auto coming = snapshot.comingReaders(node);
     if (coming.empty())
         return {};
     const Event& event = walk.timeline().events()[coming.front()];
@@ -141,12 +137,12 @@ QString Wording::readersInBrief(const Walk& walk, NodeId node, Cursor cursor) {
     return coming.size() == 1 ? first : first + " +" + QString::number(coming.size() - 1);
 }
 
-QString Wording::lackOfNumbers(const Workbench& workbench) {
-    if (!workbench.debugger.hidden().empty())
+QString Wording::lackOfNumbers(const Snapshot& snapshot) {
+    if (snapshot.hidesAnything())
         return tr("Hidden until the questions are answered, since it would give them away.");
-    if (!workbench.pipeline.values())
+    if (!snapshot.allValues())
         return tr("The graph has not been run.");
-    const bool empty = !workbench.pipeline.walk()->joint().seed;
+    const bool empty = !snapshot.walk().joint().seed;
     return empty ? tr("There is nothing to differentiate.") : QString();
 }
 

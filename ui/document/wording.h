@@ -2,7 +2,7 @@
 
 // What several panels say in the same words.
 
-#include "ui/document/workbench.h"
+#include "engine/session/snapshot.h"
 
 #include <QCoreApplication>
 
@@ -27,11 +27,11 @@ public:
     /// The number, small tensors in full, large ones by their range, or else absence().
     static QString contents(const Reading& reading, Facet facet);
     /// The steps from the cursor on that read a node's value: "backward v2, v5 and 3 more".
-    static QString readers(const Walk& walk, NodeId node, Cursor cursor, std::size_t most);
+    static QString readers(const Snapshot& snapshot, NodeId node, std::size_t most);
     /// The same for a narrow column: "←h +2".
-    static QString readersInBrief(const Walk& walk, NodeId node, Cursor cursor);
+    static QString readersInBrief(const Snapshot& snapshot, NodeId node);
     /// Why a panel that works with all of a run's numbers cannot. Empty if it can.
-    static QString lackOfNumbers(const Workbench& workbench);
+    static QString lackOfNumbers(const Snapshot& snapshot);
     /// "Line 3: …".
     static QString fault(const Error& error);
     /// A node's label; for a node of a rule, its op's name.

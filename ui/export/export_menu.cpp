@@ -31,14 +31,9 @@ Picture chartPicture(QWidget* widget) {
 }
 
 /// `source`, with all that `request` needs and the window may not have.
-ExportSource completed(ExportSource source, const ExportRequest& request,
-                       const Pipeline::Source& origin) {
+ExportSource completed(ExportSource source, const ExportRequest& request, const Source& origin) {
     if (request.isScript() && source.walk->joint().mode != Mode::Reverse) {
-        DerivativeRequest reverse = origin.request();
-        reverse.mode = Mode::Reverse;
-        reverse.seed = {};
-        const auto problem =
-            std::make_shared<const Problem>(differentiate(origin.read(source.stop), reverse));
+        const auto problem = origin.problem(origin.gradientRequest(), source.stop);
         source.walk = std::make_shared<const Walk>(problem, makePlan(problem->workload));
     } else if (!request.isScript() && source.values && source.values->progress() < 1) {
         source.values = std::make_shared<ValueCache>(source.walk);
@@ -183,12 +178,7 @@ private:
             return report(Error(tr("there is no picture of the graph yet").toStdString()));
         const auto drawing = m_canvas.drawing();
         Moment moment = m_canvas.moment();
-        // Only the debugger, which lives on this thread, knows what a question hides.
-        if (!m_workbench.debugger.hidden().empty())
-            return attempt([&] { done(use(graphPicture(drawing, moment, theme()))); });
-        const Moment detached = momentAt(*drawing, m_workbench.pipeline.values(), moment.cursor);
-        moment.read = detached.read;
-        moment.readHolder = detached.readHolder;
+        moment.snapshot = moment.snapshot.waiting();
         inBackground(
             [=, &colours = theme()](const std::stop_token&) {
                 return use(graphPicture(drawing, moment, colours));

@@ -1,5 +1,6 @@
 #include "ui/export/export_source.h"
 
+#include "engine/session/snapshot.h"
 #include "engine/tensor/number_text.h"
 #include "ui/theme/notation.h"
 #include "ui/theme/text.h"
@@ -16,8 +17,7 @@ std::shared_ptr<const Drawing> ExportSource::drawing() const {
 
 Explanation ExportSource::explain(std::size_t step) const {
     throwIfStopped(stop);
-    return values ? explainInFull(*values, {step}, mathStyle())
-                  : tapewalk::explain(*walk, {step}, nullptr, mathStyle());
+    return Snapshot(walk, values, {step}).explain(mathStyle());
 }
 
 QString ExportSource::valueText(NodeId node, Index mostListed) const {

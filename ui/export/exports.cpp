@@ -75,7 +75,7 @@ void writeExport(const ExportSource& source, const ExportRequest& request) {
     if (!isPicture(request))
         return writeBytes(request.path, documentFor(source, request));
     const auto drawing = source.drawing();
-    Moment moment = momentAt(*drawing, source.values, source.cursor);
+    Moment moment{Snapshot(source.walk, source.values, source.cursor)};
     moment.markAnnotations(*drawing, source.annotations);
     savePicture(graphPicture(drawing, std::move(moment)), request.path);
 }

@@ -119,24 +119,4 @@ Picture graphPicture(std::shared_ptr<const Drawing> drawing, Moment moment, cons
             }};
 }
 
-Moment momentAt(const Drawing& drawing, const std::shared_ptr<ValueCache>& values, Cursor cursor) {
-    const auto fetched = [values](const std::function<Reading()>& read) {
-        Reading reading = read();
-        if (reading.kind != Reading::Kind::Pending)
-            return reading;
-        values->fetch(reading.holder);
-        return read();
-    };
-    return {.cursor = cursor,
-            .read =
-                [=, walk = drawing.walk](NodeId node, Facet facet) {
-                    return fetched(
-                        [&] { return readAt(*walk, values.get(), cursor, node, facet); });
-                },
-            .readHolder =
-                [=, walk = drawing.walk](NodeId holder) {
-                    return fetched([&] { return readHolder(*walk, values.get(), holder); });
-                }};
-}
-
 } // namespace tapewalk::ui

@@ -27,8 +27,4 @@ void savePicture(const Picture& picture, const QString& path);
 Picture graphPicture(std::shared_ptr<const Drawing> drawing, Moment moment,
                      const Theme& colours = Theme::light());
 
-/// A moment whose numbers come from `values`, which must be filled, or null to show shapes alone.
-/// A tensor that the cache has dropped has no heat map.
-Moment momentAt(const Drawing& drawing, const std::shared_ptr<ValueCache>& values, Cursor cursor);
-
 } // namespace tapewalk::ui

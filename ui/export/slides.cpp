@@ -2,6 +2,7 @@
 
 #include "ui/canvas/legend.h"
 #include "ui/export/storyboard.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 
 #include <QBuffer>
@@ -56,7 +57,7 @@ class SlideDeck {
 public:
     explicit SlideDeck(const ExportSource& source)
         : m_source(source), m_story(source),
-          m_graph(m_story.drawing(), m_story.moment(0), m_colours) {
+          m_graph(m_story.drawing(), Moment{m_story.snapshot(0)}, m_colours) {
         // The graph keeps its place from page to page, so the words get what the longest need.
         for (std::size_t step = 0; step < m_story.pages().size(); ++step) {
             m_arithmeticRoom =
@@ -113,7 +114,7 @@ private:
     }
 
     QString arithmeticAt(std::size_t step, const QColor& colour) const {
-        const Explanation explanation = m_story.explanation(step);
+        const Explanation explanation = m_story.snapshot(step).explain(mathStyle());
         const auto aside = [this](const QString& text) {
             return "<small>" + coloured(text, m_colours.mutedText) + "</small>";
         };
@@ -164,7 +165,7 @@ private:
 
     /// All of the graph if it can then be read, and otherwise the part around the step.
     void paintGraph(QPainter& painter, std::size_t step, QRectF room) {
-        m_graph.setMoment(m_story.moment(step), true);
+        m_graph.setMoment(Moment{m_story.snapshot(step)}, true);
         painter.fillRect(room, m_colours.canvas);
         const Legend legend(m_graph, slideTextWidth);
         room.setBottom(room.bottom() - legend.height() - 4);

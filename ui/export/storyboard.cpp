@@ -64,17 +64,9 @@ Storyboard::Question Storyboard::aboutNodes(const Answer& answer) const {
     return question;
 }
 
-Moment Storyboard::moment(std::size_t step) const {
-    Moment moment = momentAt(*m_drawing, m_source.values, {step});
-    moment.statesHidden = step < m_statesShownFrom;
-    return moment;
-}
-
-Explanation Storyboard::explanation(std::size_t step) const {
-    Explanation explanation = m_source.explain(step);
-    if (step < m_statesShownFrom)
-        explanation.remark.clear();
-    return explanation;
+Snapshot Storyboard::snapshot(std::size_t step) const {
+    throwIfStopped(m_source.stop);
+    return {m_source.walk, m_source.values, {step}, {.states = step < m_statesShownFrom}};
 }
 
 QString Storyboard::position(std::size_t step) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/language/story.h"
+#include "engine/session/questions.h"
 #include "ui/canvas/moment.h"
 #include "ui/export/export_source.h"
 
@@ -30,9 +30,8 @@ public:
     const std::shared_ptr<const Drawing>& drawing() const { return m_drawing; }
     /// One for each step.
     const std::vector<Page>& pages() const { return m_pages; }
-    /// Neither gives away the answer to a later question about what is stored or recomputed.
-    Moment moment(std::size_t step) const;
-    Explanation explanation(std::size_t step) const;
+    /// It does not give away the answer to a later question about what is stored or recomputed.
+    Snapshot snapshot(std::size_t step) const;
     /// "Backward · step 9 of 14".
     QString position(std::size_t step) const;
 

@@ -9,6 +9,7 @@
 #include "ui/export/escaping.h"
 #include "ui/export/resource_text.h"
 #include "ui/export/storyboard.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 
 #include <QBuffer>
@@ -100,7 +101,7 @@ class PageData {
 public:
     explicit PageData(const ExportSource& source)
         : m_source(source), m_story(source), m_drawing(*m_story.drawing()),
-          m_scene(*m_drawing.scene), m_moment(m_story.moment(0)),
+          m_scene(*m_drawing.scene), m_moment(Moment{m_story.snapshot(0)}),
           m_faces(m_drawing, m_moment, Theme::light(), m_lettering), m_shown(m_scene.boxes.size()) {
     }
 
@@ -164,9 +165,9 @@ private:
         QJsonObject changed;
         for (std::size_t index = 0; index < m_shown.size(); ++index) {
             const Box& box = m_scene.boxes[index];
-            const NodeState now = m_source.walk->timeline().state(box.node, m_moment.cursor);
+            const NodeState now = m_moment.snapshot.state(box.node);
             const std::tuple state{now.status, now.derivative, now.recomputes, now.adjoint,
-                                   m_moment.statesHidden};
+                                   m_moment.snapshot.plan() != nullptr};
             Shown& shown = m_shown[index];
             if (!box.folded && !shown.face.isEmpty() && state == shown.state)
                 continue;
@@ -179,11 +180,11 @@ private:
     }
 
     QJsonObject jsonStep(std::size_t step) {
-        m_moment = m_story.moment(step);
+        m_moment = Moment{m_story.snapshot(step)};
         m_faces.forget(false);
         const Event& event = m_source.walk->timeline().events()[step];
         const BoxId box = m_scene.boxOf(event.node);
-        Explanation explanation = m_story.explanation(step);
+        Explanation explanation = m_story.snapshot(step).explain(mathStyle());
         QString remark = qs(explanation.remark);
         if (const std::size_t count = explanation.equations.size(); count > mostEquationsOnPage) {
             remark +=

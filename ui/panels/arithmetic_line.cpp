@@ -61,11 +61,8 @@ void ArithmeticLine::refresh(Changes) {
     update();
     if (!walk())
         return;
-    const Explanation explanation =
-        explain(*walk(), cursor, pipeline().values().get(), mathStyle(), debugger().element());
-    for (const NodeId node : explanation.missing)
-        pipeline().fetch(node);
-    m_kind = debugger().currentEvent().kind;
+    const Explanation explanation = snapshot().explain(mathStyle(), debugger().element());
+    m_kind = snapshot().event().kind;
     m_words->setHtml(wordsOf(explanation));
     showEquations(explanation);
     m_inside->setIcon(icon(cursor.op < 0 ? "step-into" : "step-out"));
@@ -113,35 +110,19 @@ void ArithmeticLine::showEquations(const Explanation& explanation) {
     m_equations->setHtml(equationsOf(explanation, false));
 }
 
-bool ArithmeticLine::touchesHidden() const {
-    const Hidden& hidden = debugger().hidden();
-    const NodeId node = debugger().currentNode();
-    if (!node)
-        return !hidden.values.empty();
-    if (m_kind == Event::Kind::Seed)
-        return hidden.derivatives.contains(node);
-    const bool derivatives =
-        m_kind == Event::Kind::Backward || walk()->joint().mode == Mode::Forward;
-    const auto isHidden = [&](NodeId each) {
-        return hidden.values.contains(each) || (derivatives && hidden.derivatives.contains(each));
-    };
-    return isHidden(node) || std::ranges::any_of(walk()->graph()[node].inputs, isHidden);
-}
-
 QString ArithmeticLine::wordsOf(const Explanation& explanation) const {
     QString html = "<b>" + plainTip(qs(explanation.headline)) + "</b>";
-    if (!explanation.remark.empty() && !debugger().hidden().states)
+    if (!explanation.remark.empty())
         html += "<br>" + richFormula(explanation.remark, theme().mutedText);
     return html;
 }
 
 QString ArithmeticLine::equationsOf(const Explanation& explanation, bool columns) const {
-    const bool masked = touchesHidden();
     const QString equals = coloured(QStringLiteral("=\u00a0\u00a0"), theme().faintText);
     QString html;
     for (const Equation& equation : explanation.equations) {
-        const QString numbers = masked ? QString() : qs(equation.numbers);
-        const QString result = masked ? QStringLiteral("?") : qs(equation.result);
+        const QString numbers = qs(equation.numbers);
+        const QString result = qs(equation.result);
         const QString note = equation.element.empty()
                                  ? qs(equation.shapes)
                                  : tr("at %1;  %2").arg(qs(equation.element), qs(equation.shapes));

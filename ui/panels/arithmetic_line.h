@@ -27,7 +27,6 @@ protected:
 
 private:
     void fitToFont();
-    bool touchesHidden() const;
     QString wordsOf(const Explanation& explanation) const;
     /// Lined up in columns, or else as lines that wrap.
     QString equationsOf(const Explanation& explanation, bool columns) const;

@@ -38,7 +38,7 @@ CheckPanel::CheckPanel(Workbench& workbench)
 }
 
 void CheckPanel::refresh(Changes changes) {
-    const QString lack = Wording::lackOfNumbers(workbench());
+    const QString lack = Wording::lackOfNumbers(snapshot());
     const bool possible = lack.isEmpty();
     if (changes & Change::Graph || possible != m_button->isEnabled()) {
         m_button->setEnabled(possible);

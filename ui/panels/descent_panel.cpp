@@ -1,6 +1,5 @@
 #include "ui/panels/descent_panel.h"
 
-#include "engine/language/edits.h"
 #include "ui/document/wording.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/plot.h"
@@ -11,42 +10,12 @@
 #include <QPushButton>
 #include <QVBoxLayout>
 
-#include <algorithm>
 #include <cmath>
 
 namespace tapewalk::ui {
 namespace {
 
-/// Each one is written into the text.
-constexpr Index mostTrainedElements = 50'000;
 constexpr int manySteps = 20;
-
-std::string textAfterDescent(ValueCache& values, const Pipeline::Source& source, double rate,
-                             const std::stop_token& stop) {
-    const JointGraph& joint = values.walk().joint();
-    std::vector<NodeId> pairs;
-    for (const Input& input : joint.graph.inputs)
-        if (const std::size_t at = input.node.index(); joint.primal[at] && joint.derivative[at])
-            pairs.insert(pairs.end(), {input.node, joint.derivative[at]});
-    const std::vector<Tensor> tensors = values.fetch(pairs, stop);
-    std::vector<InputValue> moved;
-    for (std::size_t pair = 0; pair < pairs.size(); pair += 2) {
-        Tensor next(tensors[pair].type());
-        for (Index at = 0; at < next.size(); ++at)
-            next.set(at, tensors[pair].at(at) - rate * tensors[pair + 1].at(at));
-        if (!statisticsOf(next).finite())
-            throw Error(
-                DescentPanel::tr("The step was not taken: it would make %1 NaN or infinite.")
-                    .arg(Wording::label(values.walk(), pairs[pair]))
-                    .toStdString());
-        moved.push_back({pairs[pair], next});
-    }
-    const Edit edit =
-        setInputValues({source.text, joint.graph, joint.names, {.folder = source.folder}}, moved);
-    if (!edit)
-        throw Error(edit.refusal);
-    return edit.text;
-}
 
 } // namespace
 
@@ -68,7 +37,8 @@ DescentPanel::DescentPanel(Workbench& workbench)
     connect(m_many, &QPushButton::clicked, this, [this] { descend(manySteps); });
     connect(&workbench.document, &Document::opened, this, [this] {
         stop({});
-        m_visits.clear();
+        m_history = {};
+        m_recorded.reset();
     });
 }
 
@@ -81,67 +51,41 @@ void DescentPanel::refresh(Changes) {
         return stop(why);
     }
     recordLoss();
-    if (m_visits.empty())
+    const std::vector<double>& losses = m_history.losses();
+    const std::size_t at = m_history.position();
+    if (losses.empty())
         return;
     Plot::Curve curve{qs(walk()->joint().objective)};
     curve.dots = true;
-    for (const Visit& visit : m_visits)
-        curve.points.emplace_back(static_cast<double>(curve.points.size()), visit.loss);
-    m_plot->setContent({.curves = {curve}, .xTitle = tr("step"), .wholeX = true, .marker = m_at});
-    m_caption->setText(m_at == 0
+    for (const double loss : losses)
+        curve.points.emplace_back(static_cast<double>(curve.points.size()), loss);
+    m_plot->setContent({.curves = {curve}, .xTitle = tr("step"), .wholeX = true, .marker = at});
+    m_caption->setText(at == 0
                            ? tr("The output is %1. A step moves every input against its gradient, "
                                 "and writes the new values into the text.")
-                                 .arg(numberText(m_visits[0].loss, 9))
+                                 .arg(numberText(losses[0], 9))
                            : tr("Step %1: the output went from %2 to %3. Undo takes steps back.")
-                                 .arg(QString::number(m_at), numberText(m_visits[m_at - 1].loss, 9),
-                                      numberText(m_visits[m_at].loss, 9)));
+                                 .arg(QString::number(at), numberText(losses[at - 1], 9),
+                                      numberText(losses[at], 9)));
     takeStep();
 }
 
 QString DescentPanel::obstacle() const {
-    if (QString lack = Wording::lackOfNumbers(workbench()); !lack.isEmpty())
+    if (QString lack = Wording::lackOfNumbers(snapshot()); !lack.isEmpty())
         return lack;
     if (pipeline().error())
         return tr("Mend the text's error first.");
-    const Pipeline::Options& options = pipeline().source().options;
-    if (walk()->joint().mode != Mode::Reverse || options.seed || !options.innerPasses.empty())
-        return tr("Descent needs the gradient of the text's own output: reverse mode, with a seed "
-                  "of ones.");
-    Index elements = 0;
-    for (const Input& input : walk()->graph().inputs)
-        elements += walk()->graph()[input.node].type.size();
-    if (elements > mostTrainedElements)
-        return tr("Descent writes every input into the text, which it does for up to %1 numbers. "
-                  "These inputs have %2.")
-            .arg(mostTrainedElements)
-            .arg(elements);
-    return {};
+    return qs(descentObstacle(*walk(), pipeline().source()));
 }
 
 void DescentPanel::recordLoss() {
-    const JointGraph& joint = walk()->joint();
-    const NodeId output = joint.outputs[joint.chosen].node;
-    const Reading reading = debugger().readHolder(output);
-    if (reading.kind != Reading::Kind::Known)
+    const std::optional<double> loss = lossOf(snapshot());
+    if (!loss)
         return;
-    const double sum =
-        reading.statistics.mean * static_cast<double>(joint.graph[output].type.size());
-    const Visit visit{std::hash<std::string>()(pipeline().source().text),
-                      reading.statistics.finite() ? sum : NAN};
-    const auto known = std::ranges::find(m_visits, visit.textHash, &Visit::textHash);
-    if (m_recorded.lock() == walk()->problem() && !m_visits.empty()) {
-        m_visits[m_at] = visit;
-        return;
-    }
-    if (std::exchange(m_awaited, {}) == visit.textHash) {
-        m_visits.resize(++m_at);
-        m_visits.push_back(visit);
-    } else {
+    if (m_recorded.lock() == walk()->problem())
+        m_history.amend(pipeline().source().text);
+    else if (!m_history.visit(pipeline().source().text, *loss))
         m_stepsLeft = 0;
-        m_at = known == m_visits.end() ? 0 : known - m_visits.begin();
-        if (known == m_visits.end())
-            m_visits = {visit};
-    }
     m_recorded = walk()->problem();
 }
 
@@ -169,7 +113,7 @@ void DescentPanel::takeStep() {
                 return stop(tr("The text was edited, so the step was not taken."));
             if (text == before)
                 return stop(tr("The gradient is zero here, so a step changes nothing."));
-            m_awaited = std::hash<std::string>()(text);
+            m_history.expect(text);
             document().setText(text, std::exchange(m_merge, true));
         },
         [this](const Error& error) { stop(qs(error.what())); });

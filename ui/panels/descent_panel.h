@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/session/descent.h"
 #include "ui/document/panel.h"
 
 class QLabel;
@@ -22,11 +23,6 @@ protected:
     void refresh(Changes changes) override;
 
 private:
-    struct Visit {
-        std::size_t textHash = 0;
-        double loss = 0;
-    };
-
     /// Why no step can be taken from here. Empty if one can.
     QString obstacle() const;
     void recordLoss();
@@ -39,11 +35,8 @@ private:
     QPushButton* m_many;
     Plot* m_plot;
     QLabel* m_caption;
-    std::vector<Visit> m_visits;
-    std::size_t m_at = 0;
+    DescentHistory m_history;
     std::weak_ptr<const Problem> m_recorded;
-    /// The hash of the text that the last step wrote, until its loss is known.
-    std::optional<std::size_t> m_awaited;
     int m_stepsLeft = 0;
     bool m_merge = false;
     Worker m_worker;

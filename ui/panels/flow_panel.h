@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/session/gradient_flow.h"
 #include "ui/document/panel.h"
 
 class QLabel;
@@ -19,20 +20,11 @@ protected:
     void refresh(Changes changes) override;
 
 private:
-    /// The node with the largest derivative at one depth.
-    struct Largest {
-        NodeId node;
-        double norm = 0;
-    };
-
-    void measure();
     QString verdict() const;
 
     Plot* m_plot;
     QLabel* m_caption;
-    /// For each primal node, the length of the longest path to it from a leaf.
-    std::vector<std::uint32_t> m_depths;
-    std::vector<Largest> m_largest;
+    GradientFlow m_flow;
 };
 
 } // namespace tapewalk::ui

@@ -41,7 +41,7 @@ JacobianPanel::JacobianPanel(Workbench& workbench)
 }
 
 void JacobianPanel::refresh(Changes changes) {
-    if (const QString lack = Wording::lackOfNumbers(workbench()); !lack.isEmpty()) {
+    if (const QString lack = Wording::lackOfNumbers(snapshot()); !lack.isEmpty()) {
         m_worker.cancel();
         present({});
         return m_caption->setText(lack);

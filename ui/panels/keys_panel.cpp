@@ -171,7 +171,7 @@ QVariant KeysPanel::cell(std::size_t index, int column, int role) const {
     if (column == Key)
         return qs(walk()->names().label(entry.key));
     if (column == Value)
-        return readingOf(entry).text;
+        return qs(readingOf(entry).text);
     if (column == Call)
         return pass ? callOf(pass) : QString();
     if (!entry.key.isTangent())
@@ -188,16 +188,16 @@ Reading KeysPanel::readingOf(const Entry& entry) const {
     const JointGraph& joint = walk()->joint();
     if (entry.key.isTangent() && pass == joint.pass && entry.primal &&
         joint.primal[entry.primal.index()])
-        return debugger().read(entry.primal, Facet::Derivative);
+        return snapshot().read(entry.primal, Facet::Derivative);
     if (!entry.value)
-        return {.text = QStringLiteral("—")};
+        return {.text = "—"};
     const auto first =
         walk()->graph()[entry.value].isLiteral() ? 0 : walk()->timeline().firstStep(entry.value);
     if (!first)
-        return {.text = QStringLiteral("—")};
+        return {.text = "—"};
     if (debugger().cursor().step < std::max(*first, pass ? m_passStarts[pass.index()] : 0))
         return {.kind = Reading::Kind::NotYet};
-    return debugger().readHolder(entry.value);
+    return snapshot().readHolder(entry.value);
 }
 
 QString KeysPanel::callOf(DiffPassId pass) const {

@@ -62,7 +62,7 @@ QString NodePanel::numbersOf(NodeId node) const {
     const Mode mode = walk()->joint().mode;
     const Shape& shape = walk()->graph()[node].type.shape;
     const auto cell = [&](Facet facet, const QColor& colour) {
-        const Reading reading = debugger().read(node, facet, true);
+        const Reading reading = snapshot().read(node, facet, true);
         if (reading.kind != Reading::Kind::Known)
             return coloured(Wording::absence(reading, facet), theme().mutedText);
         QString html = coloured(Wording::contents(reading, facet), colour);
@@ -76,7 +76,7 @@ QString NodePanel::numbersOf(NodeId node) const {
         return html;
     };
     QString derivative = cell(Facet::Derivative, theme().backward);
-    const NodeState::Derivative progress = debugger().state(node).derivative;
+    const NodeState::Derivative progress = snapshot().state(node).derivative;
     if (progress == NodeState::Derivative::Partial)
         derivative += aside(tr("so far: more contributions are to come"));
     derivative += aside(Wording::derivativeTip(mode));
@@ -92,11 +92,9 @@ QString NodePanel::storageOf(NodeId node) const {
     const QString bytes = base && base != node
                               ? tr("a view of %1").arg(Wording::label(*walk(), base))
                               : qs(formatBytes(about.type.bytes()));
-    QString type = factRow(tr("Type"), plainTip(qs(typeLabel(about)) + " · " + bytes));
-    if (debugger().hidden().states)
-        return type;
-    const NodeState state = debugger().state(node);
-    const QString readers = Wording::readers(*walk(), node, debugger().cursor(), mostLinks);
+    const QString type = factRow(tr("Type"), plainTip(qs(typeLabel(about)) + " · " + bytes));
+    const NodeState state = snapshot().state(node);
+    const QString readers = Wording::readers(snapshot(), node, mostLinks);
     return type +
            factRow(tr("State"),
                    plainTip(Wording::status(state)) + aside(Wording::statusTip(state.status))) +

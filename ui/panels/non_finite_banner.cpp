@@ -16,9 +16,8 @@ NonFiniteBanner::NonFiniteBanner(Workbench& workbench)
 }
 
 void NonFiniteBanner::search() {
-    const std::shared_ptr<ValueCache> values = m_workbench.pipeline.values();
-    const bool wanted = values && values->progress() >= 1 &&
-                        m_workbench.debugger.hidden().empty() && hasNonFiniteResult(*values);
+    const std::shared_ptr<ValueCache> values = m_workbench.debugger.snapshot().allValues();
+    const bool wanted = values && values->progress() >= 1 && hasNonFiniteResult(*values);
     if (wanted && m_searched.lock() == values)
         return;
     m_searched = wanted ? values : nullptr;

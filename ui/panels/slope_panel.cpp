@@ -1,6 +1,5 @@
 #include "ui/panels/slope_panel.h"
 
-#include "engine/execution/evaluate.h"
 #include "engine/tensor/number_text.h"
 #include "ui/document/wording.h"
 #include "ui/panels/controls.h"
@@ -12,45 +11,8 @@
 #include <QVBoxLayout>
 
 #include <cmath>
-#include <numeric>
 
 namespace tapewalk::ui {
-namespace {
-
-struct Sweep {
-    Pipeline::Source source;
-    std::string input;
-    Tensor value;
-    Index element = 0;
-    std::vector<double> positions;
-};
-
-/// The text is read afresh for each value, since it may branch on it.
-SlopePanel::Sample sampleAt(Sweep sweep, double x, const std::stop_token& stop) {
-    Tensor moved(sweep.value.type(), sweep.value.toDoubles());
-    moved.set(sweep.element, x);
-    sweep.source.inputs[sweep.input] = moved;
-    DerivativeRequest request = sweep.source.request();
-    request.mode = Mode::Reverse;
-    request.seed = {};
-    try {
-        const JointGraph joint = differentiate(sweep.source.read(stop), request);
-        const NodeId output = joint.outputs.at(joint.chosen).node;
-        const NodeId input = joint.names.find(sweep.input);
-        const NodeId gradient = input ? joint.derivative[input.index()] : NodeId();
-        const std::vector<Tensor> results =
-            evaluate(joint.graph, std::array{output, gradient ? gradient : output},
-                     Bindings(joint.graph), stop);
-        const std::vector<double> outputs = results[0].toDoubles();
-        return {x, std::accumulate(outputs.begin(), outputs.end(), 0.0),
-                gradient ? results[1].at(sweep.element) : 0};
-    } catch (const Error&) {
-        // The program has no meaning at this value, which leaves a gap in the curves.
-        return {x, NAN, NAN};
-    }
-}
-
-} // namespace
 
 SlopePanel::SlopePanel(Workbench& workbench)
     : Panel(workbench, Change::Values | Change::Selection), m_input(new QComboBox),
@@ -105,10 +67,10 @@ void SlopePanel::listInputs() {
 }
 
 void SlopePanel::sweep() {
-    const QString lack = Wording::lackOfNumbers(workbench());
+    const QString lack = Wording::lackOfNumbers(snapshot());
     const bool possible = lack.isEmpty() && m_input->count() > 0;
     const Tensor value =
-        possible ? debugger().readHolder(NodeId(m_input->currentData().toUInt()), true).tensor
+        possible ? snapshot().readHolder(NodeId(m_input->currentData().toUInt()), true).tensor
                  : Tensor();
     if (!value) {
         m_worker.cancel();
@@ -117,8 +79,8 @@ void SlopePanel::sweep() {
         m_caption->setText(lack);
         return;
     }
-    Sweep job{pipeline().source(), m_input->currentText().toStdString(), value,
-              debugger().element() % value.size()};
+    SlopeSweep job{pipeline().source(), m_input->currentText().toStdString(), value,
+                   debugger().element() % value.size()};
     const QString name = m_input->currentText() + qs(formatElement(job.element, value.shape()));
     const double now = value.at(job.element);
     const double reach = m_reach->currentData().toDouble();
@@ -132,24 +94,17 @@ void SlopePanel::sweep() {
     if (costly)
         m_caption->setText(tr("Running the graph %1 times…").arg(job.positions.size()));
     m_worker.start(
-        [job](const std::stop_token& stop) {
-            std::vector<Sample> samples;
-            for (const double x : job.positions) {
-                throwIfStopped(stop);
-                samples.push_back(sampleAt(job, x, stop));
-            }
-            return samples;
-        },
-        [this, name](const std::vector<Sample>& samples) { present(samples, name); },
+        [job](const std::stop_token& stop) { return sweepSlope(job, stop); },
+        [this, name](const std::vector<SlopeSample>& samples) { present(samples, name); },
         [this](const Error& error) { m_caption->setText(qs(error.what())); });
 }
 
-void SlopePanel::present(const std::vector<Sample>& samples, const QString& name) {
-    const Sample now = samples.back();
+void SlopePanel::present(const std::vector<SlopeSample>& samples, const QString& name) {
+    const SlopeSample now = samples.back();
     Plot::Curve output{tr("output"), &Theme::forward};
     Plot::Curve slope{tr("slope"), &Theme::backward};
     Plot::Curve tangent{.name = tr("tangent line"), .colour = &Theme::backward, .setsRange = false};
-    for (const Sample& sample : std::span(samples).first(samples.size() - 1)) {
+    for (const SlopeSample& sample : std::span(samples).first(samples.size() - 1)) {
         output.points.emplace_back(sample.x, sample.output);
         slope.points.emplace_back(sample.x, sample.slope);
         tangent.points.emplace_back(sample.x, now.output + now.slope * (sample.x - now.x));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/session/slope.h"
 #include "ui/document/panel.h"
 
 class QComboBox;
@@ -14,12 +15,6 @@ class SlopePanel : public Panel {
     Q_OBJECT
 
 public:
-    struct Sample {
-        double x = 0;
-        double output = 0;
-        double slope = 0;
-    };
-
     explicit SlopePanel(Workbench& workbench);
 
 protected:
@@ -30,7 +25,7 @@ private:
     void listInputs();
     void sweep();
     /// The last sample is at today's value.
-    void present(const std::vector<Sample>& samples, const QString& name);
+    void present(const std::vector<SlopeSample>& samples, const QString& name);
 
     QComboBox* m_input;
     QComboBox* m_reach;

@@ -33,7 +33,7 @@ void TapeModel::follow() {
         arrange();
         emit headerDataChanged(Qt::Horizontal, Derivative, Derivative);
     }
-    const Event& event = m_debugger.currentEvent();
+    const Event& event = snapshot().event();
     const std::size_t step = m_debugger.cursor().step;
     const bool reverse = walk->joint().mode == Mode::Reverse;
     m_changed.clear();
@@ -43,9 +43,8 @@ void TapeModel::follow() {
         m_changed.emplace(event.node, Derivative);
     for (const Flow& flow : walk->timeline().flowsOf(step))
         m_changed.emplace(reverse ? flow.operand : event.node, Derivative);
-    if (!m_debugger.hidden().states)
-        for (const NodeId freed : walk->timeline().freedBy(step))
-            m_changed.emplace(freed, State);
+    for (const NodeId freed : snapshot().freed())
+        m_changed.emplace(freed, State);
     if (!m_rows.empty())
         emit dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
 }
@@ -154,12 +153,11 @@ void TapeModel::sort(int column, Qt::SortOrder order) {
 }
 
 std::vector<NodeId> TapeModel::chosenRows() const {
-    const bool heldOnly = m_heldOnly && !m_debugger.hidden().states;
     std::vector<NodeId> rows;
     for (const ComputeNode& node : m_walk->graph().nodes) {
         if (!m_walk->joint().primal[node.id.index()] || node.isLiteral())
             continue;
-        if (heldOnly && !m_debugger.state(node.id).resident())
+        if (m_heldOnly && !snapshot().state(node.id).resident())
             continue;
         if (m_filter.isEmpty() || qs(node.op->name).contains(m_filter, Qt::CaseInsensitive) ||
             qs(m_walk->names().label(node.id)).contains(m_filter, Qt::CaseInsensitive) ||
@@ -174,7 +172,7 @@ double TapeModel::sortKey(NodeId node) const {
     if (m_sortColumn == Bytes)
         return static_cast<double>(bytesOf(node));
     if (m_sortColumn == Value || m_sortColumn == Derivative) {
-        const Reading reading = m_debugger.read(node, facetOfColumn(m_sortColumn));
+        const Reading reading = snapshot().read(node, facetOfColumn(m_sortColumn));
         if (reading.kind != Reading::Kind::Known)
             return -infinity;
         if (!reading.statistics.finite())
@@ -182,13 +180,10 @@ double TapeModel::sortKey(NodeId node) const {
         return m_walk->graph()[node].type.shape.empty() ? reading.statistics.mean
                                                         : reading.statistics.norm;
     }
-    if (m_debugger.hidden().states)
-        return 0;
     if (m_sortColumn == State)
-        return static_cast<double>(m_debugger.state(node).status);
-    const auto readers = m_walk->timeline().readers(node);
-    const auto next = std::ranges::upper_bound(readers, m_debugger.cursor().step);
-    return next == readers.end() ? infinity : *next;
+        return static_cast<double>(snapshot().state(node).status);
+    const auto readers = snapshot().comingReaders(node);
+    return readers.empty() ? infinity : readers.front();
 }
 
 Index TapeModel::bytesOf(NodeId node) const {
@@ -197,36 +192,34 @@ Index TapeModel::bytesOf(NodeId node) const {
 }
 
 QString TapeModel::textOf(NodeId node, int column) const {
-    if (column >= State && column != Bytes && m_debugger.hidden().states)
-        return QStringLiteral("?");
     switch (column) {
     case Slot:
         return QString::number(node.index());
     case Node:
         return Wording::label(*m_walk, node);
     case State:
-        return Wording::status(m_debugger.state(node));
+        return Wording::status(snapshot().state(node));
     case Bytes:
         return qs(formatBytes(bytesOf(node)));
     case NeededBy:
-        return Wording::readersInBrief(*m_walk, node, m_debugger.cursor());
+        return Wording::readersInBrief(snapshot(), node);
     default:
-        const Reading reading = m_debugger.read(node, facetOfColumn(column));
-        const bool flagged = !reading.statistics.finite() && reading.text.startsWith('[');
-        return flagged ? "⚠ " + reading.text : reading.text;
+        const Reading reading = snapshot().read(node, facetOfColumn(column));
+        const bool flagged = !reading.statistics.finite() && reading.text.starts_with('[');
+        return qs(flagged ? "⚠ " + reading.text : reading.text);
     }
 }
 
 QString TapeModel::tipOf(NodeId node, int column) const {
     if (column == Value || column == Derivative)
-        return Wording::contents(m_debugger.read(node, facetOfColumn(column)),
+        return Wording::contents(snapshot().read(node, facetOfColumn(column)),
                                  facetOfColumn(column));
-    if (column == State && !m_debugger.hidden().states)
-        return Wording::statusTip(m_debugger.state(node).status) + '\n' +
+    if (column == State)
+        return Wording::statusTip(snapshot().state(node).status) + '\n' +
                tr("It takes %1.").arg(textOf(node, Bytes)) + '\n' + tipOf(node, NeededBy);
-    if (column == NeededBy && !m_debugger.hidden().states) {
-        const QString readers = Wording::readers(*m_walk, node, m_debugger.cursor(), 12);
-        return readers.isEmpty() ? tr("No later step reads it.") : tr("Read by %1.").arg(readers);
+    if (column == NeededBy) {
+        const QString readers = Wording::readers(snapshot(), node, 12);
+        return readers.isEmpty() ? readers : tr("Read by %1.").arg(readers);
     }
     return qs(m_walk->names().path(node) + '\n' + definitionOf(m_walk->joint(), node));
 }
@@ -236,24 +229,22 @@ QVariant TapeModel::inkOf(NodeId node, int column) const {
     if (column == Node)
         return {};
     if (column == Value || column == Derivative) {
-        if (!m_debugger.read(node, facetOfColumn(column)).statistics.finite())
+        if (!snapshot().read(node, facetOfColumn(column)).statistics.finite())
             return theme().nan;
         if (column == Derivative)
             return theme().backward;
         return isFreed(node) ? theme().faintText : theme().forward;
     }
-    const Status status = m_debugger.state(node).status;
-    if (column == State && !m_debugger.hidden().states &&
-        (status == Status::Stored || status == Status::Recomputed ||
-         status == Status::ToBeRecomputed))
+    const Status status = snapshot().state(node).status;
+    if (column == State && (status == Status::Stored || status == Status::Recomputed ||
+                            status == Status::ToBeRecomputed))
         return theme().swatch(status).border;
     return theme().mutedText;
 }
 
 bool TapeModel::isFreed(NodeId node) const {
-    const NodeState::Status status = m_debugger.state(node).status;
-    return !m_debugger.hidden().states &&
-           (status == NodeState::Status::Freed || status == NodeState::Status::ToBeRecomputed);
+    const NodeState::Status status = snapshot().state(node).status;
+    return status == NodeState::Status::Freed || status == NodeState::Status::ToBeRecomputed;
 }
 
 } // namespace tapewalk::ui

@@ -44,6 +44,7 @@ public:
     void sort(int column, Qt::SortOrder order) override;
 
 private:
+    const Snapshot& snapshot() const { return m_debugger.snapshot(); }
     std::vector<NodeId> chosenRows() const;
     double sortKey(NodeId node) const;
     Index bytesOf(NodeId node) const;

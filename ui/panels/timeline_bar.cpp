@@ -32,25 +32,24 @@ double TimelineBar::positionOf(std::size_t step) const {
 }
 
 QString TimelineBar::summary() const {
-    if (!walk() || isStale() || m_statesHidden)
+    if (!m_plan || isStale())
         return {};
     const Memory& now = walk()->timeline().memory()[debugger().cursor().step];
-    const Index count = walk()->plan().recomputeCount;
+    const Index count = m_plan->recomputeCount;
     return tr("Now %1 · peak %2 · %3")
-        .arg(qs(formatBytes(now.total())), qs(formatBytes(walk()->plan().peakBytes)),
+        .arg(qs(formatBytes(now.total())), qs(formatBytes(m_plan->peakBytes)),
              count == 1 ? tr("1 recompute") : tr("%1 recomputes").arg(count));
 }
 
 void TimelineBar::refresh(Changes changes) {
-    const bool hidden = debugger().hidden().states;
     if (changes & Change::Theme)
         m_backdrop = {};
-    if (walk() && (changes & Change::Plan || hidden != m_statesHidden)) {
-        m_statesHidden = hidden;
+    if (walk() && (changes & Change::Plan || m_plan != snapshot().plan())) {
+        m_plan = snapshot().plan();
         m_backdrop = {};
         m_marks.clear();
         const std::vector<Event>& events = walk()->timeline().events();
-        for (std::size_t step = 0; step < events.size() && !hidden; ++step)
+        for (std::size_t step = 0; step < events.size() && m_plan; ++step)
             if (events[step].kind == Event::Kind::Recompute)
                 m_marks.push_back(step);
     }
@@ -59,7 +58,7 @@ void TimelineBar::refresh(Changes changes) {
 }
 
 bool TimelineBar::event(QEvent* event) {
-    if (event->type() != QEvent::ToolTip || !walk() || m_statesHidden)
+    if (event->type() != QEvent::ToolTip || !m_plan)
         return Panel::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     const std::size_t step = stepAt(help->x());
@@ -124,7 +123,7 @@ void TimelineBar::paintBackdrop() {
         return;
     painter.setFont(font());
     paintLegend(painter);
-    if (!m_statesHidden)
+    if (m_plan)
         paintMemory(painter);
     paintTrack(painter);
     paintMarks(painter);
@@ -133,8 +132,7 @@ void TimelineBar::paintBackdrop() {
 void TimelineBar::paintMemory(QPainter& painter) const {
     const std::vector<Memory>& memory = walk()->timeline().memory();
     const QRectF box = chart();
-    const double scale =
-        box.height() / static_cast<double>(std::max<Index>(walk()->plan().peakBytes, 1));
+    const double scale = box.height() / static_cast<double>(std::max<Index>(m_plan->peakBytes, 1));
     const std::size_t columns = std::min(memory.size(), static_cast<std::size_t>(box.width()));
     const double wide = box.width() / static_cast<double>(columns);
     for (std::size_t column = 0; column < columns; ++column) {
@@ -226,7 +224,7 @@ void TimelineBar::paintCursor(QPainter& painter) const {
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme().accent);
-    if (const NodeId node = debugger().selection(); node && !m_statesHidden)
+    if (const NodeId node = debugger().selection(); node && m_plan)
         for (const std::uint32_t step : walk()->timeline().stepsOf(node))
             painter.drawEllipse(QPointF(positionOf(step), track().bottom() + 2), 2.5, 2.5);
     const double top = chart().top();

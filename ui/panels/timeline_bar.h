@@ -41,7 +41,8 @@ private:
     void paintCursor(QPainter& painter) const;
 
     std::vector<std::size_t> m_marks;
-    bool m_statesHidden = false;
+    /// That of walk(), if it may be shown.
+    const Plan* m_plan = nullptr;
     /// All that does not move with the cursor.
     QPixmap m_backdrop;
 };

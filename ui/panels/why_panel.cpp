@@ -69,7 +69,7 @@ void WhyPanel::refresh(Changes changes) {
     m_tree->clear();
     if (size == 0)
         m_caption->setText(tr("Select a node to see where its derivative comes from."));
-    else if (const QString lack = Wording::lackOfNumbers(workbench()); !lack.isEmpty())
+    else if (const QString lack = Wording::lackOfNumbers(snapshot()); !lack.isEmpty())
         m_caption->setText(lack);
     else if (!walk()->joint().derivative[node.index()])
         m_caption->setText(tr("No derivative reaches %1: there is no dependency.")

@@ -134,11 +134,14 @@ void installBreakpoints(Frame& frame, QToolBar& toolBar) {
                      [&workbench](const BreakpointHit& hit) {
                          emit workbench.message(BreakText::reason(*workbench.debugger.walk(), hit));
                      });
+    const auto resume = [&debugger](Direction direction) {
+        debugger.setPlaying(false);
+        debugger.resume(direction);
+    };
     QAction* on = frame.addCommand(Debug, BreakText::tr("&Continue"), {Qt::Key_F5},
-                                   [&debugger] { debugger.resume(Forwards); });
-    QAction* back =
-        frame.addCommand(Debug, BreakText::tr("Continue Backwards"), {BreakText::tr("Ctrl+F5")},
-                         [&debugger] { debugger.resume(Backwards); });
+                                   [resume] { resume(Forwards); });
+    QAction* back = frame.addCommand(Debug, BreakText::tr("Continue Backwards"),
+                                     {BreakText::tr("Ctrl+F5")}, [resume] { resume(Backwards); });
     addButton(toolBar, back, "continue-back");
     addButton(toolBar, on, "continue");
     const auto runTo = [&frame, &workbench](Direction direction) {

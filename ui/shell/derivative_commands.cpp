@@ -66,7 +66,7 @@ void chooseSeed(Frame& frame) {
     const QString present = seed && type.size() <= 64 ? qs(formatTensor(seed, 64, 17)) : "1";
     promptForLine(&frame.mainWindow(), DerivativeText::tr("Choose Seed"), question, present,
                   [&pipeline, type](const QString& typed) {
-                      Pipeline::Options options = pipeline.options();
+                      Source::Options options = pipeline.options();
                       options.seed = parseSeed(typed, type);
                       return [&pipeline, options] { pipeline.setOptions(options); };
                   });
@@ -76,9 +76,9 @@ void chooseSeed(Frame& frame) {
 void addPass(Workbench& workbench, std::optional<Mode> outer) {
     if (!workbench.pipeline.walk())
         return;
-    Pipeline::Options options = workbench.pipeline.options();
+    Source::Options options = workbench.pipeline.options();
     const DerivativeRequest request =
-        Pipeline::Source{workbench.pipeline.source().text, {}, options}.request();
+        Source{workbench.pipeline.source().text, {}, options}.request();
     const Mode walked = request.mode;
     options.innerPasses.push_back(walked);
     options.mode = outer.value_or(walked);
@@ -91,7 +91,7 @@ void addPass(Workbench& workbench, std::optional<Mode> outer) {
 }
 
 void removePass(Pipeline& pipeline) {
-    Pipeline::Options options = pipeline.options();
+    Source::Options options = pipeline.options();
     options.seed = {};
     if (!options.innerPasses.empty()) {
         options.mode = options.innerPasses.back();
@@ -141,14 +141,14 @@ void installDerivatives(Frame& frame) {
     frame.addStrip(passes, Frame::Strip::Above);
     auto* seed = new Banner("seed");
     seed->addButton(DerivativeText::tr("Use Ones"), [&pipeline] {
-        Pipeline::Options options = pipeline.options();
+        Source::Options options = pipeline.options();
         options.seed = {};
         pipeline.setOptions(options);
     });
     frame.addStrip(seed, Frame::Strip::Above);
     back->setEnabled(false);
     QObject::connect(&pipeline, &Pipeline::errorChanged, passes, [=, &pipeline] {
-        const Pipeline::Options& options = pipeline.options();
+        const Source::Options& options = pipeline.options();
         back->setEnabled(!options.innerPasses.empty());
         passes->say(Banner::Tone::Information, describePasses(options.innerPasses));
         seed->say(Banner::Tone::Information,

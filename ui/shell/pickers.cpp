@@ -104,7 +104,7 @@ void Pickers::showChoices() {
 
 QString Pickers::position() const {
     const Cursor cursor = debugger().cursor();
-    const Event::Kind kind = debugger().currentEvent().kind;
+    const Event::Kind kind = snapshot().event().kind;
     QString text = tr(" · step %1 of %2").arg(cursor.step).arg(walk()->timeline().lastStep());
     if (cursor.op >= 0)
         text += tr(" · op %1 of %2")

@@ -90,6 +90,7 @@ Theme::Swatch Theme::swatch(NodeState::Status status) const {
     case Status::Pinned:
         return {tint(pinned, 0.22), mutedText, text};
     case Status::Live:
+    case Status::Hidden:
         return {base, forward, text};
     case Status::Stored:
         return {tint(forward, 0.22), forward, text};

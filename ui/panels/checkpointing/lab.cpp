@@ -136,7 +136,8 @@ QString shareText(Index part, Index whole) {
 QString labPlaceholder(const Debugger& debugger) {
     if (!debugger.walk())
         return Lab::tr("There is no graph yet.");
-    return debugger.hidden().states ? Lab::tr("Hidden until the question is answered.") : QString();
+    return debugger.snapshot().plan() ? QString()
+                                      : Lab::tr("Hidden until the question is answered.");
 }
 
 } // namespace tapewalk::ui

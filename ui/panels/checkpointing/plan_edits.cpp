@@ -59,7 +59,7 @@ void chooseSlots(Workbench& workbench, Index slots) {
 }
 
 bool canPin(const Workbench& workbench, NodeId node) {
-    if (!workbench.pipeline.isCurrent() || workbench.debugger.hidden().states)
+    if (!workbench.pipeline.isCurrent() || !workbench.debugger.snapshot().plan())
         return false;
     const Walk& walk = *workbench.debugger.walk();
     const TaskId target = pinTarget(walk.workload(), node);

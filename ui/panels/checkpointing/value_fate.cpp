@@ -84,7 +84,7 @@ void ValueFate::describe(const Walk& walk, NodeId node) {
     if (buffer)
         return describeBuffer(walk, node, buffer);
     m_heading->setText(Wording::label(walk, node));
-    m_reason->setText(Wording::statusTip(m_workbench.debugger.state(node).status));
+    m_reason->setText(Wording::statusTip(m_workbench.debugger.snapshot().state(node).status));
 }
 
 void ValueFate::describeBuffer(const Walk& walk, NodeId node, TaskId buffer) {

@@ -185,7 +185,7 @@ void SourcePanel::showValue(const QTextCursor& cursor, const QPoint& position) {
     if (!node)
         return QToolTip::hideText();
     const auto contents = [&](Facet facet) {
-        return Wording::contents(debugger().read(node, facet), facet);
+        return Wording::contents(snapshot().read(node, facet), facet);
     };
     const QString text =
         tr("%1\nValue: %2\n%3: %4")

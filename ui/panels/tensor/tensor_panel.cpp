@@ -65,7 +65,7 @@ TensorPanel::TensorPanel(Workbench& workbench)
 void TensorPanel::refresh(Changes changes) {
     const NodeId node = debugger().subject();
     const Facet facet = m_facet->currentIndex() == 0 ? Facet::Value : Facet::Derivative;
-    const Reading reading = node ? debugger().read(node, facet, true) : Reading();
+    const Reading reading = node ? snapshot().read(node, facet, true) : Reading();
     m_name->setText(node ? Wording::label(*walk(), node) + "  " +
                                qs(typeLabel(walk()->graph()[node]))
                          : QString());

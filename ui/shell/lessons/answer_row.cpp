@@ -1,6 +1,5 @@
 #include "ui/shell/lessons/answer_row.h"
 
-#include "engine/execution/evaluate.h"
 #include "engine/tensor/number_text.h"
 #include "ui/document/wording.h"
 #include "ui/theme/text.h"
@@ -23,15 +22,7 @@ namespace {
 std::optional<double> typedNumber(QString text) {
     if (!text.contains('('))
         text = plainNumber(text).replace(QChar(u'∞'), "inf").toLower();
-    try {
-        const Program program = readTape("output(" + text.toStdString() + ")");
-        if (program.outputs.size() != 1)
-            return std::nullopt;
-        const Value value = program.outputs[0].value;
-        return value.size() == 1 ? std::optional(EagerEvaluator()(value).at(0)) : std::nullopt;
-    } catch (const std::exception&) {
-        return std::nullopt;
-    }
+    return readAnswer(text.toStdString());
 }
 
 } // namespace

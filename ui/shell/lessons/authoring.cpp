@@ -1,6 +1,6 @@
 // Writing notes and questions from the window.
 
-#include "engine/language/story.h"
+#include "engine/session/questions.h"
 #include "ui/document/wording.h"
 #include "ui/panels/prompts.h"
 #include "ui/shell/lessons/lessons.h"
@@ -60,7 +60,7 @@ private:
         for (const Note& note : m_workbench.document.annotations().notes)
             if (stepOf(note, *m_walk) == step())
                 return note;
-        const Event& event = m_workbench.debugger.currentEvent();
+        const Event& event = m_workbench.debugger.snapshot().event();
         if (event.kind == Event::Kind::Start || event.kind == Event::Kind::Seed)
             return {event.kind == Event::Kind::Start ? Note::Step::Start : Note::Step::Seed};
         return {event.kind == Event::Kind::Forward    ? Note::Step::Forward

@@ -54,7 +54,7 @@ private:
     }
 
     void turn(bool on) {
-        Pipeline::Options options = m_workbench.pipeline.options();
+        Source::Options options = m_workbench.pipeline.options();
         options.switches.clear();
         if (on)
             options.switches.insert(*offered());

@@ -84,9 +84,9 @@ QString StoryStrip::noteAtCursor() const {
     // Between notes the last one stays, faded, for those who have not finished reading it.
     const auto& [noteStep, note] = *std::prev(after);
     const bool busy = m_tutor.open() || m_tutor.revealed();
-    return noteStep == step ? coloured(note, theme().text)
+    return noteStep == step ? coloured(qs(note), theme().text)
            : busy           ? QString()
-                            : coloured(note, theme().mutedText);
+                            : coloured(qs(note), theme().mutedText);
 }
 
 QString StoryStrip::verdictOnSet(const Tutor::Asked& asked) const {
@@ -193,7 +193,7 @@ void StoryStrip::goOn() {
 void StoryStrip::fitHeight() {
     std::map<std::size_t, QStringList> stops;
     for (const auto& [step, note] : m_tutor.notes())
-        stops[step] << note.toHtmlEscaped();
+        stops[step] << qs(note).toHtmlEscaped();
     for (const Tutor::Asked& asked : m_tutor.questions()) {
         stops[asked.answer.step - 1] << inBold(qs(asked.question.text), theme().accent);
         stops[asked.answer.step] << "✓";

@@ -1,6 +1,6 @@
 #include "ui/shell/lessons/welcome_page.h"
 
-#include "ui/export/picture.h"
+#include "ui/canvas/graph_painter.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -78,7 +78,8 @@ private:
         painter.scale(zoom, zoom);
         painter.translate(-bounds.center());
         GraphPainter graph(
-            m_drawing, momentAt(*m_drawing, nullptr, {m_drawing->walk->timeline().forwardEnd()}),
+            m_drawing,
+            {Snapshot(m_drawing->walk, nullptr, {m_drawing->walk->timeline().forwardEnd()})},
             theme());
         graph.paint(painter, bounds,
                     zoom < GraphPainter::namesZoom ? GraphPainter::Detail::Boxes

@@ -1,11 +1,12 @@
-// How Debugger moves its cursor. Time runs {k, −1} → {k + 1, 0} → … → {k + 1, last op} → {k + 1,
+// How Session moves its cursor. Time runs {k, −1} → {k + 1, 0} → … → {k + 1, last op} → {k + 1,
 // −1}, so that stepping into and out of rules is the same path in both directions.
 
-#include "ui/document/debugger.h"
+#include "engine/session/session.h"
 
 #include <algorithm>
+#include <set>
 
-namespace tapewalk::ui {
+namespace tapewalk {
 namespace {
 
 /// The last step, going from `step` in `direction`, up to which `holds` is true of all.
@@ -29,7 +30,7 @@ std::size_t neighbour(const Timeline& timeline, std::size_t step, Direction dire
 
 } // namespace
 
-void Debugger::stepOver(Direction direction) {
+void Session::stepOver(Direction direction) {
     if (!m_walk)
         return;
     if (m_cursor.op >= 0)
@@ -47,7 +48,7 @@ void Debugger::stepOver(Direction direction) {
     setCursor({forwards ? step : neighbour(timeline, step, direction)});
 }
 
-void Debugger::stepInto(Direction direction) {
+void Session::stepInto(Direction direction) {
     if (!m_walk)
         return;
     const Timeline& timeline = m_walk->timeline();
@@ -66,7 +67,7 @@ void Debugger::stepInto(Direction direction) {
     }
 }
 
-void Debugger::stepOut(Direction direction) {
+void Session::stepOut(Direction direction) {
     if (!m_walk)
         return;
     const Timeline& timeline = m_walk->timeline();
@@ -86,12 +87,12 @@ void Debugger::stepOut(Direction direction) {
     setCursor({neighbour(timeline, step, direction)});
 }
 
-void Debugger::goToEnd() {
+void Session::goToEnd() {
     if (m_walk)
         setCursor({m_walk->timeline().lastStep()});
 }
 
-bool Debugger::runTo(NodeId node, Direction direction) {
+bool Session::runTo(NodeId node, Direction direction) {
     if (!m_walk || !node)
         return false;
     const Timeline& timeline = m_walk->timeline();
@@ -109,10 +110,9 @@ bool Debugger::runTo(NodeId node, Direction direction) {
     return true;
 }
 
-void Debugger::resume(Direction direction) {
+void Session::resume(Direction direction) {
     if (!m_walk)
         return;
-    setPlaying(false);
     const bool forwards = direction == Direction::Forwards;
     const std::size_t end = forwards ? m_walk->timeline().lastStep() : 0;
     // Inside a step, its end is still ahead.
@@ -120,52 +120,38 @@ void Debugger::resume(Direction direction) {
         setCursor({end});
 }
 
-bool Debugger::hasInside(std::size_t step) const {
+bool Session::hasInside(std::size_t step) const {
     const std::vector<NodeId> ops = m_walk->timeline().opsOf(step);
     const NodeId node = m_walk->timeline().events()[step].node;
     return std::ranges::any_of(ops, [node](NodeId op) { return op != node; });
 }
 
-void Debugger::setPlaying(bool playing) {
-    if (playing == isPlaying() || (playing && !m_walk))
-        return;
-    if (playing) {
-        if (m_cursor.step == m_walk->timeline().lastStep())
-            goToStart();
-        m_playTimer.start();
-    } else {
-        m_playTimer.stop();
-    }
-    emit playingChanged(playing);
-}
-
-void Debugger::reveal(Cursor cursor) {
+void Session::reveal(Cursor cursor) {
     if (const ScopeId box = foldedBoxAt(cursor.step))
-        emit unfoldRequested(box);
+        unfold(box);
     setCursor(cursor);
 }
 
-void Debugger::playStep() {
+bool Session::playStep() {
     const std::size_t from = m_cursor.step;
     stepOver();
-    if (stopBetween(from, m_cursor.step) || m_cursor == Cursor{m_walk->timeline().lastStep()})
-        setPlaying(false);
+    return !stopBetween(from, m_cursor.step) && m_cursor != Cursor{m_walk->timeline().lastStep()};
 }
 
-bool Debugger::stopBetween(std::size_t from, std::size_t to) {
-    const auto hit = nextHit(*m_walk, m_pipeline.values().get(), m_breakpoints, from, to);
+bool Session::stopBetween(std::size_t from, std::size_t to) {
+    const auto hit = nextHit(*m_walk, m_values.get(), m_breakpoints, from, to);
     if (!hit)
         return false;
     reveal({hit->step});
     if (hit->node != currentNode())
         select(hit->node, m_element);
-    emit stoppedAt(*hit);
+    stopped(*hit);
     return true;
 }
 
-ScopeId Debugger::foldedBoxAt(std::size_t step) const {
+ScopeId Session::foldedBoxAt(std::size_t step) const {
     const NodeId node = m_walk->timeline().events()[step].node;
     return node && m_foldedBox ? m_foldedBox(node) : ScopeId();
 }
 
-} // namespace tapewalk::ui
+} // namespace tapewalk

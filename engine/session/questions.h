@@ -28,7 +28,14 @@ std::optional<Answer> answerTo(const Annotations::Question& question, const Walk
 /// The nodes among which a question about a set chooses: the values that a plan may store or drop.
 std::vector<NodeId> storableNodes(const Walk& walk);
 
+/// A few questions about any walk, each given away by another step. Without `numbers`, which a
+/// graph that cannot be run lacks, it asks only about the plan.
+std::vector<Annotations::Question> makeQuiz(const Walk& walk, bool numbers, unsigned seed);
+
 /// How far a typed number may be from the answer, as a share of it.
 constexpr double answerTolerance = 0.01;
+/// The value of a typed answer: a number, or a formula of the language.
+std::optional<double> readAnswer(const std::string& typed);
+bool isRightAnswer(double guess, double truth);
 
 } // namespace tapewalk

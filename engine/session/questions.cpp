@@ -1,0 +1,164 @@
+#include "engine/session/questions.h"
+
+#include "engine/execution/evaluate.h"
+#include "engine/language/reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+
+namespace tapewalk {
+
+namespace {
+
+using Question = Annotations::Question;
+
+constexpr std::size_t quizLength = 6;
+/// More would be a chore to choose among.
+constexpr std::size_t mostChoices = 16;
+
+/// The nodes whose value, or whose derivative, is worth asking for: in the order of the graph, and
+/// of the top level if it has any.
+std::vector<NodeId> quizNodes(const Walk& walk, Question::Subject subject) {
+    const JointGraph& joint = walk.joint();
+    std::vector<NodeId> all, outermost;
+    for (const ComputeNode& node : joint.graph.nodes) {
+        const std::size_t i = node.id.index();
+        if (!joint.primal[i] || node.isLiteral() || node.type.size() == 0 ||
+            !walk.timeline().firstStep(node.id))
+            continue;
+        if (subject == Question::Subject::Value
+                ? node.isLeaf()
+                : !joint.derivative[i] || joint.derivative[i] == joint.seed)
+            continue;
+        all.push_back(node.id);
+        if (node.origin.scope == ScopeId(0))
+            outermost.push_back(node.id);
+    }
+    return outermost.empty() ? all : outermost;
+}
+
+std::optional<std::size_t> firstStepOfKind(const Timeline& timeline, NodeId node,
+                                           Event::Kind kind) {
+    for (const std::uint32_t step : timeline.stepsOf(node))
+        if (timeline.events()[step].kind == kind)
+            return step;
+    return std::nullopt;
+}
+
+Answer answerAboutPlan(const std::vector<TaskId>& tasks, const Walk& walk) {
+    Answer answer{std::min(walk.timeline().forwardEnd() + 1, walk.timeline().lastStep())};
+    for (const TaskId task : tasks)
+        if (const NodeId node = walk.workload()[task].node; walk.joint().primal[node.index()])
+            answer.nodes.push_back(node);
+    return answer;
+}
+
+} // namespace
+
+std::optional<std::size_t> stepOf(const Annotations::Note& note, const Walk& walk) {
+    using Step = Annotations::Note::Step;
+    const Timeline& timeline = walk.timeline();
+    if (note.step == Step::Start || note.step == Step::End)
+        return note.step == Step::Start ? 0 : timeline.lastStep();
+    if (note.step == Step::Seed) {
+        const auto& events = timeline.events();
+        const auto seed = std::ranges::find(events, Event::Kind::Seed, &Event::kind);
+        return seed == events.end() ? std::nullopt
+                                    : std::optional<std::size_t>(seed - events.begin());
+    }
+    const NodeId node = walk.names().find(note.path);
+    if (!node)
+        return std::nullopt;
+    if (note.step == Step::Forward)
+        return timeline.firstStep(node);
+    return firstStepOfKind(timeline, node,
+                           note.step == Step::Backward ? Event::Kind::Backward
+                                                       : Event::Kind::Recompute);
+}
+
+std::optional<Answer> answerTo(const Annotations::Question& question, const Walk& walk) {
+    using Subject = Annotations::Question::Subject;
+    if (question.subject == Subject::Stored)
+        return answerAboutPlan(walk.plan().stored, walk);
+    if (question.subject == Subject::Recomputed)
+        return answerAboutPlan(walk.plan().recomputed, walk);
+
+    const Timeline& timeline = walk.timeline();
+    const NodeId node = walk.names().find(question.path);
+    const std::optional<std::size_t> first = node ? timeline.firstStep(node) : std::nullopt;
+    if (!first)
+        return std::nullopt;
+    if (question.subject == Subject::Value)
+        return Answer{*first, node, node};
+    const std::span<const Timeline::Write> writes = timeline.writes(node);
+    return Answer{writes.empty() ? timeline.lastStep() : writes.back().step, node,
+                  walk.joint().derivative[node.index()]};
+}
+
+std::vector<NodeId> storableNodes(const Walk& walk) {
+    std::vector<NodeId> nodes;
+    for (const Task& task : std::span(walk.workload().tasks).first(walk.workload().forwardCount))
+        if (!task.view && !task.result && walk.joint().primal[task.node.index()])
+            nodes.push_back(task.node);
+    return nodes;
+}
+
+std::vector<Question> makeQuiz(const Walk& walk, bool numbers, unsigned seed) {
+    using Subject = Question::Subject;
+    std::vector<Question> quiz;
+    std::set<std::size_t> steps;
+    const auto add = [&](const Question& question) {
+        if (const auto answer = answerTo(question, walk);
+            answer && answer->step > 0 && steps.insert(answer->step).second)
+            quiz.push_back(question);
+    };
+    const bool reverse = walk.joint().mode == Mode::Reverse;
+    if (const std::size_t choices = storableNodes(walk).size();
+        reverse && choices > 1 && choices <= mostChoices)
+        add(walk.plan().recomputed.empty()
+                ? Question{Subject::Stored,
+                           {},
+                           "Which values does the tape hold for the backward pass?"}
+                : Question{Subject::Recomputed, {}, "Which values will be computed again?"});
+    if (!numbers)
+        return quiz;
+    std::mt19937 random(seed);
+    for (const Subject subject : {Subject::Adjoint, Subject::Value}) {
+        std::vector<NodeId> nodes = quizNodes(walk, subject);
+        std::ranges::shuffle(nodes, random);
+        const std::string_view what = subject == Subject::Value ? ""
+                                      : reverse                 ? "the adjoint of "
+                                                                : "the tangent of ";
+        const std::size_t wanted = subject == Subject::Value ? quizLength : quizLength - 2;
+        for (std::size_t i = 0; i < nodes.size() && quiz.size() < wanted; ++i)
+            add({subject, walk.names().path(nodes[i]),
+                 fmt::format("What will {}{} be?", what, walk.names().label(nodes[i]))});
+    }
+    return quiz;
+}
+
+std::optional<double> readAnswer(const std::string& typed) {
+    try {
+        const Program program = readTape("output(" + typed + ")");
+        if (program.outputs.size() != 1)
+            return std::nullopt;
+        const Value value = program.outputs[0].value;
+        return value.size() == 1 ? std::optional(EagerEvaluator()(value).at(0)) : std::nullopt;
+    } catch (const std::exception&) {
+        return std::nullopt;
+    }
+}
+
+bool isRightAnswer(double guess, double truth) {
+    if (!std::isfinite(truth))
+        return guess == truth || (std::isnan(guess) && std::isnan(truth));
+    // What is zero on paper is often a rounding error in the machine.
+    return std::abs(guess - truth) <= answerTolerance * std::abs(truth) ||
+           (guess == 0 && std::abs(truth) < 1e-7);
+}
+
+} // namespace tapewalk

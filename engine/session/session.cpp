@@ -1,0 +1,134 @@
+#include "engine/session/session.h"
+
+#include "engine/session/counterparts.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace tapewalk {
+
+void Session::begin(std::shared_ptr<const Walk> walk, std::shared_ptr<ValueCache> values,
+                    Snapshot::Request request) {
+    m_walk = {};
+    m_cursor = {};
+    m_selection = {};
+    m_element = 0;
+    m_highlighted.clear();
+    m_hidden = {};
+    carryOver(std::move(walk), std::move(values), std::move(request));
+}
+
+void Session::carryOver(std::shared_ptr<const Walk> walk, std::shared_ptr<ValueCache> values,
+                        Snapshot::Request request) {
+    const std::shared_ptr<const Walk> from = std::exchange(m_walk, std::move(walk));
+    m_values = std::move(values);
+    m_request = std::move(request);
+    if (from && from != m_walk) {
+        const auto counterparts = [&](const auto& nodes) {
+            std::set<NodeId> found;
+            for (const NodeId node : nodes)
+                found.insert(counterpart(*from, node, *m_walk));
+            found.erase(NodeId());
+            return found;
+        };
+        m_cursor.step = counterpart(*from, m_cursor.step, *m_walk);
+        if (std::cmp_greater_equal(m_cursor.op, m_walk->timeline().opsOf(m_cursor.step).size()))
+            m_cursor.op = -1;
+        m_selection = counterpart(*from, m_selection, *m_walk);
+        const std::set<NodeId> highlighted = counterparts(m_highlighted);
+        m_highlighted.assign(highlighted.begin(), highlighted.end());
+        m_hidden.values = counterparts(m_hidden.values);
+        m_hidden.derivatives = counterparts(m_hidden.derivatives);
+    }
+    takeSnapshot();
+    findBreakpoints();
+}
+
+void Session::setBreakpoints(std::vector<Annotations::Breakpoint> breakpoints) {
+    m_statedBreakpoints = std::move(breakpoints);
+    findBreakpoints();
+}
+
+void Session::setCursor(Cursor cursor) {
+    if (!m_walk)
+        return;
+    cursor.step = std::min(cursor.step, m_walk->timeline().lastStep());
+    if (cursor.op >= 0) {
+        const auto ops = static_cast<std::int32_t>(m_walk->timeline().opsOf(cursor.step).size());
+        cursor.op = std::min(cursor.op, ops - 1);
+    }
+    if (std::exchange(m_cursor, cursor) == cursor)
+        return;
+    m_snapshot = m_snapshot.at(cursor);
+    cursorMoved(static_cast<bool>(std::exchange(m_selection, {})));
+}
+
+NodeId Session::currentNode() const {
+    return m_walk ? m_snapshot.event().node : NodeId();
+}
+
+void Session::select(NodeId node, Index element) {
+    if (node == m_selection && element == m_element)
+        return;
+    m_selection = node;
+    m_element = element;
+    selectionChanged();
+}
+
+bool Session::isHighlighted(NodeId node) const {
+    return std::ranges::binary_search(m_highlighted, node);
+}
+
+void Session::setHighlighted(std::vector<NodeId> nodes) {
+    std::ranges::sort(nodes);
+    nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+    if (nodes == m_highlighted)
+        return;
+    m_highlighted = std::move(nodes);
+    highlightChanged();
+}
+
+void Session::setHidden(Hidden hidden) {
+    if (hidden == m_hidden)
+        return;
+    m_hidden = std::move(hidden);
+    takeSnapshot();
+    hiddenChanged();
+}
+
+std::string Session::withBreakpointToggled(std::string text, NodeId node) const {
+    using Kind = Breakpoint::Kind;
+    if (hasBreakpoint(node)) {
+        for (const Annotations::Breakpoint& stated : std::views::reverse(m_statedBreakpoints))
+            if (!stated.path.empty() && m_walk->names().find(stated.path) == node)
+                text = removeAnnotation(text, stated.line);
+        return text;
+    }
+    // A leaf has no step of its own; what happens to it is that its adjoint is written.
+    const auto kinds = m_walk->graph()[node].isLeaf() ? std::vector{Kind::Write}
+                                                      : std::vector{Kind::Forward, Kind::Backward};
+    for (const Kind kind : kinds)
+        text = addAnnotation(text,
+                             toString(Annotations::Breakpoint{kind, m_walk->names().path(node)}));
+    return text;
+}
+
+void Session::takeSnapshot() {
+    m_snapshot = Snapshot(m_walk, m_values, m_cursor, m_hidden, m_request);
+}
+
+void Session::findBreakpoints() {
+    m_breakpoints.clear();
+    m_breakpointNodes.clear();
+    for (const Annotations::Breakpoint& stated : m_statedBreakpoints) {
+        const NodeId node =
+            m_walk && !stated.path.empty() ? m_walk->names().find(stated.path) : NodeId();
+        if (node)
+            m_breakpointNodes.insert(node);
+        if (node || stated.path.empty())
+            m_breakpoints.push_back({stated.kind, node, stated.bound});
+    }
+}
+
+} // namespace tapewalk
