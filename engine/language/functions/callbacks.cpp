@@ -35,6 +35,8 @@ Tree PackedCall::argument(Leaves leaves) const {
 
 Object PackedCall::operator()(const Tree& argument) const {
     Context& context = m_interpreter.context();
+    if (context.gradientsOff)
+        fail("a transformed function cannot be called within no_grad; call it outside");
     const Recorder::Entered scope(context.recorder, Recorder::Code::Transformed);
     Invocation call = m_invocation;
     for (std::size_t i = 0; i < m_varying.size(); ++i)

@@ -1,5 +1,5 @@
 #include "engine/language/functions/groups.h"
-#include "engine/language/runtime/operators.h"
+#include "engine/language/runtime/arrays.h"
 #include "engine/ops/ops.h"
 
 #include <algorithm>
@@ -23,68 +23,27 @@ Object evenlyStepped(Arguments& args) {
     const double count = std::ceil((stop - start) / step);
     if (!(std::abs(count) < 0x1p62))
         fail("arange: a step of {} never gets from {} to {}", step, start, stop);
-    const bool whole = std::ranges::none_of(args.all(), &Object::is<double>);
+    const bool whole = std::ranges::none_of(args.all(), [](const Object& bound) {
+        return bound.is<double>() || (bound.is<Value>() && isFloat(bound.as<Value>().dtype()));
+    });
     return ops::arange(args.builder(), start, step, std::max<Index>(0, static_cast<Index>(count)),
                        whole ? DType::I64 : args.builder().floatType());
 }
 
-/// The seed for a call, which says so if the file expects another library's numbers.
-Index seedFor(const Arguments& args, std::string_view parameter = {}) {
-    if (args.library != Library::Own)
-        args.context.notify(fmt::format("Random numbers are Tapewalk's own, and differ from {}'s.",
-                                        nameOf(args.library)));
-    if (parameter == "seed")
-        return args.seed();
-    return parameter.empty() ? args.context.nextSeed() : args.integer(parameter) & 0xFFFFFFFF;
-}
-
-/// offset + scale × draws, without nodes for an offset of 0 or a scale of 1.
-Object rescaled(const Arguments& args, Value draws, double offset, double scale) {
-    draws = scale == 1 ? draws : draws * scale;
-    draws = offset == 0 ? draws : draws + offset;
-    // Python's and NumPy's single draws are plain numbers.
-    if (args.library != Library::Jax && args.library != Library::Torch && !args.has("shape"))
-        return args.context.recorder.today(draws).at(0);
-    return draws;
-}
-
-Object uniformDraws(const Arguments& args, Index seed) {
-    const double low = args.number("low");
-    return rescaled(args, ops::rand(args.builder(), shapeArgument(args), seed), low,
-                    args.number("high") - low);
-}
-
-Object integerDraws(Arguments& args) {
-    const bool shapeIsSecond = args["high"].sequence() != nullptr;
-    const bool bothBounds = args.has("high") && !shapeIsSecond;
-    const Index low = bothBounds ? args.integer("low") : 0,
-                high = args.integer(bothBounds ? "high" : "low");
-    const Shape shape = shapeIsSecond ? args.integers("high") : shapeArgument(args);
-    const Value draws = ops::randint(args.builder(), high - low, shape, seedFor(args));
-    return low == 0 ? draws : draws + static_cast<double>(low);
-}
-
-/// A key of JAX's is a seed here.
-Object splitKey(Arguments& args) {
-    const auto key = static_cast<std::uint64_t>(args.integer("key"));
-    const Index count = args.integer("num");
-    args.context.steps.spend(std::max<Index>(count, 0));
-    Collection* keys = args.context.heap.list();
-    for (Index i = 0; i < count; ++i)
-        keys->items.append(static_cast<Index>(((key << 20) + i + 1) * 0x9E3779B97F4A7C15 >> 32));
-    return keys;
-}
-
 /// PyTorch's tensor() copies, and no gradient flows through the copy.
 Object copiedTensor(Arguments& args) {
-    const Value value = args.tensor("values");
-    return args.context.recorder.dependsOnInput(value) ? ops::stopGradient(value) : value;
+    return withoutGradient(args.context, args.tensor("values"));
 }
 
 Object floatTensor(Arguments& args) {
-    if (args["values"].isNumber())
-        fail("Tensor(n) would be n uninitialised numbers; write tensor(2.0) or zeros(n)");
-    return ops::toFloat(args.tensor("values"));
+    const Object& values = args["values"];
+    const bool isSize = values.sequence() && values.sequence()->kind == Collection::Kind::Tuple;
+    if (values.isNumber() || isSize)
+        fail("Tensor takes a list, since given a size it holds uninitialised numbers; write "
+             "tensor(2.0) or zeros(n)");
+    if (values.is<Value>() && args.context.recorder.carriesGradient(values.as<Value>()))
+        fail("Tensor is given a tensor that has a gradient; write x.clone() or x.detach()");
+    return ops::toFloat(copiedTensor(args).as<Value>());
 }
 
 } // namespace
@@ -119,12 +78,12 @@ std::span<const Declaration> constantFunctions() {
         {"rand(shape+=None, seed=None)",
          "Random numbers between 0 and 1, the same on every machine.",
          [](A args) -> Object {
-             return ops::rand(args.builder(), shapeArgument(args), seedFor(args, "seed"));
+             return ops::rand(args.builder(), shapeArgument(args), seedFor(args));
          }},
         {"randn(shape+=None, seed=None)",
          "Standard normal random numbers, the same on every machine.",
          [](A args) -> Object {
-             return ops::randn(args.builder(), shapeArgument(args), seedFor(args, "seed"));
+             return ops::randn(args.builder(), shapeArgument(args), seedFor(args));
          }},
         {"randint(n, shape, seed=None)", "Random integers from 0 to n − 1.",
          [](A args) -> Object {
@@ -134,34 +93,11 @@ std::span<const Declaration> constantFunctions() {
 
         {"tensor(values)", {}, copiedTensor},
         {"Tensor(values)", {}, floatTensor},
-        {"randn_like(x)",
+        {"randn_like(x, *, seed=None)",
          {},
          [](A args) -> Object {
              return ops::randn(args.builder(), args.tensor("x").shape(), seedFor(args));
          }},
-        {"randint(low, high=None, shape=None)", {}, integerDraws, Library::Torch},
-        {"random.randint(low, high=None, shape=None)", {}, integerDraws, Library::NumPy},
-        {"random.uniform(low=0, high=1, shape=None)",
-         {},
-         [](A args) { return uniformDraws(args, seedFor(args)); }},
-        {"random.normal(loc=0, scale=1, shape=None)",
-         {},
-         [](A args) {
-             return rescaled(args, ops::randn(args.builder(), shapeArgument(args), seedFor(args)),
-                             args.number("loc"), args.number("scale"));
-         }},
-        {"random.uniform(key, shape=None, *, low=0, high=1)",
-         {},
-         [](A args) { return uniformDraws(args, seedFor(args, "key")); },
-         Library::Jax},
-        {"random.normal(key, shape=None)",
-         {},
-         [](A args) -> Object {
-             return ops::randn(args.builder(), shapeArgument(args), seedFor(args, "key"));
-         },
-         Library::Jax},
-        {"random.key(seed)", {}, unchanged, Library::Jax},
-        {"random.split(key, num=2)", {}, splitKey, Library::Jax},
     };
     return declarations;
 }

@@ -3,6 +3,7 @@
 #include "engine/formats/file_cache.h"
 #include "engine/formats/files.h"
 #include "engine/language/functions/groups.h"
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/interpreter.h"
 #include "engine/ops/ops.h"
 
@@ -21,15 +22,18 @@ void refuseInsideTransform(const Context& context, std::string_view function) {
 Value makeInput(Context& context, const Object& value) {
     refuseInsideTransform(context, "input");
     Initializer initializer{literalTensor(context, value)};
-    if (!initializer.value)
-        initializer = context.recorder.initializerFor(
-            ops::toFloat(toTensor(context, value, "an input's value")));
+    DType dtype = context.recorder.peek().floatType();
+    if (!initializer.value) {
+        const Value floats = ops::toFloat(toTensor(context, value, "an input's value"));
+        initializer = context.recorder.initializerFor(floats);
+        dtype = floats.dtype();
+    }
     if (const auto other = context.replacements.find(context.inputs.size());
         other != context.replacements.end())
         initializer = {other->second};
     GraphBuilder& builder = context.recorder.builder();
     if (initializer.value)
-        initializer.value = initializer.value.cast(builder.floatType());
+        initializer.value = initializer.value.cast(dtype);
     return context.inputs.emplace_back(builder.input(std::move(initializer)));
 }
 
@@ -83,7 +87,7 @@ Object backward(Arguments& args) {
         fail("backward is called a second time, which would add gradients up; a file has one "
              "backward pass, so keep one call, or take gradients with grad(f)");
     Value y = args.tensor("y");
-    if (!context.recorder.dependsOnInput(y))
+    if (!context.recorder.carriesGradient(y))
         fail("backward: no input leads to this value; make one with input(2.0), Value(2.0) or "
              "requires_grad=True");
     std::string name = args.interpreter.argumentName(args.invocation, 0);
@@ -101,6 +105,15 @@ Object backward(Arguments& args) {
     };
     std::ranges::stable_partition(context.outputs, isChosen);
     return None{};
+}
+
+Object requireGradient(Arguments& args) {
+    const Object tensor = adopt(args.context, args["x"].is<Value>() ? args["x"] : args.tensor("x"));
+    if (args.flag("flag"))
+        args.interpreter.giveGradient(tensor);
+    else if (args.context.recorder.carriesGradient(tensor.as<Value>()))
+        fail("an input cannot lose its gradient; write x = stop_gradient(x)");
+    return tensor;
 }
 
 Object setPrecision(Arguments& args) {
@@ -147,24 +160,34 @@ Object loadFile(Arguments& args) {
 
 Value withGradient(Context& context, Value value) {
     context.uses(Library::Torch);
-    const bool flows =
-        value.node().op != &ops::stopGradient && context.recorder.dependsOnInput(value);
-    return flows ? value : makeInput(context, value);
+    return context.recorder.carriesGradient(value) ? value : makeInput(context, value);
 }
 
-Value withDType(Value value, const Object& dtype) {
+DType dtypeNamed(const GraphBuilder& builder, const Object& dtype) {
     std::string name = dtype.is<Module>() ? *dtype.as<Module>().path
                        : dtype.callable() ? dtype.callable()->name
                                           : textOf(dtype);
+    if (name == "float")
+        return builder.floatType();
     name.erase(0, name.rfind('.') + 1);
-    if (name == "float" || name == "double" || name == "float32" || name == "float64" ||
-        name == "f32" || name == "f64")
-        return ops::toFloat(value);
+    if (name == "float" || name == "float32" || name == "f32")
+        return DType::F32;
+    if (name == "double" || name == "float64" || name == "f64")
+        return DType::F64;
     if (name == "int" || name == "long" || name == "int32" || name == "int64" || name == "i64")
-        return ops::cast(value, DType::I64);
+        return DType::I64;
     if (name != "bool" && name != "bool_")
-        fail("there is no dtype '{}'; tensors hold float, int or bool", name);
-    return ops::cast(value, DType::Bool);
+        fail("there is no dtype '{}'; tensors hold float32, float64, int64 or bool", name);
+    return DType::Bool;
+}
+
+bool isDevice(const Object& object) {
+    const std::string* name = object.text();
+    return name && (*name == "cpu" || *name == "mps" || name->starts_with("cuda"));
+}
+
+Value withDType(Value value, const Object& dtype) {
+    return ops::cast(value, dtypeNamed(value.builder(), dtype));
 }
 
 void addOutputs(Context& context, const std::string& name, const Object& tree) {
@@ -190,17 +213,11 @@ std::span<const Declaration> documentFunctions() {
          addClaim},
         {"Value(data, *, label=None)",
          {},
-         [](Arguments& args) -> Object { return makeInput(args.context, args["data"]); }},
-        {"backward(y, gradient=None, *, retain_graph=None)", {}, backward},
-        {".requires_grad_(x, flag=True)",
-         {},
-         [](Arguments& args) -> Object {
-             if (!args.flag("flag"))
-                 fail("an input cannot lose its gradient; write x = stop_gradient(x)");
-             return Interpreter::isFirstArgumentHeld(args.invocation)
-                        ? args.interpreter.giveGradient(args.tensor("x"))
-                        : withGradient(args.context, args.tensor("x"));
+         [](Arguments& args) {
+             return adopt(args.context, makeInput(args.context, args["data"]), Library::Python);
          }},
+        {"backward(y, gradient=None, *, retain_graph=None)", {}, backward},
+        {".requires_grad_(x, flag=True)", {}, requireGradient},
         {".retain_grad(x)", {}, skipped},
     };
     return declarations;

@@ -8,7 +8,9 @@ namespace tapewalk::language {
 
 /// PyTorch's requires_grad: a new input, unless a gradient already flows through `value`.
 Value withGradient(Context& context, Value value);
-/// `dtype` is `float`, `np.int64`, "bool" and the like. All floats are the file's.
+/// `dtype` is `float`, `np.int64`, "bool" and the like.
+DType dtypeNamed(const GraphBuilder& builder, const Object& dtype);
+bool isDevice(const Object& object);
 Value withDType(Value value, const Object& dtype);
 /// Makes an output of each tensor of a tree. Without a name, a tensor goes by its variable.
 void addOutputs(Context& context, const std::string& name, const Object& tree);

@@ -1,8 +1,10 @@
 #include "engine/language/functions/documents.h"
 #include "engine/language/functions/groups.h"
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/operators.h"
 #include "engine/ops/ops.h"
 
+#include <cmath>
 #include <numbers>
 
 namespace tapewalk::language {
@@ -28,7 +30,28 @@ Object gaussianUnit(Arguments& args) {
     return applyTo(args, approximate ? ops::geluTanh : ops::gelu, {args["x"]});
 }
 
+/// `x` where it is not negative, and `otherwise` elsewhere, which has JAX's slope of 1 at 0.
+Object unlessNegative(const Arguments& args, const Object& otherwise) {
+    const Object kept = applyTo(args, ops::greaterEqual, {args["x"], Index{0}});
+    return applyTo(args, ops::where, {kept, args["x"], otherwise});
+}
+
+Object magnitude(Arguments& args) {
+    return hasJaxKinks(args) ? unlessNegative(args, applyTo(args, ops::neg, {args["x"]}))
+                             : applyTo(args, ops::abs, {args["x"]});
+}
+
+Object leakyUnit(Arguments& args) {
+    return hasJaxKinks(args) ? unlessNegative(args, applyOp(args.context, ops::mul, args.all()))
+                             : applyOp(args.context, ops::leakyRelu, args.all());
+}
+
 Object clipped(Arguments& args) {
+    if (hasJaxKinks(args)) {
+        const Object x = args["x"],
+                     raised = args.has("lo") ? applyTo(args, ops::maximum, {x, args["lo"]}) : x;
+        return args.has("hi") ? applyTo(args, ops::minimum, {raised, args["hi"]}) : raised;
+    }
     if (args.has("lo") && args.has("hi"))
         return applyOp(args.context, ops::clip, args.all());
     if (!args.has("lo") && !args.has("hi"))
@@ -40,7 +63,12 @@ Object clipped(Arguments& args) {
                     args.has("hi") ? args["hi"] : infinity});
 }
 
-Object logarithm(const Arguments& args, double logOfBase) {
+template <int base>
+Object logarithm(Arguments& args) {
+    // The quotient would put log10(1000) just below 3.
+    if (args["x"].isNumber())
+        return base == 2 ? std::log2(args.number("x")) : std::log10(args.number("x"));
+    const double logOfBase = base == 2 ? std::numbers::ln2 : std::numbers::ln10;
     return applyTo(args, ops::div, {applyTo(args, ops::log, {args["x"]}), logOfBase});
 }
 
@@ -49,20 +77,23 @@ Object asFloat(Arguments& args) {
 }
 
 Object converted(Arguments& args) {
-    const std::string* device = args["dtype"].text();
-    if (device && (*device == "cpu" || device->starts_with("cuda")))
-        return args["x"];
-    return withDType(args.tensor("x"), args["dtype"]);
+    const Value x = args.tensor("x");
+    return isDevice(args["dtype"]) ? x : withDType(x, args["dtype"]);
 }
 
 } // namespace
 
+bool hasJaxKinks(const Arguments& args) {
+    const Library library =
+        args.library == Library::Own ? libraryOf(args.context, args["x"]) : args.library;
+    return library == Library::Jax && args["x"].is<Value>();
+}
+
 std::span<const Declaration> elementwiseFunctions() {
     using A = Arguments&;
     static constexpr Declaration declarations[] = {
-        {"leaky_relu(x, slope=0.01)",
-         {},
-         [](A args) { return applyOp(args.context, ops::leakyRelu, args.all()); }},
+        {"abs(x)", {}, magnitude},
+        {"leaky_relu(x, slope=0.01)", {}, leakyUnit},
         {"gelu(x, approximate=None)", {}, gaussianUnit},
         {"clip(x, lo=None, hi=None)", {}, clipped},
         {"where(condition, a, b)",
@@ -71,8 +102,8 @@ std::span<const Declaration> elementwiseFunctions() {
         {"square(x)", "x ** 2.",
          [](A args) { return applyTo(args, ops::pow, {args["x"], Index{2}}); }},
         {"reciprocal(x)", {}, [](A args) { return applyTo(args, ops::div, {1.0, args["x"]}); }},
-        {"log2(x)", {}, [](A args) { return logarithm(args, std::numbers::ln2); }},
-        {"log10(x)", {}, [](A args) { return logarithm(args, std::numbers::ln10); }},
+        {"log2(x)", {}, logarithm<2>},
+        {"log10(x)", {}, logarithm<10>},
         {"masked_fill(x, mask, value)",
          {},
          [](A args) {
@@ -88,10 +119,17 @@ std::span<const Declaration> elementwiseFunctions() {
          [](A args) { return applyOp(args.context, ops::stopGradient, args.all()); }},
         {"astype(x, dtype)", {}, converted},
         {".float(x)", {}, asFloat},
-        {"float64(x)", {}, asFloat},
+        {"float64(x)",
+         {},
+         [](A args) -> Object {
+             return args["x"].isNumber() || args.library == Library::Own ||
+                            args.library == Library::Python
+                        ? asFloat(args)
+                        : ops::cast(args.tensor("x"), DType::F64);
+         }},
         {".long(x)", {}, [](A args) -> Object { return ops::cast(args.tensor("x"), DType::I64); }},
         {".bool(x)", {}, [](A args) -> Object { return ops::cast(args.tensor("x"), DType::Bool); }},
-        {".clone(x)", {}, unchanged},
+        {".clone(x)", {}, [](A args) -> Object { return args.tensor("x"); }},
     };
     return declarations;
 }

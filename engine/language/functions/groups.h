@@ -16,7 +16,18 @@ std::span<const Declaration> networkFunctions();
 std::span<const Declaration> transformFunctions();
 std::span<const Declaration> pythonFunctions();
 
-/// For calls whose arguments are not even evaluated, such as print.
+// Helpers that only the meanings of other libraries' functions can call.
+std::span<const Declaration> randomHelpers();
+std::span<const Declaration> networkHelpers();
+
+/// The seed for a call with the parameter `seed`: that, or the next of its library's generator.
+Index seedFor(const Arguments& args);
+bool isGenerator(const Object& object);
+/// Today's value of the parameter `x`.
+double numberToday(const Arguments& args);
+/// Whether the parameter `x` is to have JAX's slopes where there is no derivative.
+bool hasJaxKinks(const Arguments& args);
+/// For calls that only show something, such as print.
 Object skipped(Arguments& arguments);
 /// Gives the first argument.
 Object unchanged(Arguments& arguments);

@@ -1,5 +1,8 @@
 #include "engine/language/functions/groups.h"
+#include "engine/language/runtime/arrays.h"
 #include "engine/ops/ops.h"
+
+#include <algorithm>
 
 namespace tapewalk::language {
 namespace {
@@ -51,9 +54,6 @@ ops::Window poolingWindow(const Arguments& args) {
 template <Value (*soften)(Value, const Axes&)>
 Object softened(Arguments& args) {
     const Value x = args.tensor("x");
-    const bool implicit = args.invocation.positional.size() + args.invocation.keywords.size() == 1;
-    if (implicit && args.library == Library::Torch && x.rank() > 2)
-        fail("{}: without dim=, PyTorch would not take the last axis here; say which", args.name());
     return soften(x, args.has("axis") ? args.integers("axis") : allAxes(x.rank()));
 }
 
@@ -79,13 +79,40 @@ Object batchNormalized(Arguments& args) {
 Object batchNormalizedInTraining(Arguments& args) {
     if (!args.flag("training"))
         fail("batch_norm uses the batch's own statistics, so it needs training=True");
-    return batchNormalized(args);
+    const Object result = batchNormalized(args);
+    const Value x = args.tensor("x");
+    ops::Over others{allAxes(x.rank())};
+    others.axes->erase(others.axes->begin() + 1);
+    const double count = static_cast<double>(x.size()) / static_cast<double>(x.shape()[1]);
+    const GradientMode untracked(args.context, false);
+    const auto moveTowards = [&](std::string_view running, Value batch) {
+        const double momentum = args.number("momentum");
+        const Value kept = args.tensor(running) * (1 - momentum);
+        overwrite(args.context, args[running], kept + batch * momentum);
+    };
+    if (args.has("running_mean"))
+        moveTowards("running_mean", ops::mean(x, others));
+    if (args.has("running_var"))
+        moveTowards("running_var", ops::var(x, others) * (count / (count - 1)));
+    return result;
+}
+
+/// PyTorch's pairs are in one flat list, from the last axis backwards.
+Object paddedFromTheEnd(Arguments& args) {
+    const Value x = args.tensor("x");
+    const std::vector<Index> flat = args.integers("widths");
+    if (flat.size() % 2 != 0 || std::ssize(flat) > 2 * x.rank())
+        fail("pad: expected up to {} pairs of widths", x.rank());
+    std::vector<std::pair<Index, Index>> widths(x.rank());
+    for (std::size_t i = 0; i < flat.size(); i += 2)
+        widths[widths.size() - 1 - i / 2] = {flat[i], flat[i + 1]};
+    return ops::pad(x, widths);
 }
 
 Object droppedOut(Arguments& args) {
     const Value x = args.tensor("x");
     return args.flag("training")
-               ? ops::dropout(x, args.number("p"), args.seed() ^ args.context.seedOffset)
+               ? ops::dropout(x, args.number("p"), seedFor(args) ^ args.context.seedOffset)
                : x;
 }
 
@@ -117,20 +144,56 @@ Value withClassesLast(const Arguments& args) {
     return second ? ops::moveAxis(scores, 1, -1) : scores;
 }
 
-Value labelLosses(const Arguments& args, Value logProbabilities, Value labels) {
+/// A mask of the labels that count. No value if it is certain that all of them do.
+Value countedLabels(const Arguments& args, Value labels) {
+    const auto ignored = static_cast<double>(args.integer("ignore_index"));
+    if (!args.context.recorder.dependsOnInput(labels)) {
+        const std::vector<double> known = args.context.recorder.today(labels).toDoubles();
+        for (const double label : known)
+            if (label < 0 && label != ignored)
+                fail("{}: there is no class {}", args.name(), label);
+        if (std::ranges::count(known, ignored) == 0)
+            return {};
+    }
+    return ops::notEqual(labels, ignored);
+}
+
+Value labelLosses(const Arguments& args, Value logProbabilities, Value labels, Value counted = {}) {
     if (labels.rank() + 1 != logProbabilities.rank())
         fail("{}: expected one label for each row of {}, and found {}", args.name(),
              toString(logProbabilities.shape()), describe(labels));
-    return reducedLosses(args, -pickAlong(logProbabilities, labels, -1));
+    if (!counted)
+        return reducedLosses(args, -pickAlong(logProbabilities, labels, -1));
+    const Value picked = pickAlong(logProbabilities, ops::where(counted, labels, 0.0), -1);
+    const Value losses = ops::where(counted, -picked, 0.0);
+    if (!wantsMean(args))
+        return reducedLosses(args, losses);
+    const Value total = ops::sum(losses);
+    return total / ops::sum(ops::cast(counted, total.dtype()));
+}
+
+Value entropyOfLabels(const Arguments& args, Value logits, Value labels, Value counted = {}) {
+    return wantsMean(args) && !counted
+               ? ops::crossEntropy(logits, labels)
+               : labelLosses(args, ops::logSoftmax(logits), labels, counted);
 }
 
 Object entropyLoss(Arguments& args) {
+    const Value logits = withClassesLast(args);
+    return entropyOfLabels(args, logits, args.tensor("labels"));
+}
+
+/// PyTorch's also takes probabilities, and leaves out the rows that have a certain label.
+Object torchEntropyLoss(Arguments& args) {
     const Value logits = withClassesLast(args), labels = args.tensor("labels");
-    if (args.library == Library::Torch && isFloat(labels.dtype()) && logits.rank() <= 2 &&
-        labels.shape() == logits.shape())
+    if (isFloat(labels.dtype()) && logits.rank() <= 2 && labels.shape() == logits.shape())
         return reducedLosses(args, -ops::sum(labels * ops::logSoftmax(logits), {Axes{-1}}));
-    return wantsMean(args) ? ops::crossEntropy(logits, labels)
-                           : labelLosses(args, ops::logSoftmax(logits), labels);
+    return entropyOfLabels(args, logits, labels, countedLabels(args, labels));
+}
+
+Object likelihoodLoss(Arguments& args) {
+    const Value scores = withClassesLast(args), labels = args.tensor("labels");
+    return labelLosses(args, scores, labels, countedLabels(args, labels));
 }
 
 Object binaryEntropyLoss(Arguments& args) {
@@ -176,28 +239,21 @@ std::span<const Declaration> networkFunctions() {
         {"cross_entropy(logits, labels, *, reduction=None)",
          "The mean of −log_softmax at the integer labels, with the classes along the last axis.",
          entropyLoss},
+    };
+    return declarations;
+}
 
-        {"binary_cross_entropy_with_logits(logits, labels, *, reduction=None)",
+std::span<const Declaration> networkHelpers() {
+    static constexpr Declaration declarations[] = {
+        {"cross_entropy(logits, labels, ignore_index, reduction)", {}, torchEntropyLoss},
+        {"nll_loss(logits, labels, ignore_index, reduction)", {}, likelihoodLoss},
+        {"binary_cross_entropy_with_logits(logits, labels, reduction)", {}, binaryEntropyLoss},
+        {"linear(x, w, b)", {}, affine},
+        {"pad_from_end(x, widths)", {}, paddedFromTheEnd},
+        {"layer_norm_over(x, shape, w, b, eps)", {}, layerNormalizedOverShape},
+        {"batch_norm_running(x, running_mean, running_var, w, b, training, momentum, eps)",
          {},
-         binaryEntropyLoss,
-         Library::Torch},
-        {"linear(x, w, b=None)", {}, affine, Library::Torch},
-        {"nll_loss(logits, labels, *, reduction=None)",
-         {},
-         [](A args) -> Object {
-             const Value scores = withClassesLast(args);
-             return labelLosses(args, scores, args.tensor("labels"));
-         },
-         Library::Torch},
-        {"layer_norm(x, shape, w=None, b=None, eps=1e-5)",
-         {},
-         layerNormalizedOverShape,
-         Library::Torch},
-        {"batch_norm(x, running_mean, running_var, w=None, b=None, training=False, momentum=None, "
-         "eps=1e-5)",
-         {},
-         batchNormalizedInTraining,
-         Library::Torch},
+         batchNormalizedInTraining},
     };
     return declarations;
 }

@@ -22,32 +22,58 @@ Object counting(Arguments& args) {
     return args.context.heap.range({start, step, std::max<Index>(count, 0)});
 }
 
-Object zipped(Context& context, std::span<const Object> lists) {
-    Index length = lists.empty() ? 0 : lengthOf(lists[0]);
-    for (const Object& list : lists)
-        length = std::min(length, lengthOf(list));
+/// An iterator, whose items are looked up only when a loop reaches them.
+Collection* iteratorOf(Context& context, Collection::Live live) {
+    const Index length = live.length();
     context.steps.spend(length);
-    Collection* rows = context.heap.list();
-    for (Index i = 0; i < length; ++i) {
-        std::vector<Object> row;
-        row.reserve(lists.size());
+    Collection* items = context.heap.list();
+    for (Index i = 0; i < length; ++i)
+        items->items.append(live.item(i));
+    items->state = Collection::State::Iterator;
+    items->live = std::make_unique<Collection::Live>(std::move(live));
+    return items;
+}
+
+Object zipped(Context& context, std::span<const Object> given) {
+    std::vector<Object> lists(given.begin(), given.end());
+    // Only a list can change, and a tensor's rows are to be cut only once.
+    for (Object& list : lists)
+        if (list.is<Value>() || (list.collection() && list.collection()->live))
+            list = context.heap.list(itemsOf(context, list));
+    const auto length = [lists] {
+        Index least = lists.empty() ? 0 : lengthOf(lists[0]);
         for (const Object& list : lists)
-            row.push_back(itemOf(context, list, i));
-        rows->items.append(context.heap.tuple(std::move(row)));
-    }
-    return rows;
+            least = std::min(least, lengthOf(list));
+        return least;
+    };
+    const auto row = [&context, lists](Index position) -> Object {
+        std::vector<Object> items;
+        items.reserve(lists.size());
+        for (const Object& list : lists)
+            items.push_back(itemOf(context, list, position));
+        return context.heap.tuple(std::move(items));
+    };
+    return iteratorOf(context, {length, row});
 }
 
 Object numbered(Arguments& args) {
-    const Object lists[] = {
-        args.context.heap.range({args.integer("start"), 1, lengthOf(args["items"])}),
-        args["items"]};
+    const Object lists[] = {args.context.heap.range({args.integer("start"), 1, maxSteps}),
+                            args["items"]};
     return zipped(args.context, lists);
 }
 
 Object backwards(Arguments& args) {
-    const std::vector<Object> items = itemsOf(args.context, args["items"]);
-    return args.context.heap.list({items.rbegin(), items.rend()});
+    Context& context = args.context;
+    const Object list = args["items"].sequence() && !args["items"].sequence()->live
+                            ? args["items"]
+                            : context.heap.list(itemsOf(context, args["items"]));
+    const Index length = lengthOf(list);
+    const auto item = [&context, list, length](Index position) {
+        if (length - position > lengthOf(list))
+            fail("this list has become shorter while a loop runs through it backwards");
+        return itemOf(context, list, length - 1 - position);
+    };
+    return iteratorOf(context, {[length] { return length; }, item});
 }
 
 Object inOrder(Arguments& args) {
@@ -88,6 +114,8 @@ Object copied(Arguments& args) {
                                     : Object(args.tensor("items"));
 }
 
+} // namespace
+
 double numberToday(const Arguments& args) {
     if (const std::string* word = args["x"].text()) {
         if (*word != "inf" && *word != "-inf" && *word != "nan")
@@ -102,10 +130,14 @@ double numberToday(const Arguments& args) {
     return args.context.recorder.decide(args.tensor("x"), "a plain number");
 }
 
+namespace {
+
 Collection& listArgument(const Arguments& args) {
     Collection* list = args["list"].sequence();
     if (!list || list->kind != Collection::Kind::List)
         fail("only a list has {}, and this is {}", args.name(), describe(args["list"]));
+    ++args.context.changes;
+    list->live.reset();
     return *list;
 }
 
@@ -133,7 +165,7 @@ Object lastTaken(Arguments& args) {
 
 Object dictItems(Arguments& args) {
     const Object lists[] = {args["dict"], args.context.heap.list(dictArgument(args).items.copy())};
-    return zipped(args.context, lists);
+    return args.context.heap.list(zipped(args.context, lists).collection()->items.copy());
 }
 
 Object mapped(Arguments& args) {
@@ -142,6 +174,7 @@ Object mapped(Arguments& args) {
         Invocation call{row.collection()->items.copy()};
         results->items.append(args.interpreter.call(args.function("f"), call));
     }
+    results->state = Collection::State::Iterator;
     return results;
 }
 
@@ -150,12 +183,17 @@ Object mappedOverTrees(const Arguments& args, std::vector<Object> trees, int dep
     if (trees.empty())
         fail("tree_map needs a tree");
     const Collection* first = trees[0].collection();
+    if (trees[0].is<None>())
+        return None{};
     if (!first) {
         Invocation call{std::move(trees)};
         return args.interpreter.call(args.function("f"), call);
     }
     Collection* result = args.context.heap.collection(first->kind);
-    for (std::size_t i = 0; i < first->items.size(); ++i) {
+    Axes order = allAxes(std::ssize(first->items));
+    if (trees[0].dict() && args.library == Library::Jax)
+        std::ranges::sort(order, {}, [&](Index item) { return first->labelOf(item); });
+    for (const Index i : order) {
         std::vector<Object> children;
         for (const Object& tree : trees) {
             const Collection* other = tree.collection();

@@ -1,4 +1,5 @@
 #include "engine/language/functions/groups.h"
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/operators.h"
 #include "engine/ops/ops.h"
 
@@ -11,6 +12,12 @@ using Reduction = Value (*)(Value, const ops::Over&);
 
 bool isBare(const Arguments& args) {
     return args.style == Arguments::Style::Bare;
+}
+
+/// Whether it is Python's own max or min, which gives all of the gradient to the first of a tie.
+bool isPythons(const Arguments& args) {
+    return isBare(args) && args.invocation.keywords.empty() &&
+           (args.context.isUsing(Library::Torch) || args.context.isUsing(Library::Jax));
 }
 
 ops::Over overAxes(const Arguments& args, const Object& axis) {
@@ -57,7 +64,8 @@ Object summed(Arguments& args) {
     Object total = args["axis"]; // In Python, the second argument is the first term.
     for (const Object& item : itemsOf(args.context, args["x"]))
         total = total.is<None>() ? item : applyBinary(args.context, Operator::Add, total, item);
-    return total.is<None>() ? Index{0} : total;
+    // Even the sum of one tensor is a new one.
+    return total.is<None>() ? Index{0} : total.is<Value>() ? Object(total.as<Value>()) : total;
 }
 
 Object extremeOfItems(const Arguments& args, std::span<const Object> items, const Op& pairwise) {
@@ -66,7 +74,16 @@ Object extremeOfItems(const Arguments& args, std::span<const Object> items, cons
     Object best = items[0];
     for (const Object& item : items.subspan(1)) {
         const Object pair[] = {best, item};
-        best = applyOp(args.context, pairwise, pair);
+        if (best.sequence() && item.sequence())
+            fail("Python's {} compares lists item by item, as words are sorted; write {}(a, b)",
+                 args.name(), pairwise.name);
+        if (!isPythons(args) || (best.isNumber() && item.isNumber())) {
+            best = applyOp(args.context, pairwise, pair);
+            continue;
+        }
+        const Op& beaten = &pairwise == &ops::maximum ? ops::less : ops::greater;
+        const Object choice[] = {applyOp(args.context, beaten, pair), item, best};
+        best = applyOp(args.context, ops::where, choice);
     }
     return best;
 }
@@ -81,7 +98,8 @@ Object valuesAndIndices(const Arguments& args, Value x, const ops::Over& over, b
     for (const auto& [name, value] :
          {std::pair("values", pickAlong(x, indices, axis)), {"indices", indices}})
         pair->put(args.context.heap.text(name),
-                  over.keepdims ? ops::expandDims(value, axis) : value);
+                  adopt(args.context, over.keepdims ? ops::expandDims(value, axis) : value,
+                        Library::Torch));
     return pair;
 }
 
@@ -109,6 +127,8 @@ Object extreme(Arguments& args) {
     if (others.size() > 1)
         over.keepdims = isTrue(args.context, others[1]);
     const Value x = args.tensor("x");
+    if (isPythons(args) && x.rank() == 1)
+        return pickAlong(x, ops::argmax(greatest ? x : -x), 0);
     const bool byOwnKeyword =
         isBare(args) && keywords && args.invocation.keywords.front().first == "axis";
     if (over.axes && !byOwnKeyword &&
@@ -133,18 +153,38 @@ Value varianceOf(Arguments& args) {
     return variance * (count / std::max(count - lost, 0.0));
 }
 
+Object deviationOf(Arguments& args) {
+    if (hasJaxKinks(args))
+        return ops::sqrt(varianceOf(args));
+    const Recorder::Entered box(args.context.recorder, Scope::Kind::Call, "std",
+                                args.context.recorder.place());
+    const Value variance = varianceOf(args), x = args.tensor("x");
+    if (x.size() == 0)
+        return ops::sqrt(variance);
+    // The root has no slope at 0, where PyTorch gives 0. Rounding may leave the variance of equal
+    // values just above 0, so they are compared themselves. One value with ddof=1 stays NaN.
+    const ops::Over over = overOf(args);
+    const Value greatest = ops::max(x, over), allEqual = ops::equal(greatest, ops::min(x, over));
+    const Value flat = ops::logicalAnd(allEqual, ops::greaterEqual(variance, 0.0));
+    return ops::where(flat, 0.0, ops::sqrt(ops::where(flat, 1.0, variance)));
+}
+
+Value lengthOver(const Arguments& args, Value x, const ops::Over& over) {
+    return hasJaxKinks(args) ? ops::sqrt(ops::sum(x * x, over)) : ops::norm(x, over);
+}
+
 /// With `flat`, a matrix counts as the vector of its elements, as in PyTorch's norm.
 template <bool flat>
 Object normOf(Arguments& args) {
     const ops::Over over = overOf(args);
     const Value x = args.tensor("x");
     if (!args.has("ord") || (args["ord"].text() && args.text("ord") == "fro"))
-        return ops::norm(x, over);
+        return lengthOver(args, x, over);
     const bool ofVectors = flat || (over.axes ? over.axes->size() == 1 : x.rank() <= 1);
     if (!ofVectors || (args.number("ord") != 1 && args.number("ord") != 2))
         fail("norm: 'ord' can be 1 or 2, and only for vectors; without it, this is sqrt(sum(x ** "
              "2))");
-    return args.number("ord") == 2 ? ops::norm(x, over) : ops::sum(ops::abs(x), over);
+    return args.number("ord") == 2 ? lengthOver(args, x, over) : ops::sum(ops::abs(x), over);
 }
 
 Object runningSum(Arguments& args) {
@@ -185,7 +225,7 @@ std::span<const Declaration> reductionFunctions() {
          "The variance, which divides by n − ddof.",
          [](A args) -> Object { return varianceOf(args); }},
         {"std(x, axis=None, *, keepdims=False, ddof=None, unbiased=None)",
-         "The square root of var.", [](A args) -> Object { return ops::sqrt(varianceOf(args)); }},
+         "The square root of var.", deviationOf},
         {"logsumexp(x, axis=None, keepdims=False)", "log(sum(exp(x))), without overflow.",
          reduced<ops::logsumexp>},
         {"norm(x, ord=None, axis=None, keepdims=False)", "The Euclidean length.", normOf<false>},
@@ -195,8 +235,6 @@ std::span<const Declaration> reductionFunctions() {
 
         {".norm(x, ord=None, axis=None, keepdims=False)", {}, normOf<true>},
         {"vector_norm(x, ord=None, axis=None, keepdims=False)", {}, normOf<true>},
-        {"norm(x, ord=None, axis=None, keepdims=False)", {}, normOf<true>, Library::Torch},
-        {"linalg.norm(x, ord=None, axis=None, keepdims=False)", {}, normOf<false>},
         {"amax(x, axis=None, keepdims=False)", {}, reduced<ops::max>},
         {"amin(x, axis=None, keepdims=False)", {}, reduced<ops::min>},
         {"argmin(x, axis=None, keepdims=False)",

@@ -103,7 +103,7 @@ Object cutEvery(const Arguments& args, Index width) {
 Object splitUp(Arguments& args) {
     const bool bySize = args.follows(
         Library::Torch, "PyTorch's n is the size of a piece, and NumPy's the number of pieces");
-    if (!args["n"].sequence()) {
+    if (args["n"].isNumber() || (args["n"].is<Value>() && args.tensor("n").rank() == 0)) {
         if (bySize)
             return cutEvery(args, args.integer("n"));
         args.context.steps.spend(std::max<Index>(args.integer("n"), 0));
@@ -139,21 +139,9 @@ Object padded(Arguments& args) {
     return ops::pad(x, widths);
 }
 
-/// PyTorch's pairs are in one flat list, from the last axis backwards.
-Object paddedFromTheEnd(Arguments& args) {
-    const Value x = args.tensor("x");
-    const std::vector<Index> flat = args.integers("widths");
-    if (flat.size() % 2 != 0 || std::ssize(flat) > 2 * x.rank())
-        fail("pad: expected up to {} pairs of widths", x.rank());
-    std::vector<std::pair<Index, Index>> widths(x.rank());
-    for (std::size_t i = 0; i < flat.size(); i += 2)
-        widths[widths.size() - 1 - i / 2] = {flat[i], flat[i + 1]};
-    return ops::pad(x, widths);
-}
-
 Object dotProduct(Arguments& args) {
     const auto rank = [&](const Object& object) {
-        return object.isNumber() ? 0 : object.is<Value>() ? object.as<Value>().rank() : 1;
+        return object.isNumber() ? 0 : toTensor(args.context, object, "dot's operand").rank();
     };
     if (rank(args["b"]) > 2 && rank(args["a"]) > 1)
         fail("dot differs from @ when its second operand has more than two axes; write a @ b");
@@ -223,7 +211,6 @@ std::span<const Declaration> shapeFunctions() {
              return cutEvery(
                  args, args.integer("n") < 1 ? 0 : (sizeAlong(args) - 1) / args.integer("n") + 1);
          }},
-        {"pad(x, widths)", {}, paddedFromTheEnd, Library::Torch},
         {".size(x, axis=None)", {}, sizeOfAxes},
         {"@shape(x)",
          {},

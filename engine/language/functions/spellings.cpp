@@ -1,6 +1,8 @@
 #include "engine/language/functions/spellings.h"
 
 #include "engine/language/functions/groups.h"
+#include "engine/language/functions/libraries/tables.h"
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/operators.h"
 #include "engine/language/syntax/scanner.h"
 #include "engine/ops/catalog.h"
@@ -29,18 +31,11 @@ constexpr Spelling functionSpellings[] = {
     {"identity", "eye"}, {"cat", "concat"}, {"concatenate", "concat"}, {"mm", "matmul"},
     {"bmm", "matmul"}, {"mv", "matmul"}, {"ravel", "flatten"}, {"unsqueeze", "expand_dims"},
     {"float32", "float64"}, {"mse_loss", "mse"}, {"remat", "checkpoint"}, {"jacobian", "jacrev"},
-    {"lax.max", "maximum"}, {"lax.min", "minimum"}, {"lax.select", "where"},
-    {"average", "mean"}, 
-    {"tree.map", "tree_map"}, {"tree.leaves", "tree_leaves"},
-    {"random.rand", "rand"}, {"random.random", "rand"}, {"random.randn", "randn"},
-    {"random.standard_normal", "randn"}, {"random.gauss", "random.normal"},
-    {"random.PRNGKey", "random.key"},
+    {"average", "mean"},
     {".view", "reshape"}, {".t", "@T"}, {".dim", "@ndim"}, {".numel", "@size"}, {".to", "astype"},
     {".double", ".float"}, {".int", ".long"}, {".numpy", ".clone"}, {".cpu", ".clone"},
     {".contiguous", ".clone"}, {".block_until_ready", ".clone"},
-    // What only prints, draws or seeds is skipped.
-    {"random.seed", "print"}, {"manual_seed", "print"}, {"set_printoptions", "print"},
-    {"set_default_dtype", "print"}, {"config.update", "print"}, {"debug.print", "print"},
+    // What only draws is skipped.
     {"draw_dot", "print"}, {"display", "print"}};
 
 constexpr Spelling parameterSpellings[] = {
@@ -53,6 +48,8 @@ constexpr Spelling parameterSpellings[] = {
     {"fill_value", "value"}, {"in_dims", "in_axes"}, {"out_dims", "out_axes"},
     {"input", "logits"}, {"input", "a"}, {"target", "b"}};
 
+constexpr Spelling torchSpellings[] = {{"axis", "dim"}, {"keepdims", "keepdim"}};
+
 /// Prefixes that work without an import.
 constexpr Spelling modulePrefixes[] = {
     {"np", "numpy"}, {"numpy", "numpy"}, {"jnp", "jax.numpy"}, {"jax", "jax"}, {"lax", "jax.lax"},
@@ -64,12 +61,8 @@ constexpr std::pair<std::string_view, Library> moduleRoots[] = {
     {"torch", Library::Torch}, {"math", Library::Python}, {"random", Library::Python},
     {"functools", Library::Python}, {"micrograd", Library::Python}};
 
-/// Modules whose functions mean what those of the same name do here.
-constexpr std::string_view plainModules[] = {
-    "numpy", "numpy.linalg", "autograd", "autograd.numpy", "jax", "jax.numpy", "jax.numpy.linalg",
-    "jax.nn", "jax.lax", "jax.scipy.special", "jax.tree_util", "torch", "torch.nn",
-    "torch.nn.functional", "torch.linalg", "torch.special", "torch.func", "torch.utils.checkpoint",
-    "math", "functools", "micrograd", "micrograd.engine"};
+/// The modules that have pi, e, inf and nan.
+constexpr std::string_view modulesWithNumbers[] = {"numpy", "jax.numpy", "torch", "math"};
 
 /// For what cannot be read as meant. A name is matched against the parts of a dotted one.
 constexpr Spelling refusals[] = {
@@ -77,16 +70,17 @@ constexpr Spelling refusals[] = {
     {"optim", "write the step out, as w = w - rate * grad(loss)(w), or use Descent in the window"},
     {"grad", "gradients exist only once the file has been read: the window and 'run' show them, "
              "and to compute with one, write grad(f)(x)"},
-    {"no_grad", "write stop_gradient(x)"},
+    {"set_grad_enabled", "write with torch.no_grad():"},
     {"custom_vjp", "write custom_function(f).with_vjp(rule)"},
     {"custom_jvp", "write custom_function(f).with_jvp(rule)"},
     {"lax.clamp", "write clip(x, lo, hi)"},
+    {"lax.map", "write vmap(f)(x)"}, {"equal", "write (a == b).all()"},
     {"scan", "write a for loop"}, {"fori_loop", "write a for loop"},
     {"while_loop", "write a while loop"}, {"cond", "write where(condition, a, b)"},
     {"einsum", "write it with @, transpose and sum"},
     {"at", "write where(mask, new, x)"},
     {"e", "write exp(x) for a power of e"},
-    {"default_rng", "write randn(shape, seed=1)"}, {"Generator", "write randn(shape, seed=1)"},
+    {"default_rng", "write randn(shape, seed=1)"},
     // The nearest name would be another function.
     {"sinh", "write (exp(x) - exp(-x)) / 2"}, {"cosh", "write (exp(x) + exp(-x)) / 2"},
     {"asin", "write atan(x / sqrt(1 - x ** 2))"}, {"arcsin", "write atan(x / sqrt(1 - x ** 2))"},
@@ -129,24 +123,27 @@ public:
             if (op->arity > 0 && !op->help.empty())
                 add(*op);
         for (const auto& [spelling, meaning] : functionSpellings)
-            for (const Library library : {Library::Own, Library::Jax})
-                if (const Builtin* builtin = findExactly(meaning, library))
-                    m_byName[static_cast<int>(library)].emplace(spelling, builtin);
+            if (const Builtin* builtin = find(meaning))
+                m_byName.emplace(spelling, builtin);
+        for (const auto helpers : {helperFunctions(), randomHelpers(), networkHelpers()})
+            for (const Declaration& declaration : helpers) {
+                const Builtin& builtin = m_builtins.emplace_back(declaration, Python);
+                m_helpers.emplace(builtin.help.name, &builtin);
+            }
         for (const Builtin& builtin : m_builtins)
             if (!builtin.help.help.empty())
                 m_listed.push_back(builtin.help);
         std::ranges::stable_sort(m_listed, {}, &FunctionHelp::group);
     }
 
-    const Builtin* find(std::string_view name, Library library = Library::Own) const {
-        const Builtin* special = findExactly(name, library);
-        return special ? special : findExactly(name, Library::Own);
-    }
+    const Builtin* find(std::string_view name) const { return findIn(m_byName, name); }
+    const Builtin* findHelper(std::string_view name) const { return findIn(m_helpers, name); }
     const std::vector<FunctionHelp>& listed() const { return m_listed; }
 
 private:
-    const Builtin* findExactly(std::string_view name, Library library) const {
-        const auto& names = m_byName[static_cast<int>(library)];
+    using Names = std::unordered_map<std::string_view, const Builtin*>;
+
+    static const Builtin* findIn(const Names& names, std::string_view name) {
         const auto found = names.find(name);
         return found == names.end() ? nullptr : found->second;
     }
@@ -154,7 +151,7 @@ private:
     void add(std::span<const Declaration> declarations, FunctionHelp::Group group) {
         for (const Declaration& declaration : declarations) {
             const Builtin& builtin = m_builtins.emplace_back(declaration, group);
-            m_byName[static_cast<int>(declaration.library)].emplace(builtin.help.name, &builtin);
+            m_byName.emplace(builtin.help.name, &builtin);
         }
     }
 
@@ -173,7 +170,8 @@ private:
     }
 
     std::deque<Builtin> m_builtins;
-    std::unordered_map<std::string_view, const Builtin*> m_byName[5];
+    Names m_byName;
+    Names m_helpers;
     std::vector<FunctionHelp> m_listed;
 };
 
@@ -191,12 +189,29 @@ Object namedNumber(std::string_view name) {
     return Unbound{};
 }
 
+/// `name` is a method, or with `@` an attribute. `own` is what it is for Tapewalk's own objects.
+Method memberOf(const Context& context, const Object& receiver, const std::string& name,
+                const Builtin* own) {
+    if (isGenerator(receiver))
+        return {findTranslated("Generator." + name), Library::Torch};
+    const Library library = receiver.is<Value>() ? libraryOf(context, receiver) : Library::Own;
+    if (library == Library::Own || library == Library::Python)
+        return {own};
+    const std::string owner = library == Library::NumPy ? "ndarray."
+                              : library == Library::Jax ? "Array."
+                                                        : "Tensor.";
+    const Builtin* translated = findTranslated(owner + name);
+    // What Tapewalk's own functions have made keeps their methods too.
+    const bool isOwn = !receiver.array() || receiver.array()->library == Library::Own;
+    return !translated && isOwn ? Method{own} : Method{translated, library};
+}
+
+} // namespace
+
 Object functionObject(Context& context, const Builtin& builtin, Library library) {
     return context.heap.callable(
         {.name = builtin.help.name, .builtin = &builtin, .library = library});
 }
-
-} // namespace
 
 Library libraryOf(std::string_view path) {
     for (const auto& [root, library] : moduleRoots)
@@ -208,23 +223,22 @@ Library libraryOf(std::string_view path) {
 Object findMember(Context& context, const std::string& path) {
     const Library library = libraryOf(path);
     context.uses(library);
-    const std::size_t dot = path.rfind('.');
-    const std::string_view module = std::string_view(path).substr(0, dot),
-                           name = std::string_view(path).substr(dot + 1);
     if (path.starts_with("matplotlib.pyplot."))
         return functionObject(context, *registry().find("print"), library);
-    if (library == Library::Own || dot == std::string::npos || path == "torch.utils.checkpoint" ||
-        path == "jax.lax.clamp")
+    constexpr std::string_view wrapper = "autograd.";
+    const std::string listed =
+        path.starts_with("autograd.numpy.") ? path.substr(wrapper.size()) : path;
+    const std::size_t dot = listed.rfind('.');
+    if (library == Library::Own || dot == std::string::npos)
         return Module{context.heap.text(path)};
-    const Builtin* builtin =
-        registry().find(std::string_view(path).substr(module.rfind('.') + 1), library);
-    if (std::ranges::count(plainModules, module) > 0) {
+    if (std::ranges::count(modulesWithNumbers, listed.substr(0, dot)) > 0) {
+        const std::string name = listed.substr(dot + 1);
         if (name == "e" || name == "newaxis")
             return name == "e" ? Object(std::numbers::e) : None{};
         if (const Object number = namedNumber(name); !number.is<Unbound>())
             return number;
-        builtin = builtin ? builtin : registry().find(name, library);
     }
+    const Builtin* builtin = findTranslated(listed);
     return builtin ? functionObject(context, *builtin, library) : Module{context.heap.text(path)};
 }
 
@@ -232,8 +246,7 @@ Object findPredefined(Context& context, const std::string& name,
                       std::span<const std::string> openModules) {
     for (const std::string& module : std::views::reverse(openModules))
         if (const Object member = findMember(context, fmt::format("{}.{}", module, name));
-            member.isNumber() || (member.callable() && libraryOf(module) != Library::Python &&
-                                  name != "max" && name != "min"))
+            !member.is<Module>())
             return member;
     if (const Builtin* builtin = registry().find(name))
         return functionObject(context, *builtin, Library::Own);
@@ -243,21 +256,31 @@ Object findPredefined(Context& context, const std::string& name,
     return name == "__name__" ? context.heap.text("__main__") : namedNumber(name);
 }
 
-const Builtin* findMethod(const std::string& name) {
-    const Builtin* method = registry().find('.' + name);
-    return method ? method : registry().find(name);
+const Builtin* findForMeaning(std::string_view name) {
+    const Builtin* builtin = registry().findHelper(name);
+    builtin = builtin ? builtin : registry().find(name);
+    return builtin ? builtin : registry().find(fmt::format(".{}", name));
 }
 
-const Builtin* findProperty(const std::string& name) {
-    return registry().find('@' + name);
+Method findMethod(const Context& context, const Object& receiver, const std::string& name) {
+    const Builtin* own = registry().find('.' + name);
+    return memberOf(context, receiver, name, own ? own : registry().find(name));
+}
+
+Method findProperty(const Context& context, const Object& receiver, const std::string& name) {
+    if (!receiver.is<Value>() && !receiver.isNumber())
+        return {};
+    return memberOf(context, receiver, '@' + name, registry().find('@' + name));
 }
 
 bool isSkipped(const Builtin* builtin) {
     return builtin && builtin->function == skipped;
 }
 
-std::span<const Spelling> keywordSpellings() {
-    return parameterSpellings;
+std::span<const Spelling> keywordSpellings(const Builtin& builtin, Library library) {
+    if (!builtin.meaning)
+        return parameterSpellings;
+    return library == Library::Torch ? torchSpellings : std::span<const Spelling>();
 }
 
 std::string adviceOn(std::string_view name, std::vector<std::string_view> alsoKnown) {
@@ -269,9 +292,11 @@ std::string adviceOn(std::string_view name, std::vector<std::string_view> alsoKn
     if (name.find(".nn.") != std::string_view::npos && last[0] >= 'A' && last[0] <= 'Z')
         return "; write the layer out, with input(…) for its weights, or export the model to ONNX";
     if (last.ends_with('_') && last != name)
-        return "; nothing changes in place, so bind the variable again";
+        return "; it would change a tensor in place, so bind the variable again";
     for (const FunctionHelp& function : registry().listed())
         alsoKnown.emplace_back(function.name);
+    if (last != name && registry().find(last))
+        return fmt::format("; Tapewalk's own function is written {}(…), and may differ", last);
     if (last == name)
         alsoKnown.insert(alsoKnown.end(), {"pi", "inf", "nan", "True", "False", "None"});
     return didYouMean(last, alsoKnown);

@@ -13,12 +13,23 @@ Object findMember(Context& context, const std::string& path);
 /// What a bare name means if the file has not assigned it. Unbound if nothing.
 Object findPredefined(Context& context, const std::string& name,
                       std::span<const std::string> openModules);
-/// For x.name(…) and for x.name. Null if there is none.
-const Builtin* findMethod(const std::string& name);
-const Builtin* findProperty(const std::string& name);
+/// The function that a name means in a Translation. Null if there is none.
+const Builtin* findForMeaning(std::string_view name);
+Object functionObject(Context& context, const Builtin& builtin, Library library);
+
+struct Method {
+    /// Null if there is none.
+    const Builtin* builtin = nullptr;
+    /// Whose it is, or would have been.
+    Library library = Library::Own;
+};
+/// For x.name(…) and for x.name.
+Method findMethod(const Context& context, const Object& receiver, const std::string& name);
+Method findProperty(const Context& context, const Object& receiver, const std::string& name);
 bool isSkipped(const Builtin* builtin);
 /// Other libraries' keywords, each with the parameter that it means where a function has that.
-std::span<const std::pair<std::string_view, std::string_view>> keywordSpellings();
+std::span<const std::pair<std::string_view, std::string_view>>
+keywordSpellings(const Builtin& builtin, Library library);
 /// What to write in the place of a name that means nothing, after "; ". It may be empty.
 std::string adviceOn(std::string_view name, std::vector<std::string_view> alsoKnown);
 

@@ -12,7 +12,11 @@ namespace {
 
 using ParameterKind = Builtin::Parameter::Kind;
 
-Object fallbackOf(std::string_view text) {
+} // namespace
+
+Object Builtin::fallbackOf(std::string_view text) {
+    if (text.starts_with('\''))
+        return &std::as_const(m_words.emplace_front(text.substr(1, text.size() - 2)));
     if (text == "None")
         return None{};
     if (text == "True" || text == "False")
@@ -22,8 +26,6 @@ Object fallbackOf(std::string_view text) {
     return text.find_first_of(".e") == std::string_view::npos ? Object(static_cast<Index>(number))
                                                               : Object(number);
 }
-
-} // namespace
 
 std::string_view nameOf(Library library) {
     constexpr std::string_view names[] = {"Tapewalk", "NumPy", "JAX", "PyTorch", "Python"};
@@ -90,8 +92,8 @@ void Arguments::bindPositional() {
     if (given.empty())
         return;
     interpreter.refuseDecimalComma(invocation);
-    fail("found {}, which is too many for {}", counted(invocation.positional.size(), "argument"),
-         builtin.help.signature);
+    fail("found {}, which is too many for {}{}", counted(invocation.positional.size(), "argument"),
+         builtin.help.signature, builtin.meaning ? ", as Tapewalk has it" : "");
 }
 
 void Arguments::bindKeywords() {
@@ -100,7 +102,7 @@ void Arguments::bindKeywords() {
         return;
     for (const auto& [keyword, value] : invocation.keywords) {
         auto parameter = std::ranges::find(parameters, keyword, &Builtin::Parameter::name);
-        for (const auto& [spelling, meaning] : keywordSpellings())
+        for (const auto& [spelling, meaning] : keywordSpellings(builtin, library))
             if (parameter == parameters.end() && spelling == keyword)
                 parameter = std::ranges::find(parameters, meaning, &Builtin::Parameter::name);
         m_hasTorchKeyword |= keyword == "dim" || keyword == "keepdim";
@@ -109,8 +111,8 @@ void Arguments::bindKeywords() {
             names.reserve(parameters.size());
             for (const Builtin::Parameter& known : parameters)
                 names.emplace_back(known.name);
-            fail("there is no '{}' in {}{}", keyword, builtin.help.signature,
-                 didYouMean(keyword, names));
+            fail("there is no '{}' in {}{}{}", keyword, builtin.help.signature,
+                 builtin.meaning ? ", as Tapewalk has it" : "", didYouMean(keyword, names));
         }
         Object& bound = m_values[parameter - parameters.begin()];
         if (!bound.is<Unbound>())

@@ -6,21 +6,22 @@
 #include "engine/language/runtime/conversions.h"
 #include "engine/language/syntax/messages.h"
 
+#include <forward_list>
+
 namespace tapewalk::language {
 
 class Arguments;
 class Interpreter;
+struct Meaning;
 
 struct Declaration {
-    /// As in Python: "sum(x, axis=None, *, keepdims=False)". Defaults are numbers, True, False or
-    /// None. A name that begins with a dot is only a method, and one with `@` an attribute.
-    /// `shape+` may be given as one list or as several arguments.
+    /// As in Python: "sum(x, axis=None, *, keepdims=False)". Defaults are numbers, 'words', True,
+    /// False or None. A name that begins with a dot is only a method, and one with `@` an
+    /// attribute. `shape+` may be given as one list or as several arguments.
     std::string_view signature;
     /// One sentence. Without it, the function is another library's spelling, and is not listed.
     std::string_view help;
     Object (*function)(Arguments&) = nullptr;
-    /// If set, it is found only under this library's prefix.
-    Library library = Library::Own;
 };
 
 struct Builtin {
@@ -39,6 +40,13 @@ struct Builtin {
     Object (*function)(Arguments&);
     /// For a function that the op catalog declares.
     const Op* op = nullptr;
+    /// For another library's function.
+    const Meaning* meaning = nullptr;
+
+private:
+    Object fallbackOf(std::string_view text);
+
+    std::forward_list<std::string> m_words;
 };
 
 /// A call's arguments, bound to a Builtin's parameters and looked up by their names.

@@ -15,6 +15,8 @@ struct Context {
 
     void uses(Library library) { libraries.set(static_cast<int>(library)); }
     bool isUsing(Library library) const { return libraries.test(static_cast<int>(library)); }
+    /// Whether the file is some library's code, and not in Tapewalk's own words.
+    bool isPasted() const { return (libraries >> 1).any(); }
     /// Says it once.
     void notify(const std::string& notice);
     /// The seed for a call that names none.
@@ -36,6 +38,16 @@ struct Context {
     /// The numbers that `#: seeds` gives the first draws, and the least that is above all so far.
     std::vector<Index> statedSeeds;
     Index unusedSeed = 0;
+
+    bool usesAutograd = false;
+    /// The states of the libraries' own random generators, once they are seeded.
+    std::map<Library, Collection*> libraryGenerators;
+    /// The generator that the present call was given, if any.
+    Collection* generator = nullptr;
+    /// Within `with torch.no_grad()`.
+    bool gradientsOff = false;
+    /// How often a list or a tensor has been changed in place.
+    Index changes = 0;
 
     /// What `input` has made, in order, and the values that are to replace the text's.
     std::vector<Value> inputs;
@@ -67,5 +79,19 @@ struct Context {
 
 /// The state in which readTape() left off making `program`.
 const Context& contextOf(const Program& program);
+
+/// Turns gradients on or off for as long as it lives.
+class GradientMode {
+public:
+    GradientMode(Context& context, bool enabled)
+        : m_context(context), m_wereOff(std::exchange(context.gradientsOff, !enabled)) {}
+    GradientMode(const GradientMode&) = delete;
+    GradientMode& operator=(const GradientMode&) = delete;
+    ~GradientMode() { m_context.gradientsOff = m_wereOff; }
+
+private:
+    Context& m_context;
+    bool m_wereOff;
+};
 
 } // namespace tapewalk::language

@@ -1,5 +1,6 @@
 #include "engine/language/runtime/conversions.h"
 
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/syntax/messages.h"
 #include "engine/ops/ops.h"
 
@@ -148,7 +149,7 @@ double toNumber(Context& context, const Object& object, std::string_view what) {
 }
 
 std::vector<Index> toIntegers(Context& context, const Object& object, std::string_view what) {
-    if (!isListLike(object))
+    if (!isListLike(object) && !(object.is<Value>() && object.as<Value>().rank() == 1))
         return {toInteger(context, object, what)};
     std::vector<Index> integers;
     for (const Object& item : itemsOf(context, object))
@@ -173,8 +174,8 @@ Object fromIntegers(Context& context, const std::vector<Index>& integers) {
 }
 
 Index lengthOf(const Object& object) {
-    if (object.collection())
-        return std::ssize(object.collection()->items);
+    if (const Collection* items = object.collection())
+        return items->live ? items->live->length() : std::ssize(items->items);
     if (const auto* range = object.pointer<const IntegerRange>())
         return range->count;
     if (object.is<Value>() && object.as<Value>().rank() > 0)
@@ -184,12 +185,21 @@ Index lengthOf(const Object& object) {
 }
 
 Object itemOf(Context& context, const Object& object, Index position) {
-    if (const Collection* items = object.collection())
+    if (Collection* items = object.collection()) {
+        if (items->state == Collection::State::Iterator && context.isPasted())
+            items->state = Collection::State::UsedUp;
+        if (items->live)
+            return items->live->item(position);
         return object.dict() ? Object(items->keys->inOrder[position]) : items->items[position];
+    }
     if (const auto* range = object.pointer<const IntegerRange>())
         return range->start + position * range->step;
     context.recorder.builder();
-    return ops::sliceAxis(object.as<Value>(), 0, ops::Range::fromIndex(position, lengthOf(object)));
+    const Value row =
+        ops::sliceAxis(object.as<Value>(), 0, ops::Range::fromIndex(position, lengthOf(object)));
+    if (row.rank() == 0 && libraryOf(context, object) == Library::NumPy)
+        return adopt(context, row, Library::NumPy);
+    return viewOf(context, object, row, Sharing::Run);
 }
 
 std::vector<Object> itemsOf(Context& context, const Object& object) {
@@ -208,7 +218,7 @@ Tree toTree(Context& context, const Object& object, std::string_view what, Leave
 
 Object fromTree(Context& context, const Tree& tree) {
     if (tree.kind() == Tree::Kind::Leaf)
-        return tree.value();
+        return adopt(context, tree.value());
     Collection* collection = tree.kind() == Tree::Kind::Dict   ? context.heap.dict()
                              : tree.kind() == Tree::Kind::List ? context.heap.list()
                                                                : context.heap.tuple({});

@@ -3,6 +3,7 @@
 #include "engine/language/functions/callbacks.h"
 #include "engine/language/functions/documents.h"
 #include "engine/language/functions/spellings.h"
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/operators.h"
 #include "engine/language/runtime/subscripts.h"
 
@@ -56,10 +57,12 @@ void Interpreter::run() {
     } catch (const Error& error) {
         throw error.at(m_context.recorder.place());
     }
-    if (m_context.outputs.empty() && !m_lastComputed.target && m_lastSkipped &&
-        (*m_lastSkipped)[0].extent.of(m_text) == "print")
-        failAt(m_lastSkipped->place,
-               "print is skipped, and nothing else is computed; write output(…) in its place");
+    if (!m_context.outputs.empty())
+        return;
+    if (m_failedPrint)
+        throw Error(*m_failedPrint);
+    for (const Computed& printed : m_printed)
+        addOutputs(m_context, "", printed.value);
 }
 
 Interpreter::Flow Interpreter::execute(const std::vector<Statement>& statements) {
@@ -99,6 +102,8 @@ Interpreter::Flow Interpreter::execute(const Statement& statement) {
     case Statement::Kind::For:
     case Statement::Kind::While:
         return loop(statement);
+    case Statement::Kind::With:
+        return within(statement);
     case Statement::Kind::Break:
         return Flow::Break;
     case Statement::Kind::Continue:
@@ -142,6 +147,15 @@ Interpreter::Flow Interpreter::loop(const Statement& statement) {
     }
 }
 
+Interpreter::Flow Interpreter::within(const Statement& statement) {
+    const Callable* mode = evaluate(*statement.value).callable();
+    const Object* enabled = mode && mode->attributes ? mode->attributes->find("enabled") : nullptr;
+    if (!enabled)
+        failAt(statement.value->place, "only torch.no_grad() and its like can follow 'with'");
+    const GradientMode inside(m_context, enabled->as<bool>());
+    return execute(statement.body);
+}
+
 void Interpreter::discard(const Expression& expression) {
     const auto reads = [&](const Expression& whole, std::string_view prefix) {
         return whole.kind == Form::Attribute && m_syntax->spelling(whole).starts_with(prefix);
@@ -158,7 +172,7 @@ void Interpreter::discard(const Expression& expression) {
         fail("{0} gives a new function, which is thrown away here; write f = f.{0}(…)",
              m_syntax->spelling(expression[0]));
     if (expression.kind == Form::Call && reads(expression[0], "requires_grad_"))
-        return bind(expression[0][0], value, true);
+        return;
     remember(&expression, value, nodesBefore);
 }
 
@@ -176,30 +190,50 @@ void Interpreter::assign(const Statement& statement) {
         value = namedAfter(*this, value, m_syntax->spelling(*statement.targets[0]));
     for (const Expression* target : statement.targets)
         bind(*target, value, true);
-    remember(statement.targets[0], value, nodesBefore);
+    // An element has made its whole tensor the latest result.
+    if (statement.targets[0]->kind != Form::Subscript ||
+        m_lastComputed.target != &(*statement.targets[0])[0])
+        remember(statement.targets[0], value, nodesBefore);
 }
 
 void Interpreter::augment(const Statement& statement) {
     const Expression &update = *statement.value, &target = update[0];
-    if (target.kind == Form::Attribute)
+    const auto operand = [&] {
+        const Object value = evaluate(update[1]);
+        at(update);
+        return value;
+    };
+    const std::size_t nodesBefore = m_context.recorder.peek().size();
+    if (target.kind == Form::Subscript) {
+        const Object whole = evaluate(target[0]), index = evaluate(target[1]);
+        at(target);
+        updateItem(m_context, whole, index, update.op, operand);
+        if (whole.is<Value>())
+            remember(&target[0], whole, nodesBefore);
+        return;
+    }
+    const bool isData = target.kind == Form::Attribute && m_syntax->spelling(target) == "data";
+    if (target.kind == Form::Attribute && !(isData && m_context.isUsing(Library::Torch)))
         return setAttribute(target, Unbound{});
-    if (update.unread)
-        if (const Object old = evaluate(target); old.is<Value>() || old.collection())
-            fail("'{0} {1}= …' binds '{0}' again and changes nothing in place, so this result is "
-                 "lost; assign to the list's item, or return the new value",
-                 m_syntax->spelling(target), spellingOf(update.op));
-    if (target.kind != Form::Subscript)
-        return assign(statement);
-    const Object whole = evaluate(target[0]), index = evaluate(target[1]);
-    at(target);
-    const Object old = subscript(m_context, whole, index), operand = evaluate(update[1]);
-    at(update);
-    assignItem(m_context, whole, index, applyBinary(m_context, update.op, old, operand));
+    const Object old = evaluate(target), right = operand();
+    refuseMisreading(update, old, right);
+    const Object value = updated(m_context, old, update.op, right);
+    const bool inPlace =
+        old.array() ? value.array() == old.array() : value.collection() == old.collection();
+    if (update.unread && !inPlace)
+        fail("'{0} {1}= …' binds '{0}' again and changes nothing in place, so this result is "
+             "lost; assign to the list's item, or return the new value",
+             m_syntax->spelling(target), spellingOf(update.op));
+    if (isData)
+        return inPlace ? void() : setAttribute(target, Unbound{});
+    bind(target, value, true);
+    remember(&target, value, nodesBefore);
 }
 
 void Interpreter::import(const Statement& statement) {
     const std::string& path = m_syntax->spelling(*statement.value);
     m_context.uses(libraryOf(path));
+    m_context.usesAutograd |= path.starts_with("autograd");
     if (!statement.targets.empty())
         return bind(*statement.targets[0], findMember(m_context, path), false);
     m_context.steps.spend(std::ssize(m_predefined));
@@ -214,8 +248,25 @@ void Interpreter::remember(const Expression* target, const Object& value, std::s
     const bool computed =
         value.is<Value>() ? !value.as<Value>().node().isLeaf()
                           : graph.size() > nodesBefore && !graph[NodeId(graph.size() - 1)].isLeaf();
+    if (computed) {
+        m_printed.clear();
+        m_failedPrint.reset();
+    }
     if (computed || value.is<Value>())
         (computed ? m_lastComputed : m_lastLeaf) = {target, value};
+}
+
+void Interpreter::rememberPrinted(const Expression& shown, const Object& value,
+                                  std::size_t nodesBefore) {
+    const bool isOnlyResult = value.is<double>() && m_context.recorder.peek().size() == 0;
+    if (!isOnlyResult &&
+        !(isTreeOfTensors(value) && m_context.recorder.peek().size() > nodesBefore))
+        return;
+    m_failedPrint.reset();
+    std::erase_if(m_printed, [&](const Computed& earlier) { return earlier.target == &shown; });
+    m_context.steps.spend(std::ssize(m_printed) / 16);
+    m_printed.insert(m_printed.begin(),
+                     {&shown, value.is<Value>() ? Object(value.as<Value>()) : value});
 }
 
 std::pair<std::string, Object> Interpreter::lastComputed() const {
@@ -226,13 +277,16 @@ std::pair<std::string, Object> Interpreter::lastComputed() const {
 void Interpreter::bind(const Expression& target, const Object& value, bool naming) {
     if (target.kind == Form::Name) {
         Object* variable = local(target.symbol);
-        (variable ? *variable : m_globals[target.symbol]) = value;
+        (variable ? *variable : m_globals[target.symbol]) = adopt(m_context, value);
         if (naming)
             m_context.recorder.name(value, m_syntax->spelling(target));
     } else if (target.kind == Form::Subscript) {
         const Object whole = evaluate(target[0]), index = evaluate(target[1]);
         at(target);
+        const std::size_t nodesBefore = m_context.recorder.peek().size();
         assignItem(m_context, whole, index, value);
+        if (whole.is<Value>())
+            remember(&target[0], whole, nodesBefore);
     } else if (target.kind == Form::Attribute) {
         setAttribute(target, value);
     } else if (target.kind == Form::Tuple || target.kind == Form::List) {
@@ -262,35 +316,31 @@ void Interpreter::unpack(const Expression& target, const Object& value, bool nam
     }
 }
 
-Value Interpreter::giveGradient(Value tensor) {
-    const Value input = withGradient(m_context, tensor);
-    if (input.id() == tensor.id() || tensor.node().isLiteral())
-        return input;
-    if (const std::string name = m_context.recorder.topName(tensor); !name.empty())
+void Interpreter::giveGradient(const Object& tensor) {
+    Array& array = *tensor.array();
+    const Value old = array.current(), input = withGradient(m_context, old);
+    if (input.id() == old.id())
+        return;
+    if (const std::string name = m_context.recorder.topName(old); !name.empty())
         m_context.recorder.nameAtTop(input, name);
-    Index work = 0;
-    const auto replace = [&](std::span<Object> objects) {
-        work += 1 + std::ssize(objects);
-        for (Object& object : objects)
-            if (object.is<Value>() && object.as<Value>().id() == tensor.id())
-                object = input;
-    };
-    replace(m_globals);
-    m_context.heap.forEachHolder(replace);
-    m_context.steps.spend(work / 64);
-    return input;
+    if (array.base)
+        array.base->sharedWithInput = true;
+    array = {.node = input, .library = Library::Torch, .isLeaf = true};
 }
 
 void Interpreter::setAttribute(const Expression& target, const Object& value) {
     const std::string& name = m_syntax->spelling(target);
     const Object whole = evaluate(target[0]);
     at(target);
-    if (whole.is<Value>() && name == "requires_grad" && value.is<bool>() && value.as<bool>())
-        return bind(target[0], giveGradient(whole.as<Value>()), true);
+    if (whole.array() && name == "requires_grad" && value.is<bool>()) {
+        Invocation invocation{{value}};
+        callMethod(whole, "requires_grad_", invocation);
+        return;
+    }
     const bool clears = name == "grad" && !m_context.calledBackward &&
                         (value.is<None>() || (value.isNumber() && value.number() == 0));
     if (!whole.is<Value>() || (name != "label" && !clears))
-        fail("cannot assign to .{} of {}, since nothing changes in place; bind the variable again, "
+        fail("cannot assign to .{} of {} in place; bind the variable again, "
              "as in w = w - 0.1 * grad(f)(w)",
              name, describe(whole));
 }

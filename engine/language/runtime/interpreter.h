@@ -5,7 +5,8 @@
 namespace tapewalk::language {
 
 /// Runs a file, by walking its syntax tree. Statements are in interpreter.cpp, expressions in
-/// interpreter_expressions.cpp, and calls in interpreter_calls.cpp.
+/// interpreter_expressions.cpp, calls in interpreter_calls.cpp, and print in
+/// interpreter_printing.cpp.
 class Interpreter {
 public:
     Interpreter(std::string text, GraphBuilder& builder, const ReadOptions& options);
@@ -25,11 +26,11 @@ public:
     /// The variable that a positional argument was written as, or nothing.
     std::string argumentName(const Invocation& invocation, std::size_t position) const;
     void refuseDecimalComma(const Invocation& invocation) const;
-    /// Whether a variable or a list may hold the first argument, which is so unless a call gave it.
-    static bool isFirstArgumentHeld(const Invocation& invocation);
-    /// PyTorch's one change in place that is followed: every variable and list that holds `tensor`
-    /// holds an input of its value afterwards.
-    Value giveGradient(Value tensor);
+    /// PyTorch's requires_grad: `tensor` holds an input of its value from here on.
+    void giveGradient(const Object& tensor);
+    Object callBuiltin(const Builtin& builtin, Library library, Arguments::Style style,
+                       Invocation& invocation);
+    Object attribute(const Object& whole, const std::string& name);
 
 private:
     enum class Flow : std::uint8_t { Onward, Break, Continue, Return };
@@ -69,6 +70,7 @@ private:
     Flow execute(const Statement& statement);
     Flow branch(const Statement& statement);
     Flow loop(const Statement& statement);
+    Flow within(const Statement& statement);
     void discard(const Expression& expression);
     void assign(const Statement& statement);
     void augment(const Statement& statement);
@@ -88,6 +90,9 @@ private:
     Object lookUp(const Expression& name, bool called = false);
     [[noreturn]] void failUndefined(const std::string& name, bool called) const;
     Object binary(const Expression& expression);
+    /// Throws for an operation that Python would read otherwise than its writer means it.
+    void refuseMisreading(const Expression& operation, const Object& left,
+                          const Object& right) const;
     Object chain(const Expression& expression);
     Object logical(const Expression& expression);
     std::vector<Object> evaluateAll(std::span<const Expression* const> expressions);
@@ -97,13 +102,16 @@ private:
     void comprehend(const Definition& definition, std::size_t clause, const Object* first,
                     Collection& into);
     Object closure(const Expression& lambda);
-    Object attribute(const Object& whole, const std::string& name);
 
     Object evaluateCall(const Expression& expression);
     Object callMethod(const Object& receiver, const std::string& name, Invocation& invocation);
-    Object callBuiltin(const Builtin& builtin, Library library, Arguments::Style style,
-                       Invocation& invocation);
     void bindParameters(const Callable& function, const Invocation& invocation);
+
+    /// Computes an argument of print or the like. With `isResult`, it may become an output.
+    void show(const Expression& shown, bool isResult);
+    bool isPresenter(const Expression& expression) const;
+    bool mayChangeSomething(const Expression& expression) const;
+    void rememberPrinted(const Expression& shown, const Object& value, std::size_t nodesBefore);
 
     std::string m_text;
     std::unique_ptr<const Syntax> m_syntax;
@@ -123,7 +131,10 @@ private:
     int m_nesting = 0;
     Computed m_lastComputed;
     Computed m_lastLeaf;
-    const Expression* m_lastSkipped = nullptr;
+    /// What print has computed since the last result, latest first.
+    std::vector<Computed> m_printed;
+    /// Why print could not compute a value, if no result has followed.
+    std::optional<Error> m_failedPrint;
 };
 
 } // namespace tapewalk::language

@@ -1,5 +1,6 @@
 #include "engine/language/functions/documents.h"
 #include "engine/language/functions/spellings.h"
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/interpreter.h"
 #include "engine/language/runtime/operators.h"
 #include "engine/language/syntax/lexer.h"
@@ -21,8 +22,9 @@ Object takeKeyword(Invocation& invocation, std::string_view keyword) {
     return value;
 }
 
-bool isSameTensor(const Object& a, const Object& b) {
-    return a.is<Value>() && b.is<Value>() && a.as<Value>().id() == b.as<Value>().id();
+bool isCopy(const Object& copy, const Object& original) {
+    return original.is<Value>() && copy.array() != original.array() &&
+           copy.as<Value>().id() == original.as<Value>().id();
 }
 
 /// How a positional argument was written. Null if that is not known, as after a `*`.
@@ -34,6 +36,12 @@ const Expression* writtenArgument(const Invocation& invocation, std::size_t posi
     if (site.operands.size() == count && site[0].kind == Expression::Kind::Attribute)
         return position == 0 ? &site[0][0] : &site[position];
     return site.operands.size() == count + 1 ? &site[position + 1] : nullptr;
+}
+
+/// Whether a variable or a list may hold the first argument, which is so unless a call gave it.
+bool isFirstArgumentHeld(const Invocation& invocation) {
+    const Expression* argument = writtenArgument(invocation, 0);
+    return argument && argument->kind != Expression::Kind::Call;
 }
 
 [[noreturn]] void failNotCallable(const Object& callee, std::string_view written) {
@@ -62,7 +70,8 @@ Object Interpreter::evaluateCall(const Expression& expression) {
     if (!isMethod && !callee.callable())
         failNotCallable(callee, head.extent.of(m_text));
     if (!isMethod && isSkipped(callee.callable()->builtin)) {
-        m_lastSkipped = &expression;
+        for (const Expression* argument : expression.operands.subspan(1))
+            show(*argument, head.extent.of(m_text) == "print");
         return None{};
     }
 
@@ -79,11 +88,14 @@ Object Interpreter::evaluateCall(const Expression& expression) {
 
 Object Interpreter::callMethod(const Object& receiver, const std::string& name,
                                Invocation& invocation) {
-    const Builtin* method = findMethod(name);
-    if (!method)
+    const Method method = findMethod(m_context, receiver, name);
+    if (!method.builtin && method.library != Library::Own)
+        fail("Tapewalk does not have the method '{}' of {}{}", name, nameOf(method.library),
+             adviceOn('.' + name, {}));
+    if (!method.builtin)
         fail("{} has no method '{}'{}", describe(receiver), name, adviceOn('.' + name, {}));
     invocation.positional.insert(invocation.positional.begin(), receiver);
-    return callBuiltin(*method, Library::Own, Arguments::Style::Method, invocation);
+    return callBuiltin(*method.builtin, method.library, Arguments::Style::Method, invocation);
 }
 
 Object Interpreter::callBuiltin(const Builtin& builtin, Library library, Arguments::Style style,
@@ -99,13 +111,20 @@ Object Interpreter::callBuiltin(const Builtin& builtin, Library library, Argumen
     Object result = builtin.function(arguments);
     if (!dtype.is<None>())
         result = withDType(toTensor(m_context, result, builtin.help.name), dtype);
+    // A copy needs a node of its own, since either may be changed or given a gradient alone.
+    if ((m_context.isUsing(Library::Torch) || m_context.isUsing(Library::NumPy)) &&
+        result.is<Value>() && isFirstArgumentHeld(invocation) &&
+        isCopy(result, invocation.positional[0])) {
+        const Object copy = applyOp(m_context, ops::identity, {&result, 1});
+        if (result.array())
+            result.array()->node = copy.as<Value>();
+        else
+            result = copy;
+    }
+    const bool madeByOperands = library == Library::Own || library == Library::Python;
+    result = adopt(m_context, result, madeByOperands ? joinedLibrary(arguments.all()) : library);
     if (isTrue(m_context, needsGradient))
-        result = withGradient(m_context, toTensor(m_context, result, builtin.help.name));
-    // A copy of a constant needs a node of its own, since either may be given a gradient alone.
-    if (m_context.isUsing(Library::Torch) && result.is<Value>() &&
-        isFirstArgumentHeld(invocation) && isSameTensor(result, invocation.positional[0]) &&
-        !m_context.recorder.dependsOnInput(result.as<Value>()))
-        result = applyOp(m_context, ops::identity, {&result, 1});
+        giveGradient(result);
     return result;
 }
 
@@ -190,11 +209,6 @@ std::string Interpreter::argumentName(const Invocation& invocation, std::size_t 
     const Expression* argument = writtenArgument(invocation, position);
     return argument && argument->kind == Expression::Kind::Name ? m_syntax->spelling(*argument)
                                                                 : "";
-}
-
-bool Interpreter::isFirstArgumentHeld(const Invocation& invocation) {
-    const Expression* argument = writtenArgument(invocation, 0);
-    return argument && argument->kind != Expression::Kind::Call;
 }
 
 void Interpreter::refuseDecimalComma(const Invocation& invocation) const {

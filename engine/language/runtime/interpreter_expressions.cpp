@@ -1,4 +1,5 @@
 #include "engine/language/functions/spellings.h"
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/interpreter.h"
 #include "engine/language/runtime/operators.h"
 #include "engine/language/runtime/subscripts.h"
@@ -20,8 +21,14 @@ bool isBracketedSum(const Expression& written, const Object& value) {
 Object Interpreter::evaluate(const Expression& expression) {
     m_context.steps.spend();
     switch (expression.kind) {
-    case Expression::Kind::Name:
-        return lookUp(expression);
+    case Expression::Kind::Name: {
+        const Object value = lookUp(expression);
+        if (value.collection()) {
+            at(expression);
+            checkCurrent(value);
+        }
+        return value;
+    }
     case Expression::Kind::Integer:
         return Index{expression.integer};
     case Expression::Kind::Real:
@@ -53,9 +60,13 @@ Object Interpreter::evaluateCompound(const Expression& expression) {
         const Object first = evaluate(expression[0]);
         const Object index = expression.kind == Subscript ? evaluate(expression[1]) : first;
         at(expression);
-        return expression.kind == Unary       ? applyUnary(m_context, expression.op, first)
-               : expression.kind == Attribute ? attribute(first, m_syntax->spelling(expression))
-                                              : subscript(m_context, first, index);
+        if (expression.kind == Unary)
+            return applyUnary(m_context, expression.op, first);
+        if (expression.kind == Attribute)
+            return attribute(first, m_syntax->spelling(expression));
+        const Object item = subscript(m_context, first, index);
+        checkCurrent(item);
+        return item;
     }
     case Chain:
         return chain(expression);
@@ -157,18 +168,31 @@ Object Interpreter::binary(const Expression& expression) {
         m_waiting.pop_back();
         const Object right = evaluate(next[1]);
         at(next);
-        for (const Expression* side : next.operands)
-            if (side->kind == Expression::Kind::Tuple && (value.is<Value>() || right.is<Value>()))
-                language::refuseDecimalComma(side->operands, m_text);
-        if (next.op == Operator::Multiply &&
-            ((isBracketedSum(next[0], value) && right.isNumber()) ||
-             (isBracketedSum(next[1], right) && value.isNumber())))
-            fail("square brackets make a list, which '*' repeats; to group a sum, write 2 * (a + "
-                 "b), "
-                 "and to repeat it, give it a name first");
+        refuseMisreading(next, value, right);
         value = applyBinary(m_context, next.op, value, right);
     }
     return value;
+}
+
+void Interpreter::refuseMisreading(const Expression& operation, const Object& left,
+                                   const Object& right) const {
+    for (const Expression* side : operation.operands)
+        if (side->kind == Expression::Kind::Tuple && (left.is<Value>() || right.is<Value>()))
+            language::refuseDecimalComma(side->operands, m_text);
+    if (operation.op == Operator::Multiply &&
+        ((isBracketedSum(operation[0], left) && right.isNumber()) ||
+         (isBracketedSum(operation[1], right) && left.isNumber())))
+        fail("square brackets make a list, which '*' repeats; to group a sum, write 2 * (a + b), "
+             "and to repeat it, give it a name first");
+    const auto isWhole = [](const Object& object) {
+        return object.isInteger() || (object.is<Value>() && !isFloat(object.as<Value>().dtype()));
+    };
+    if (operation.op == Operator::Power && m_context.isPasted() && isWhole(left) &&
+        isWhole(right) &&
+        Extent{operation[0].extent.end, operation[1].extent.begin}.of(m_text).find('^') !=
+            std::string_view::npos)
+        fail("between integers, Python's '^' is not a power but 'exclusive or'; for a power, write "
+             "**");
 }
 
 Object Interpreter::chain(const Expression& expression) {
@@ -235,6 +259,8 @@ Object Interpreter::comprehension(const Definition& definition) {
     Collection* result = definition.key ? m_context.heap.dict() : m_context.heap.list();
     const InFrame frame(*this, definition, m_frame);
     comprehend(definition, 0, &first, *result);
+    if (definition.isGenerator)
+        result->state = Collection::State::Iterator;
     return result;
 }
 
@@ -289,14 +315,14 @@ Object Interpreter::attribute(const Object& whole, const std::string& name) {
     const Collection* fields = whole.callable() ? whole.callable()->attributes : whole.sequence();
     if (const Object* field = fields ? fields->find(name) : nullptr)
         return *field;
-    if (const Builtin* property = findProperty(name);
-        property && (whole.is<Value>() || whole.isNumber())) {
+    if (const Method property = findProperty(m_context, whole, name); property.builtin) {
         Invocation invocation{{whole}};
-        return callBuiltin(*property, Library::Own, Arguments::Style::Method, invocation);
+        return callBuiltin(*property.builtin, property.library, Arguments::Style::Method,
+                           invocation);
     }
     if (whole.dict() && whole.dict()->find(name))
         fail("a dict's item is written p[{}]", quotedText(name));
-    if (findMethod(name) && name != "grad")
+    if (findMethod(m_context, whole, name).builtin && name != "grad")
         fail("'{0}' is a function, so it needs brackets: .{0}()", name);
     fail("{} has no '{}'{}", describe(whole), name, adviceOn('.' + name, {"shape", "ndim"}));
 }

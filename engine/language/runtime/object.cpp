@@ -124,15 +124,6 @@ void Heap::release(Frame* frame) {
         m_freeFrames.push_back(frame);
 }
 
-void Heap::forEachHolder(const std::function<void(std::span<Object>)>& visit) {
-    for (Items::Store& store : m_stores)
-        visit(store.objects);
-    for (Frame& frame : m_frames)
-        visit(frame.variables);
-    for (Callable& callable : m_callables)
-        visit(callable.fallbacks);
-}
-
 std::string describe(const Object& object) {
     if (object.is<Value>()) {
         const Value value = object.as<Value>();

@@ -28,20 +28,51 @@ struct IntegerRange {
     Index count = 0;
 };
 
+/// Whose names a function was found under, or whose function made a tensor.
+enum class Library : std::uint8_t { Own, NumPy, Jax, Torch, Python };
+
+/// A tensor as variables and lists hold it. See arrays.h.
+struct Array {
+    /// For a view, it is out of date once the base has changed.
+    Value node;
+    Library library = Library::Own;
+    /// For a view: the array whose elements it shares, and the node which that had at the time.
+    Array* base = nullptr;
+    Value cutFrom;
+    bool isStrided = false;
+    bool mayBeCopy = false;
+    bool detached = false;
+    /// NumPy's scalars, unlike its arrays of no axes, never change.
+    bool isScalar = false;
+    /// Made by requires_grad.
+    bool isLeaf = false;
+    bool sharedWithInput = false;
+    bool madeInTransform = false;
+
+    Value current();
+};
+
 struct Collection;
 struct Callable;
 
 struct Object
     : std::variant<None, Unbound, Ellipsis, bool, Index, double, Value, const std::string*, Module,
-                   const IntegerRange*, Collection*, const Callable*> {
+                   const IntegerRange*, Collection*, const Callable*, Array*> {
     using variant::variant;
 
+    /// An Array counts as a Value.
     template <typename T>
     bool is() const {
+        if constexpr (std::is_same_v<T, Value>)
+            if (array())
+                return true;
         return std::holds_alternative<T>(*this);
     }
     template <typename T>
     T as() const {
+        if constexpr (std::is_same_v<T, Value>)
+            if (array())
+                return array()->current();
         return std::get<T>(*this);
     }
     /// For the alternatives that are pointers: null if it is something else.
@@ -53,6 +84,7 @@ struct Object
     const std::string* text() const { return pointer<const std::string>(); }
     const Callable* callable() const { return pointer<const Callable>(); }
     Collection* collection() const { return pointer<Collection>(); }
+    Array* array() const { return pointer<Array>(); }
     /// A list or a tuple; otherwise null.
     Collection* sequence() const;
     Collection* dict() const;
@@ -116,12 +148,28 @@ struct Collection {
         std::size_t count = 0;
     };
 
+    /// For an iterator over lists, which may change while it runs.
+    struct Live {
+        std::function<Index()> length;
+        std::function<Object(Index)> item;
+    };
+    enum class State : std::uint8_t {
+        Lasting,
+        /// Python has an iterator in its place, which gives its items once.
+        Iterator,
+        UsedUp,
+        /// `+=` has made a longer list of it.
+        Replaced,
+    };
+
     Kind kind = Kind::List;
     Items items;
     /// In step with the items, for a dict or a tuple with named fields.
     std::unique_ptr<Keys> keys;
     std::unique_ptr<Owner> owner;
     Named named;
+    State state = State::Lasting;
+    std::unique_ptr<Live> live;
 
     const Object* find(std::string_view key) const;
     /// Returns the item's position.
@@ -136,9 +184,6 @@ struct Invocation {
     std::vector<std::pair<std::string_view, Object>> keywords;
     const Expression* site = nullptr;
 };
-
-/// Whose names a function was found under.
-enum class Library : std::uint8_t { Own, NumPy, Jax, Torch, Python };
 
 /// The variables of one call.
 struct Frame {
@@ -211,11 +256,10 @@ public:
     Items::Store* store(std::vector<Object> objects);
     const std::string* text(std::string text);
     const IntegerRange* range(IntegerRange range);
+    Array* array(const Array& array) { return &m_arrays.emplace_back(array); }
     const Callable* callable(Callable callable);
     Frame* frame(const Definition& definition, Frame* parent);
     void release(Frame* frame);
-    /// Calls `visit` with the items of every list, and the variables of every function.
-    void forEachHolder(const std::function<void(std::span<Object>)>& visit);
 
 private:
     Steps& m_steps;
@@ -223,6 +267,7 @@ private:
     std::deque<Items::Store> m_stores;
     std::deque<std::string> m_texts;
     std::deque<IntegerRange> m_ranges;
+    std::deque<Array> m_arrays;
     std::deque<Callable> m_callables;
     std::deque<Frame> m_frames;
     std::vector<Frame*> m_freeFrames;

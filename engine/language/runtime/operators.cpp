@@ -1,5 +1,6 @@
 #include "engine/language/runtime/operators.h"
 
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/conversions.h"
 #include "engine/language/syntax/messages.h"
 #include "engine/ops/ops.h"
@@ -96,6 +97,8 @@ bool compared(Operator op, const T& a, const T& b) {
 bool isSameObject(const Object& a, const Object& b) {
     if (a.index() != b.index())
         return false;
+    if (a.array())
+        return a.array() == b.array();
     if (a.is<Value>())
         return a.as<Value>().id() == b.as<Value>().id();
     if (a.isNumber())
@@ -113,6 +116,8 @@ bool areEqual(Context& context, const Object& a, const Object& b, int depth = 0)
     context.steps.spend();
     if (isSameObject(a, b))
         return true;
+    if (a.is<Module>() || b.is<Module>())
+        fail("cannot compare with {}", describe(a.is<Module>() ? a : b));
     if ((a.is<Value>() || b.is<Value>()) && isTensorLike(a) && isTensorLike(b))
         return isTrue(context, applyBinary(context, Operator::Equal, a, b));
     if (a.isNumber() && b.isNumber())
@@ -157,7 +162,10 @@ Object tensorArithmetic(Context& context, Operator op, const Object& left, const
     if (op == Operator::Power && isMask(left) && isMask(right))
         fail("'^' is a power here; for 'one mask or the other', write !=");
     const Object operands[] = {left, right};
-    return applyOp(context, *table[static_cast<int>(op)], operands);
+    const Library library = joinedLibrary(operands);
+    if (isMask(left) && isMask(right) && (library != Library::Own || context.isPasted()))
+        op = op == Operator::Add ? Operator::Or : op == Operator::Multiply ? Operator::And : op;
+    return adopt(context, applyOp(context, *table[static_cast<int>(op)], operands), library);
 }
 
 Object repeated(Context& context, const Collection& items, Index times) {
@@ -218,14 +226,17 @@ Object applyOp(Context& context, const Op& op, std::span<const Object> operands)
 Object applyUnary(Context& context, Operator op, const Object& operand) {
     if (op == Operator::Not)
         return !isTrue(context, operand);
+    const Library library = joinedLibrary({&operand, 1});
     if (op == Operator::Invert && operand.is<Value>() && operand.as<Value>().dtype() == DType::Bool)
-        return applyOp(context, ops::logicalNot, {&operand, 1});
+        return adopt(context, applyOp(context, ops::logicalNot, {&operand, 1}), library);
     if (op == Operator::Invert || (!operand.isNumber() && !operand.is<Value>()))
         fail("cannot apply '{}' to {}", spellingOf(op), describe(operand));
     if (op == Operator::Plus)
-        return operand;
+        return operand.is<Value>() && libraryOf(context, operand) != Library::Torch
+                   ? adopt(context, operand.as<Value>(), library)
+                   : operand;
     if (operand.is<Value>())
-        return applyOp(context, ops::neg, {&operand, 1});
+        return adopt(context, applyOp(context, ops::neg, {&operand, 1}), library);
     return operand.is<double>() ? Object(-operand.number()) : Object(-operand.integer());
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/graph/leaves.h"
 #include "engine/language/syntax/messages.h"
+#include "engine/ops/shapes.h"
 
 #include <utility>
 
@@ -177,8 +178,13 @@ bool Recorder::dependsOnInput(Value value) {
     for (const NodeId id : newAncestors(value, &NodeFacts::traced)) {
         const ComputeNode& node = m_builder[id];
         bool depends = node.isInput() || node.op->role == Op::Role::Placeholder;
-        for (const NodeId input : node.inputs)
+        bool carries = depends;
+        for (const NodeId input : node.inputs) {
             depends |= facts(input).dependsOnInput;
+            carries |= facts(input).carriesGradient;
+        }
+        facts(id).carriesGradient =
+            carries && isFloat(node.type.dtype) && node.op != &ops::stopGradient;
         facts(id).dependsOnInput = depends;
     }
     return facts(value.id()).dependsOnInput;

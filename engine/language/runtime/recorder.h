@@ -61,6 +61,10 @@ public:
     /// Where decide() was given a value that depends on an input. Each place is listed once.
     const std::vector<Program::Decision>& decisions() const { return m_decisions; }
     bool dependsOnInput(Value value);
+    /// Whether a derivative flows from an input to it.
+    bool carriesGradient(Value value) {
+        return dependsOnInput(value) && facts(value.id()).carriesGradient;
+    }
     /// How to make the value of an input that begins as `value`.
     Initializer initializerFor(Value value);
 
@@ -87,6 +91,7 @@ private:
         bool feedsInput = false;
         bool traced = false;
         bool dependsOnInput = false;
+        bool carriesGradient = false;
     };
 
     /// None where nothing can be named.

@@ -1,6 +1,8 @@
 #include "engine/language/runtime/subscripts.h"
 
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/conversions.h"
+#include "engine/language/runtime/operators.h"
 #include "engine/language/syntax/messages.h"
 #include "engine/ops/ops.h"
 
@@ -42,7 +44,8 @@ const std::string* keyOf(Context& context, const Object& index) {
 /// Indexes a tensor: first the slices and plain integers, as one view, and then the index tensors.
 class TensorSubscript {
 public:
-    TensorSubscript(Context& context, Value tensor) : m_context(context), m_tensor(tensor) {}
+    TensorSubscript(Context& context, Value tensor, Library library)
+        : m_context(context), m_tensor(tensor), m_library(library) {}
 
     Value operator()(std::span<const Object> parts) {
         const auto ellipses = std::ranges::count_if(parts, &Object::is<Ellipsis>);
@@ -59,6 +62,20 @@ public:
         m_context.recorder.builder();
         const Value view = ops::reshape(ops::slice(m_tensor, m_ranges), m_shape);
         return m_indices.empty() ? view : gathered(view);
+    }
+
+    /// What the result shares with the tensor. Nothing if it is a copy.
+    std::optional<Sharing> sharing(std::span<const Object> parts) const {
+        if (!m_indices.empty() || (m_library == Library::NumPy && m_shape.empty() &&
+                                   std::ranges::none_of(parts, &Object::is<Ellipsis>)))
+            return {};
+        return parts.size() == 1 && (m_ranges.empty() || m_ranges[0].step == 1) ? Sharing::Run
+                                                                                : Sharing::Strided;
+    }
+    /// Whether every index tensor is a single integer.
+    bool hasOnlyScalars() const {
+        return !m_indices.empty() &&
+               std::ranges::all_of(m_indices, [](Value index) { return index.rank() == 0; });
     }
 
 private:
@@ -111,10 +128,9 @@ private:
         const auto apart = [&](Index axis) { return axis < first || axis > last + 1; };
         if (first == 0 || std::ranges::none_of(m_integerAxes, apart))
             return false;
-        const bool torch = m_context.isUsing(Library::Torch);
-        if (torch && (m_context.isUsing(Library::NumPy) || m_context.isUsing(Library::Jax)))
+        if (m_library == Library::Own && m_context.isUsing(Library::Torch))
             fail("NumPy and PyTorch order the axes of this index differently; index in two steps");
-        return !torch;
+        return m_library != Library::Torch;
     }
 
     Value gathered(Value view) {
@@ -145,6 +161,7 @@ private:
 
     Context& m_context;
     Value m_tensor;
+    Library m_library;
     std::vector<ops::Range> m_ranges;
     /// The view's shape, and where in it the index tensors and the plain integers stand.
     Shape m_shape;
@@ -153,15 +170,120 @@ private:
     std::vector<Value> m_indices;
 };
 
+std::span<const Object> partsOfIndex(const Object& index) {
+    const Collection* several = index.sequence();
+    return several && several->kind == Collection::Kind::Tuple
+               ? std::span<const Object>(several->items)
+               : std::span(&index, 1);
+}
+
+Object elementsOf(Context& context, const Object& whole, const Object& index) {
+    const Library library = libraryOf(context, whole);
+    if (library == Library::Torch && index.sequence() && !index.sequence()->items.empty() &&
+        index.sequence()->kind == Collection::Kind::List && index.sequence()->items[0].sequence())
+        fail("PyTorch reads a list of lists as one index for each axis; write x[rows, columns], or "
+             "make a tensor of the list");
+    TensorSubscript select(context, whole.as<Value>(), library);
+    const Value part = select(partsOfIndex(index));
+    if (const std::optional<Sharing> sharing = select.sharing(partsOfIndex(index)))
+        return viewOf(context, whole, part, *sharing);
+    // The libraries take a tensor of one integer for a plain index, which gives a view.
+    if (select.hasOnlyScalars() && (part.rank() > 0 || library == Library::Torch)) {
+        const Object view = viewOf(context, whole, part, Sharing::Strided);
+        view.array()->mayBeCopy = true;
+        return view;
+    }
+    return adopt(context, part, joinedLibrary({&whole, 1}));
+}
+
+/// The mask that is all of an index, ready to be broadcast against the tensor. Otherwise no value.
+Value maskIn(Context& context, Value tensor, const Object& index) {
+    if (!index.is<Value>() || index.as<Value>().dtype() != DType::Bool)
+        return {};
+    Shape shape = index.as<Value>().shape();
+    if (std::ssize(shape) > tensor.rank() ||
+        !std::equal(shape.begin(), shape.end(), tensor.shape().begin()))
+        fail("{} cannot be an index of {}", describe(index), describe(tensor));
+    shape.resize(tensor.rank(), 1);
+    context.recorder.builder();
+    return ops::reshape(index.as<Value>(), shape);
+}
+
+void refuseSeveralUnderMask(const Object& item) {
+    if (!item.isNumber() && !(item.is<Value>() && item.as<Value>().size() == 1))
+        fail("only a single number can be assigned through a mask; write x = where(mask, new, x)");
+}
+
+void assignElements(Context& context, const Object& whole, const Object& index,
+                    const Object& item) {
+    const Value old = whole.as<Value>();
+    const Value values = ops::cast(toTensor(context, item, "the new value"), old.dtype());
+    if (const Value mask = maskIn(context, old, index)) {
+        refuseSeveralUnderMask(item);
+        return overwrite(context, whole, ops::where(mask, values, old));
+    }
+    const auto select = [&](Value table) {
+        return TensorSubscript(context, table, libraryOf(context, whole))(partsOfIndex(index));
+    };
+    overwrite(context, whole, withElements(context, old, select, values));
+}
+
+Object updatedList(Context& context, Collection& list, Operator op, const Object& operand) {
+    if (!context.isPasted()) {
+        const Object result = applyBinary(context, op, &list, operand);
+        list.state = Collection::State::Replaced;
+        return result;
+    }
+    if (operand.is<Value>())
+        fail("'{}=' on a list and a tensor may not do what is meant; write .append(x), or "
+             "array([…]) for arithmetic",
+             spellingOf(op));
+    ++context.changes;
+    list.live.reset();
+    if (op != Operator::Add) {
+        list.items = std::move(applyBinary(context, op, &list, operand).collection()->items);
+        return &list;
+    }
+    for (const Object& item : itemsOf(context, operand)) {
+        list.items.append(item);
+        context.recorder.nameItem(list, list.items.size() - 1);
+    }
+    return &list;
+}
+
 } // namespace
 
-Object subscript(Context& context, const Object& whole, const Object& index) {
-    if (whole.is<Value>()) {
-        const Collection* several = index.sequence();
-        const bool isTuple = several && several->kind == Collection::Kind::Tuple;
-        return TensorSubscript(context, whole.as<Value>())(
-            isTuple ? std::span<const Object>(several->items) : std::span(&index, 1));
+Object updated(Context& context, const Object& old, Operator op, const Object& operand) {
+    if (Collection* list = old.sequence(); list && list->kind == Collection::Kind::List)
+        return updatedList(context, *list, op, operand);
+    const Object result = applyBinary(context, op, old, operand);
+    // PyTorch has no `@=` of its own.
+    if (!changesInPlace(context, old) ||
+        (op == Operator::MatMul && libraryOf(context, old) == Library::Torch))
+        return result;
+    update(context, old, result);
+    return old;
+}
+
+void updateItem(Context& context, const Object& whole, const Object& index, Operator op,
+                const std::function<Object()>& operand) {
+    if (!whole.is<Value>()) {
+        const Object old = subscript(context, whole, index);
+        return assignItem(context, whole, index, updated(context, old, op, operand()));
     }
+    if (const Value mask = maskIn(context, whole.as<Value>(), index)) {
+        const Object item = operand();
+        refuseSeveralUnderMask(item);
+        const Value changed = applyBinary(context, op, whole, item).as<Value>();
+        return update(context, whole, ops::where(mask, changed, whole.as<Value>()));
+    }
+    const Object old = subscript(context, whole, index);
+    assignItem(context, whole, index, applyBinary(context, op, old, operand()));
+}
+
+Object subscript(Context& context, const Object& whole, const Object& index) {
+    if (whole.is<Value>())
+        return elementsOf(context, whole, index);
     if (const Collection* dict = whole.dict()) {
         if (const Object* item = dict->find(*keyOf(context, index)))
             return *item;
@@ -187,15 +309,16 @@ Object subscript(Context& context, const Object& whole, const Object& index) {
 
 void assignItem(Context& context, const Object& whole, const Object& index, const Object& item) {
     if (whole.is<Value>())
-        fail("cannot assign to an element of a tensor; write where(mask, new, x), or gather the "
-             "parts in a list and stack(parts)");
+        return assignElements(context, whole, index, item);
     Collection* collection = whole.collection();
     if (!collection || collection->kind == Collection::Kind::Tuple)
         fail("cannot assign to an item of {}", describe(whole));
     context.steps.spend(2);
+    ++context.changes;
     if (whole.dict())
         return context.recorder.nameItem(*collection, collection->put(keyOf(context, index), item));
     const Index position = positionIn(context, whole, index);
+    collection->live.reset();
     collection->items.set(position, item);
     context.recorder.nameItem(*collection, position);
 }

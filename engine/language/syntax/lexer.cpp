@@ -3,6 +3,7 @@
 #include "engine/language/reader.h"
 #include "engine/language/syntax/messages.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tapewalk::language {
@@ -22,7 +23,7 @@ char closerOf(const Token& bracket) {
         {U"∞", "write inf"},
         {U"`", "leave out the fence around pasted code"},
         {U"\x1B", "leave out the terminal's colour codes"},
-        {U"!", "write 'not' or '!=', and leave out shell commands"},
+        {U"!", "write 'not' or '!='"},
         {U"（），：＝＋－＊／", "write its plain, narrow form"}};
     std::string_view remedy = "expected a name, a number or an operator";
     for (const auto& [characters, words] : advice)
@@ -58,9 +59,33 @@ void failUnclosed(const Token& bracket) {
            closerOf(bracket));
 }
 
+void Lexer::skipNotebookCommand(const Token& sign) {
+    const std::string_view rest = m_text.substr(sign.extent.end);
+    const std::string_view command = rest.substr(0, rest.find_first_of(" \t\r\n"));
+    // `%time y = f(x)` runs its statement, so only the command is left out.
+    if (sign.text == "%" && command == "time") {
+        m_scanner.next();
+        m_indentEnd = sign.extent.begin;
+        return;
+    }
+    constexpr std::string_view idle[] = {
+        "matplotlib", "load_ext", "reload_ext", "autoreload", "config", "pip",
+        "conda",      "timeit",   "%time",      "%capture",   "env",    "precision",
+        "who",        "whos",     "pwd",        "ls",         "xmode",  "cd"};
+    if (sign.text == "%" && std::ranges::count(idle, command) == 0)
+        failAt(sign.place,
+               "a line that begins with '%' must be a notebook's command that changes no value, "
+               "such as %matplotlib; begin a comment with '#'");
+    m_scanner.skipLine();
+}
+
 Token Lexer::nextSignificant() {
     for (;;) {
         const Token token = m_scanner.next();
+        if (m_atLineStart && m_brackets.empty() && (token.text == "%" || token.text == "!")) {
+            skipNotebookCommand(token);
+            continue;
+        }
         if (token.kind == Token::Kind::Invalid)
             failInvalid(token);
         if (token.kind == Token::Kind::UnclosedString)
@@ -97,7 +122,8 @@ void Lexer::trackBracket(const Token& token) {
 void Lexer::beginLine(const Token& first) {
     int width = 0;
     const bool last = first.kind == Token::Kind::End;
-    for (std::uint32_t offset = m_lineBegin; !last && offset < first.extent.begin;) {
+    const std::uint32_t end = std::exchange(m_indentEnd, {}).value_or(first.extent.begin);
+    for (std::uint32_t offset = m_lineBegin; !last && offset < end;) {
         const CodePoint blank = codePointAt(m_text, offset);
         offset += blank.size;
         if (blank.value != 0xFEFF && blank.value != 0x200B)

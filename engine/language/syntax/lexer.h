@@ -2,6 +2,8 @@
 
 #include "engine/language/syntax/scanner.h"
 
+#include <optional>
+
 namespace tapewalk::language {
 
 /// How deeply brackets, blocks, calls and lists may nest.
@@ -27,6 +29,8 @@ public:
 
 private:
     Token nextSignificant();
+    /// For a line that begins with `%` or `!`.
+    void skipNotebookCommand(const Token& sign);
     void trackBracket(const Token& token);
     void beginLine(const Token& first);
 
@@ -38,6 +42,8 @@ private:
     /// Tokens that are due before any more are scanned, last first.
     std::vector<Token> m_due;
     std::uint32_t m_lineBegin = 0;
+    /// Where the indentation ends, if a command that is left out comes before the first token.
+    std::optional<std::uint32_t> m_indentEnd;
     bool m_atLineStart = true;
     std::size_t m_layout = 0;
 };

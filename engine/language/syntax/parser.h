@@ -61,6 +61,7 @@ private:
     std::vector<Statement> block();
     Statement conditional();
     Statement loop();
+    Statement within();
     Statement function();
     void parameters(Definition& definition, std::string_view closer);
 

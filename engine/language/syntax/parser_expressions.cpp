@@ -314,6 +314,7 @@ Expression* Parser::comprehension(const Token& first, const Expression* key,
     Definition& definition = m_syntax.definitions.emplace_back();
     definition.key = key;
     definition.result = result;
+    definition.isGenerator = first.is("(");
     while (m_token.is("for") || m_token.is("if")) {
         const Level level(*this);
         checkDepth(static_cast<int>(definition.clauses.size()));

@@ -100,22 +100,24 @@ const Expression* Parser::formatField(const Token& token, Extent field) {
     const Token next = m_token;
     const int depth = m_depth;
     const Expression* value = nullptr;
+    bool isPlain = false;
     try {
         m_lexer.joinLine();
         m_token = m_lexer.next();
         value = expression();
-        if (m_token.kind != Token::Kind::Newline)
-            value = nullptr;
+        isPlain = m_token.kind == Token::Kind::Newline;
     } catch (const Error&) {
         m_depth = depth;
     }
     m_lexer = std::move(outer);
     m_token = next;
     m_previous = token;
-    if (value)
+    if (isPlain)
         return value;
     Expression* unsupported = text(token, "a field of an f-string can only be a plain expression");
     unsupported->kind = Kind::Unsupported;
+    if (value)
+        unsupported->operands = stored({&value, 1});
     return unsupported;
 }
 

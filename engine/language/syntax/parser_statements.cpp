@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::pair<std::string_view, std::string_view> missingStatements[] = {
     {"class", "write a function, and keep its weights in a list or a dict of input(…)"},
-    {"with", "for no_grad, write stop_gradient(x)"},
     {"try", "leave it out"},
     {"raise", "write assert"},
     {"del", "leave it out"},
@@ -76,6 +75,8 @@ void Parser::line(std::vector<Statement>& into) {
         into.push_back(conditional());
     else if (m_token.is("for") || m_token.is("while"))
         into.push_back(loop());
+    else if (m_token.is("with"))
+        into.push_back(within());
     else if (m_token.is("def") || m_token.is("@"))
         into.push_back(function());
     else
@@ -101,7 +102,7 @@ Statement Parser::simpleStatement() {
         if (Lexer rest = m_lexer; !m_token.is("*") || (rest.next(), !rest.next().is(",")))
             failAt(m_token.place, "a line cannot begin with '{}'; {}{}", m_token.text,
                    adviceOnTwoLines, m_token.is("-") ? ", and to negate one, write y = -x" : "");
-    if (m_token.is(">") || m_token.is("%") || m_token.is("//"))
+    if (m_token.is(">") || m_token.is("//"))
         failAt(m_token.place,
                "a line cannot begin with '{}'; leave out prompts, and begin a "
                "comment with '#'",
@@ -254,6 +255,15 @@ Statement Parser::loop() {
     for (const Expression* target : statement.targets)
         markUnreadUpdates(*target, first);
     --m_loops;
+    return finished(std::move(statement), first);
+}
+
+Statement Parser::within() {
+    const Token first = take();
+    Statement statement{.kind = Statement::Kind::With, .value = expression()};
+    if (!m_token.is(":"))
+        failAt(first.place, "only torch.no_grad() and its like can follow 'with'");
+    statement.body = block();
     return finished(std::move(statement), first);
 }
 

@@ -103,6 +103,11 @@ void Scanner::advance() {
     }
 }
 
+void Scanner::skipLine() {
+    while (m_offset < m_text.size() && !isLineEnd(peek()))
+        advance();
+}
+
 Token Scanner::next() {
     while (isBlank(peek()))
         advance();
@@ -126,8 +131,7 @@ Token::Kind Scanner::scan(std::string_view& spelling) {
         return Token::Kind::Newline;
     }
     if (first == '#') {
-        while (m_offset < m_text.size() && !isLineEnd(peek()))
-            advance();
+        skipLine();
         return Token::Kind::Comment;
     }
     if (isDigit(first) || (first == '.' && isDigit(peek(1))))

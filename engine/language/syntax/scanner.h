@@ -58,6 +58,8 @@ public:
         : m_text(text), m_offset(offset), m_line(line), m_column(column) {}
 
     Token next();
+    /// Goes on to the end of the line.
+    void skipLine();
 
 private:
     char32_t peek(std::uint32_t bytesAhead = 0) const;

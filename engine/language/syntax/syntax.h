@@ -58,7 +58,8 @@ struct Expression {
         Ellipsis,
         Text,
         Format,      ///< An f-string, whose operands are its pieces.
-        Unsupported, ///< Harmless unless it is evaluated; the symbol says why it cannot be.
+        Unsupported, ///< Harmless unless it is evaluated; the symbol says why. It may have an
+                     ///< operand.
         Name,
         Unary,
         Binary,
@@ -111,6 +112,7 @@ struct Statement {
         Branch,
         For,
         While,
+        With,
         Break,
         Continue,
         Pass,
@@ -150,6 +152,8 @@ struct Definition {
     /// For a comprehension that makes a dict.
     const Expression* key = nullptr;
     std::vector<Clause> clauses;
+    /// For a comprehension in round brackets.
+    bool isGenerator = false;
 };
 
 struct Syntax {
