@@ -112,7 +112,7 @@ private Q_SLOTS:
             {"fs = [lambda: k for k in (2, 3)]\ny = [f() for f in fs]", "3 3"},
             {"def f(a, *r, s=1):\n  return a + sum(r) * s\ny = [f(1), f(1, 2, 3, s=2), f(*[4, 5])]",
              "1 11 9"},
-            {"a = [1]\nb = a\nb += [2]\na.append(3)\ny = a + b", "1 3 1 2"},
+            {"a = [1]\nb = a + []\nb += [2]\na.append(3)\ny = a + b", "1 3 1 2"},
             {"a = [1] + [2]\nb = a + [3]\nc = a + [4]\nb[0] = "
              "5\na.append(6)\nc.pop()\nc.append(7)\n"
              "y = a + b + c + c",
@@ -190,7 +190,7 @@ private Q_SLOTS:
             {"y = sin s", "2:9", "sin(s)"},
             {"y = [1 000]", "2:8", "comma"},
             {"y = (1,5) * s", "2:6", "1.5"},
-            {"print(grad(sin)(s))", "2:1", "output("},
+            {"a = [1]; b = a; b += [2]; y = sum(a)", "2:35", ".extend"},
             {"y = s²", "2:6", "** 2"},
             {"y = 0,5 * s", "2:5", "0.5"},
             {"y = sin(-1,25)", "2:10", "1.25"},

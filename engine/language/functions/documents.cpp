@@ -109,10 +109,16 @@ Object backward(Arguments& args) {
 
 Object requireGradient(Arguments& args) {
     const Object tensor = adopt(args.context, args["x"].is<Value>() ? args["x"] : args.tensor("x"));
-    if (args.flag("flag"))
-        args.interpreter.giveGradient(tensor);
-    else if (args.context.recorder.carriesGradient(tensor.as<Value>()))
-        fail("an input cannot lose its gradient; write x = stop_gradient(x)");
+    Recorder& recorder = args.context.recorder;
+    if (!args.flag("flag")) {
+        if (recorder.carriesGradient(tensor.as<Value>()))
+            fail("an input cannot lose its gradient; write x = stop_gradient(x)");
+        return tensor;
+    }
+    const std::string name = recorder.topName(tensor.as<Value>());
+    giveGradient(args.context, tensor);
+    if (!name.empty())
+        recorder.nameAtTop(tensor.as<Value>(), name);
     return tensor;
 }
 
@@ -158,9 +164,14 @@ Object loadFile(Arguments& args) {
 
 } // namespace
 
-Value withGradient(Context& context, Value value) {
+void giveGradient(Context& context, const Object& tensor) {
     context.uses(Library::Torch);
-    return context.recorder.carriesGradient(value) ? value : makeInput(context, value);
+    Array& array = *tensor.array();
+    if (context.recorder.carriesGradient(array.current()))
+        return;
+    if (array.base)
+        array.base->sharedWithInput = true;
+    array = {.node = makeInput(context, tensor), .library = Library::Torch, .isLeaf = true};
 }
 
 DType dtypeNamed(const GraphBuilder& builder, const Object& dtype) {

@@ -6,8 +6,9 @@
 
 namespace tapewalk::language {
 
-/// PyTorch's requires_grad: a new input, unless a gradient already flows through `value`.
-Value withGradient(Context& context, Value value);
+/// PyTorch's requires_grad: the tensor holds an input from here on, unless a gradient already flows
+/// through it.
+void giveGradient(Context& context, const Object& tensor);
 /// `dtype` is `float`, `np.int64`, "bool" and the like.
 DType dtypeNamed(const GraphBuilder& builder, const Object& dtype);
 bool isDevice(const Object& object);

@@ -36,11 +36,6 @@ Object unlessNegative(const Arguments& args, const Object& otherwise) {
     return applyTo(args, ops::where, {kept, args["x"], otherwise});
 }
 
-Object magnitude(Arguments& args) {
-    return hasJaxKinks(args) ? unlessNegative(args, applyTo(args, ops::neg, {args["x"]}))
-                             : applyTo(args, ops::abs, {args["x"]});
-}
-
 Object leakyUnit(Arguments& args) {
     return hasJaxKinks(args) ? unlessNegative(args, applyOp(args.context, ops::mul, args.all()))
                              : applyOp(args.context, ops::leakyRelu, args.all());
@@ -83,6 +78,11 @@ Object converted(Arguments& args) {
 
 } // namespace
 
+Object magnitudeOf(Arguments& args) {
+    return hasJaxKinks(args) ? unlessNegative(args, applyTo(args, ops::neg, {args["x"]}))
+                             : applyTo(args, ops::abs, {args["x"]});
+}
+
 bool hasJaxKinks(const Arguments& args) {
     const Library library =
         args.library == Library::Own ? libraryOf(args.context, args["x"]) : args.library;
@@ -92,7 +92,7 @@ bool hasJaxKinks(const Arguments& args) {
 std::span<const Declaration> elementwiseFunctions() {
     using A = Arguments&;
     static constexpr Declaration declarations[] = {
-        {"abs(x)", {}, magnitude},
+        {"abs(x)", {}, magnitudeOf},
         {"leaky_relu(x, slope=0.01)", {}, leakyUnit},
         {"gelu(x, approximate=None)", {}, gaussianUnit},
         {"clip(x, lo=None, hi=None)", {}, clipped},

@@ -27,6 +27,7 @@ bool isGenerator(const Object& object);
 double numberToday(const Arguments& args);
 /// Whether the parameter `x` is to have JAX's slopes where there is no derivative.
 bool hasJaxKinks(const Arguments& args);
+Object magnitudeOf(Arguments& args);
 /// For calls that only show something, such as print.
 Object skipped(Arguments& arguments);
 /// Gives the first argument.

@@ -1,6 +1,7 @@
 // What Python itself offers, and a few helpers for trees and functions.
 
 #include "engine/language/functions/groups.h"
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/interpreter.h"
 #include "engine/language/runtime/operators.h"
 
@@ -36,9 +37,10 @@ Collection* iteratorOf(Context& context, Collection::Live live) {
 
 Object zipped(Context& context, std::span<const Object> given) {
     std::vector<Object> lists(given.begin(), given.end());
-    // Only a list can change, and a tensor's rows are to be cut only once.
+    // A tensor's rows are views, which follow its changes. NumPy's single elements are not.
     for (Object& list : lists)
-        if (list.is<Value>() || (list.collection() && list.collection()->live))
+        if ((list.is<Value>() && libraryOf(context, list) != Library::NumPy) ||
+            (list.collection() && list.collection()->live))
             list = context.heap.list(itemsOf(context, list));
     const auto length = [lists] {
         Index least = lists.empty() ? 0 : lengthOf(lists[0]);

@@ -184,7 +184,9 @@ Object normOf(Arguments& args) {
     if (!ofVectors || (args.number("ord") != 1 && args.number("ord") != 2))
         fail("norm: 'ord' can be 1 or 2, and only for vectors; without it, this is sqrt(sum(x ** "
              "2))");
-    return args.number("ord") == 2 ? lengthOver(args, x, over) : ops::sum(ops::abs(x), over);
+    if (args.number("ord") == 2)
+        return lengthOver(args, x, over);
+    return ops::sum(magnitudeOf(args).as<Value>(), over);
 }
 
 Object runningSum(Arguments& args) {

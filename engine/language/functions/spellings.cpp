@@ -225,6 +225,8 @@ Object findMember(Context& context, const std::string& path) {
     context.uses(library);
     if (path.starts_with("matplotlib.pyplot."))
         return functionObject(context, *registry().find("print"), library);
+    if (path == "micrograd.engine.Value")
+        return functionObject(context, *registry().find("Value"), library);
     constexpr std::string_view wrapper = "autograd.";
     const std::string listed =
         path.starts_with("autograd.numpy.") ? path.substr(wrapper.size()) : path;

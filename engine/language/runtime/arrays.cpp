@@ -25,8 +25,8 @@ std::optional<std::vector<Value>> viewsBetween(Value from, Value part) {
 Value cutAlike(const Array& view, Value other) {
     const std::optional<std::vector<Value>> views = viewsBetween(view.cutFrom, view.node);
     if (!views || view.mayBeCopy)
-        fail("this tensor was reshaped from another, and one of the two is changed in place; "
-             "whether they share memory depends on its layout, so make a copy first");
+        fail("this tensor may share its memory with the one that it was taken from, and one of the "
+             "two is changed in place; make a copy first");
     for (const Value step : std::views::reverse(*views))
         other = other.builder().emit(*step.node().op, {&other, 1}, step.node().attributes);
     return other;

@@ -316,18 +316,6 @@ void Interpreter::unpack(const Expression& target, const Object& value, bool nam
     }
 }
 
-void Interpreter::giveGradient(const Object& tensor) {
-    Array& array = *tensor.array();
-    const Value old = array.current(), input = withGradient(m_context, old);
-    if (input.id() == old.id())
-        return;
-    if (const std::string name = m_context.recorder.topName(old); !name.empty())
-        m_context.recorder.nameAtTop(input, name);
-    if (array.base)
-        array.base->sharedWithInput = true;
-    array = {.node = input, .library = Library::Torch, .isLeaf = true};
-}
-
 void Interpreter::setAttribute(const Expression& target, const Object& value) {
     const std::string& name = m_syntax->spelling(target);
     const Object whole = evaluate(target[0]);

@@ -26,11 +26,8 @@ public:
     /// The variable that a positional argument was written as, or nothing.
     std::string argumentName(const Invocation& invocation, std::size_t position) const;
     void refuseDecimalComma(const Invocation& invocation) const;
-    /// PyTorch's requires_grad: `tensor` holds an input of its value from here on.
-    void giveGradient(const Object& tensor);
     Object callBuiltin(const Builtin& builtin, Library library, Arguments::Style style,
                        Invocation& invocation);
-    Object attribute(const Object& whole, const std::string& name);
 
 private:
     enum class Flow : std::uint8_t { Onward, Break, Continue, Return };
@@ -102,6 +99,7 @@ private:
     void comprehend(const Definition& definition, std::size_t clause, const Object* first,
                     Collection& into);
     Object closure(const Expression& lambda);
+    Object attribute(const Object& whole, const std::string& name);
 
     Object evaluateCall(const Expression& expression);
     Object callMethod(const Object& receiver, const std::string& name, Invocation& invocation);

@@ -124,7 +124,7 @@ Object Interpreter::callBuiltin(const Builtin& builtin, Library library, Argumen
     const bool madeByOperands = library == Library::Own || library == Library::Python;
     result = adopt(m_context, result, madeByOperands ? joinedLibrary(arguments.all()) : library);
     if (isTrue(m_context, needsGradient))
-        giveGradient(result);
+        giveGradient(m_context, result);
     return result;
 }
 

@@ -81,6 +81,14 @@ public:
 private:
     Index nextSize() const { return m_tensor.shape()[m_ranges.size()]; }
 
+    /// The libraries take a tensor of one integer for a plain index, which gives a view.
+    bool isFixedInteger(const Object& part) const {
+        return (m_library == Library::NumPy || m_library == Library::Torch) && part.is<Value>() &&
+               part.as<Value>().type() == TensorType{DType::I64, {}} &&
+               !m_context.recorder.insideTransform() &&
+               !m_context.recorder.dependsOnInput(part.as<Value>());
+    }
+
     void keepAxis(std::optional<ops::Range> range = {}) {
         m_ranges.push_back(range.value_or(ops::Range{0, nextSize()}));
         m_shape.push_back(m_ranges.back().count);
@@ -94,7 +102,7 @@ private:
                 keepAxis();
         } else if (isSlice(part)) {
             keepAxis(rangeOfSlice(m_context, part, nextSize()));
-        } else if (part.isNumber() && !part.is<bool>()) {
+        } else if ((part.isNumber() && !part.is<bool>()) || isFixedInteger(part)) {
             m_ranges.push_back(
                 ops::Range::fromIndex(toInteger(m_context, part, "an index"), nextSize()));
             m_integerAxes.push_back(std::ssize(m_shape));
@@ -187,7 +195,7 @@ Object elementsOf(Context& context, const Object& whole, const Object& index) {
     const Value part = select(partsOfIndex(index));
     if (const std::optional<Sharing> sharing = select.sharing(partsOfIndex(index)))
         return viewOf(context, whole, part, *sharing);
-    // The libraries take a tensor of one integer for a plain index, which gives a view.
+    // There this is a view, but one that cannot be cut again here.
     if (select.hasOnlyScalars() && (part.rank() > 0 || library == Library::Torch)) {
         const Object view = viewOf(context, whole, part, Sharing::Strided);
         view.array()->mayBeCopy = true;

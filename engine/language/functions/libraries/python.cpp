@@ -1,4 +1,4 @@
-// Python's own modules, micrograd and Autograd.
+// Python's own modules, and Autograd.
 
 #include "engine/language/functions/libraries/tables.h"
 
@@ -18,7 +18,6 @@ std::span<const Translation> pythonTranslations() {
         {"random", "random", "", "uniform(0, 1, None)"},
         {"random", "uniform", "a, b", "uniform(a, b, None)"},
         {"random", "gauss", "mu=0.0, sigma=1.0", "normal(mu, sigma, None)"},
-        {"micrograd.engine", "Value", "data, *, label=None", "Value"},
         {"autograd", "grad value_and_grad jacobian hessian", "fun, argnum=0", "same(fun, argnum)"},
     };
     return table;

@@ -56,7 +56,7 @@ public:
             result = result.as<Value>();
         result = adopt(m_context, result, m_args.library);
         if (isTrue(m_context, implicit("requires_grad")))
-            m_args.interpreter.giveGradient(result);
+            giveGradient(m_context, result);
         return result;
     }
 
