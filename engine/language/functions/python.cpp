@@ -166,8 +166,15 @@ Object lastTaken(Arguments& args) {
 }
 
 Object dictItems(Arguments& args) {
-    const Object lists[] = {args["dict"], args.context.heap.list(dictArgument(args).items.copy())};
-    return args.context.heap.list(zipped(args.context, lists).collection()->items.copy());
+    Context& context = args.context;
+    const Collection& dict = dictArgument(args);
+    const auto length = [&dict]() -> Index { return std::ssize(dict.items); };
+    const auto pair = [&context, &dict](Index position) -> Object {
+        return context.heap.tuple({dict.keys->inOrder[position], dict.items[position]});
+    };
+    Collection* pairs = iteratorOf(context, {length, pair});
+    pairs->state = Collection::State::Lasting;
+    return pairs;
 }
 
 Object mapped(Arguments& args) {

@@ -47,10 +47,8 @@ Object reduced(Arguments& args) {
 
 /// Pasted code means Python's function by a bare name, and that runs over rows.
 void refuseBareOnRows(const Arguments& args) {
-    const Context& context = args.context;
-    const bool pasted = context.isUsing(Library::NumPy) || context.isUsing(Library::Jax) ||
-                        context.isUsing(Library::Torch);
-    if (pasted && isBare(args) && args.invocation.keywords.empty() && args.tensor("x").rank() > 1)
+    if (usesTensorLibrary(args.context) && isBare(args) && args.invocation.keywords.empty() &&
+        args.tensor("x").rank() > 1)
         fail("Python's sum would add this tensor's rows; write x.sum() for all elements, or "
              "sum(x, axis=0) for the rows");
 }
@@ -59,7 +57,8 @@ Object summed(Arguments& args) {
     if (!isBare(args) || args["x"].is<Value>() || !args.invocation.keywords.empty()) {
         const Object total = reduced<ops::sum>(args);
         refuseBareOnRows(args);
-        return total;
+        const bool counts = usesTensorLibrary(args.context) && isWhole(args["x"]);
+        return counts ? ops::cast(total.as<Value>(), DType::I64) : total;
     }
     Object total = args["axis"]; // In Python, the second argument is the first term.
     for (const Object& item : itemsOf(args.context, args["x"]))

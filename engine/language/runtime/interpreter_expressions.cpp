@@ -184,9 +184,6 @@ void Interpreter::refuseMisreading(const Expression& operation, const Object& le
          (isBracketedSum(operation[1], right) && left.isNumber())))
         fail("square brackets make a list, which '*' repeats; to group a sum, write 2 * (a + b), "
              "and to repeat it, give it a name first");
-    const auto isWhole = [](const Object& object) {
-        return object.isInteger() || (object.is<Value>() && !isFloat(object.as<Value>().dtype()));
-    };
     if (operation.op == Operator::Power && m_context.isPasted() && isWhole(left) &&
         isWhole(right) &&
         Extent{operation[0].extent.end, operation[1].extent.begin}.of(m_text).find('^') !=
@@ -255,6 +252,9 @@ Object Interpreter::format(const Expression& expression) {
 }
 
 Object Interpreter::comprehension(const Definition& definition) {
+    if (definition.isGenerator && mayChangeSomething(*definition.result))
+        fail("a generator that changes something would run later in Python than here; write it in "
+             "square brackets, or as a for loop");
     const Object first = evaluate(*definition.clauses[0].value);
     Collection* result = definition.key ? m_context.heap.dict() : m_context.heap.list();
     const InFrame frame(*this, definition, m_frame);

@@ -161,9 +161,19 @@ Object tensorArithmetic(Context& context, Operator op, const Object& left, const
              spellingOf(op), describe(isMask(left) ? right : left));
     if (op == Operator::Power && isMask(left) && isMask(right))
         fail("'^' is a power here; for 'one mask or the other', write !=");
-    const Object operands[] = {left, right};
+    Object operands[] = {left, right};
     const Library library = joinedLibrary(operands);
-    if (isMask(left) && isMask(right) && (library != Library::Own || context.isPasted()))
+    // In PyTorch, a scalar does not widen a tensor that has axes.
+    if (library == Library::Torch && left.is<Value>() && right.is<Value>())
+        for (const int side : {0, 1}) {
+            const Value scalar = operands[side].as<Value>(), other = operands[1 - side].as<Value>();
+            if (scalar.type() == TensorType{DType::F64, {}} && other.dtype() == DType::F32 &&
+                other.rank() > 0) {
+                context.recorder.builder();
+                operands[side] = ops::cast(scalar, DType::F32);
+            }
+        }
+    if (isMask(left) && isMask(right) && usesTensorLibrary(context))
         op = op == Operator::Add ? Operator::Or : op == Operator::Multiply ? Operator::And : op;
     return adopt(context, applyOp(context, *table[static_cast<int>(op)], operands), library);
 }
@@ -198,6 +208,15 @@ Object collectionArithmetic(Context& context, Operator op, const Object& left,
 
 } // namespace
 
+bool usesTensorLibrary(const Context& context) {
+    return context.isUsing(Library::NumPy) || context.isUsing(Library::Jax) ||
+           context.isUsing(Library::Torch);
+}
+
+bool isWhole(const Object& object) {
+    return object.isInteger() || (object.is<Value>() && !isFloat(object.as<Value>().dtype()));
+}
+
 Object applyOp(Context& context, const Op& op, std::span<const Object> operands) {
     const bool arithmetic = op.promotion == Promotion::Float || op.promotion == Promotion::Number;
     const bool allNumbers = std::ranges::all_of(operands, &Object::isNumber);
@@ -220,7 +239,13 @@ Object applyOp(Context& context, const Op& op, std::span<const Object> operands)
         converted.emplace_back(anyReal && value.dtype() == DType::I64 ? ops::toFloat(value)
                                                                       : value);
     }
-    return op.apply(converted);
+    const Value result = op.apply(converted);
+    // The engine makes floats of masks, where the libraries make integers.
+    const bool selects = op.promotion == Promotion::Select;
+    const bool staysWhole = usesTensorLibrary(context) && isFloat(result.dtype()) &&
+                            (selects || op.promotion == Promotion::Number) &&
+                            std::ranges::all_of(operands.subspan(selects ? 1 : 0), isWhole);
+    return staysWhole ? ops::cast(result, DType::I64) : result;
 }
 
 Object applyUnary(Context& context, Operator op, const Object& operand) {

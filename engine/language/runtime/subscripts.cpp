@@ -265,9 +265,10 @@ Object updated(Context& context, const Object& old, Operator op, const Object& o
     if (Collection* list = old.sequence(); list && list->kind == Collection::Kind::List)
         return updatedList(context, *list, op, operand);
     const Object result = applyBinary(context, op, old, operand);
-    // PyTorch has no `@=` of its own.
+    // PyTorch has no `@=` of its own, and NumPy leaves the operation to JAX, which copies.
     if (!changesInPlace(context, old) ||
-        (op == Operator::MatMul && libraryOf(context, old) == Library::Torch))
+        (op == Operator::MatMul && libraryOf(context, old) == Library::Torch) ||
+        (operand.is<Value>() && libraryOf(context, operand) == Library::Jax))
         return result;
     update(context, old, result);
     return old;
