@@ -314,7 +314,6 @@ Expression* Parser::comprehension(const Token& first, const Expression* key,
     Definition& definition = m_syntax.definitions.emplace_back();
     definition.key = key;
     definition.result = result;
-    definition.isGenerator = first.is("(");
     while (m_token.is("for") || m_token.is("if")) {
         const Level level(*this);
         checkDepth(static_cast<int>(definition.clauses.size()));
@@ -327,6 +326,7 @@ Expression* Parser::comprehension(const Token& first, const Expression* key,
         clause.value = logical(Kind::AnyOf);
         definition.clauses.push_back(clause);
     }
+    definition.isGenerator = m_token.is(")");
     Expression* whole = make(Kind::Comprehension, first);
     whole->definition = &definition;
     return whole;
