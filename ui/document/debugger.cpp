@@ -44,6 +44,13 @@ void Debugger::toggleBreakpoint(NodeId node) {
     m_document.edit([&](const std::string& text) { return withBreakpointToggled(text, node); });
 }
 
+void Debugger::showIdea(Idea idea, bool shown) {
+    if (shows(idea) == shown)
+        return;
+    m_ideas = withIdea(std::move(m_ideas), idea, shown);
+    notify(Change::Ideas);
+}
+
 void Debugger::cursorMoved(bool selectionCleared) {
     notify(Changes(Change::Cursor).setFlag(Change::Selection, selectionCleared));
 }
@@ -52,14 +59,22 @@ void Debugger::adoptWalk() {
     auto previous = std::make_shared<const Snapshot>(snapshot());
     Changes changes = Changes(Change::All) & ~Changes(Change::Theme);
     if (std::exchange(m_awaitingDocument, false) || !walk()) {
+        m_reached = m_ideas = {};
         begin(m_pipeline.walk(), m_pipeline.values(), requestOfPipeline());
     } else {
         changes.setFlag(Change::Document, false);
         changes.setFlag(Change::Graph, walk()->problem() != m_pipeline.walk()->problem());
         carryOver(m_pipeline.walk(), m_pipeline.values(), requestOfPipeline());
     }
+    adoptIdeas();
     notify(changes);
     discard(std::move(previous));
+}
+
+void Debugger::adoptIdeas() {
+    for (const Idea idea : reachedIdeas(m_document.annotations(), walk()->joint()))
+        if (m_reached.insert(idea).second)
+            m_ideas = withIdea(std::move(m_ideas), idea);
 }
 
 void Debugger::adoptValues() {

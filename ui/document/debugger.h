@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/session/ideas.h"
 #include "engine/session/session.h"
 #include "ui/document/pipeline.h"
 
@@ -16,7 +17,8 @@ enum class Change : std::uint16_t {
     Highlight = 1 << 7,
     Error = 1 << 8,
     Theme = 1 << 9,
-    All = (1 << 10) - 1,
+    Ideas = 1 << 10, ///< Which ideas are shown.
+    All = (1 << 11) - 1,
 };
 Q_DECLARE_FLAGS(Changes, Change)
 Q_DECLARE_OPERATORS_FOR_FLAGS(Changes)
@@ -40,6 +42,12 @@ public:
 
     void toggleBreakpoint(NodeId node);
 
+    /// What views may speak of. An idea that the document has reached, or that the user has brought
+    /// in, stays until the user hides it or opens another document.
+    const Ideas& ideas() const { return m_ideas; }
+    bool shows(Idea idea) const { return m_ideas.contains(idea); }
+    void showIdea(Idea idea, bool shown = true);
+
 Q_SIGNALS:
     void changed(tapewalk::ui::Changes changes);
     void stoppedAt(const tapewalk::BreakpointHit& hit);
@@ -56,6 +64,7 @@ private:
     void unfold(ScopeId scope) override { emit unfoldRequested(scope); }
 
     void adoptWalk();
+    void adoptIdeas();
     void adoptValues();
     Snapshot::Request requestOfPipeline() const;
     void notify(Changes changes);
@@ -64,6 +73,8 @@ private:
     Pipeline& m_pipeline;
     /// Set from the opening of a document until its first walk.
     bool m_awaitingDocument = true;
+    Ideas m_reached;
+    Ideas m_ideas;
     QTimer m_playTimer;
 };
 

@@ -21,8 +21,9 @@ enum class ActionId : std::uint8_t { FindNode, KeepValue, DropValue, UnpinValue 
 /// in ui/shell/features.cpp, that adds its actions and strips. The window owns what it is given.
 class Frame {
 public:
-    enum class Menu : std::uint8_t { File, Export, Edit, View, Debug, Lessons, Help };
-    /// Above the canvas; between the canvas and the arithmetic line.
+    /// Compare drops from a button of the top bar, and is also part of View.
+    enum class Menu : std::uint8_t { File, Export, Edit, View, Compare, Debug, Lessons, Help };
+    /// Floating over the top of the canvas; at the left of the working.
     enum class Strip : std::uint8_t { Above, Below };
 
     Workbench& workbench() { return m_workbench; }

@@ -162,6 +162,7 @@ void MainWindow::makeMenus() {
         m_menus[id] = menuBar()->addMenu(title);
     m_menus[Menu::Export] = new QMenu(tr("&Export"), this);
     m_panelMenu = menu(Menu::View).addMenu(tr("&Panels"));
+    m_menus[Menu::Compare] = menu(Menu::View).addMenu(tr("&Compare"));
     QAction* dark = addCommand(Menu::View, tr("&Dark Theme"), {tr("Ctrl+Shift+T")}, [] {
         applyTheme(theme().isDark ? Theme::light() : Theme::dark());
         QSettings().setValue(darkKey, theme().isDark);
