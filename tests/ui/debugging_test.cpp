@@ -18,7 +18,6 @@
 #include <QPushButton>
 #include <QSettings>
 #include <QSlider>
-#include <QStatusBar>
 #include <QTest>
 #include <QTextBrowser>
 #include <QToolTip>
@@ -145,7 +144,7 @@ private Q_SLOTS:
                          breakpoint.toStdString()));
         window.press(Qt::Key_F5);
         QCOMPARE(whereIs(window), stop);
-        VERIFY_SAYS(window.statusBar()->currentMessage(), "Stopped at a breakpoint");
+        VERIFY_SAYS(window.banner("message"), "Stopped at a breakpoint");
     }
 
     void theMenuSetsAConditionAndRunsToANode() {

@@ -114,11 +114,11 @@ private Q_SLOTS:
             marked.push_back(
                 window.walk().names().label(window.walk().timeline().events()[step].node));
         QCOMPARE(marked, (std::vector<std::string>{"s", "p", "q"}));
-        VERIFY_SAYS(timeline->summary(), "3 recomputes");
+        VERIFY_SAYS(timeline->summary(), "3 recomputations");
 
         const std::size_t first = timeline->recomputeMarks().front();
         QTest::mouseClick(window.panel("timeline"), Qt::LeftButton, {},
-                          {qRound(timeline->positionOf(first)), 40});
+                          {qRound(timeline->positionOf(first)), 20});
         settle(window.workbench());
         QCOMPARE(window.step(), first);
         QCOMPARE(window.tapeCell("s", TapeModel::State), "recomputed ×1");
@@ -316,7 +316,7 @@ private Q_SLOTS:
         window.press(Qt::Key_Left);
         window.press(Qt::Key_F11);
         QCOMPARE(window.debugger().cursor(), (Cursor{rule, 0}));
-        VERIFY_SAYS(window.findChild<QLabel*>("position")->text(), "op 1 of");
+        VERIFY_SAYS(window.findChild<QLabel*>("position")->text(), "operation 1 of");
         VERIFY_SAYS(window.arithmetic(), "2 × 1");
         window.press(Qt::Key_F11);
         window.press(Qt::Key_F11, Qt::ControlModifier);

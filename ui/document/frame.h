@@ -5,7 +5,6 @@
 #include <QKeySequence>
 
 class QAction;
-class QDockWidget;
 class QMainWindow;
 class QMenu;
 class QToolBar;
@@ -33,10 +32,9 @@ public:
     virtual QToolBar& toolBar() = 0;
     /// A strip shows and hides itself.
     virtual void addStrip(QWidget* strip, Strip where) = 0;
-    /// The widget of a panel, by its id. The canvas is "graph".
+    /// The widget of a panel, by its id. The canvas is "graph", and the working, the note and the
+    /// timeline lie in "footer".
     virtual QWidget* panel(const QString& id) = 0;
-    /// Null unless the panel is in the list of panels.
-    virtual QDockWidget* dock(const QString& id) = 0;
     /// Shows these panels and no others, beside the canvas.
     virtual void showOnlyPanels(const QStringList& ids) = 0;
     /// Covers the canvas with `page`, such as a welcome page; null brings the canvas back, as

@@ -16,9 +16,10 @@ Banner::Banner(const QString& name, QWidget* parent)
     setObjectName(name);
     m_label->setWordWrap(true);
     m_label->setMinimumWidth(80);
+    m_label->setContentsMargins(0, 3, 0, 3);
     m_label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_label->setFocusPolicy(Qt::NoFocus);
-    m_layout->setContentsMargins(34, 6, 6, 6);
+    m_layout->setContentsMargins(32, 4, 8, 4);
     m_layout->addWidget(m_label, 1);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     hide();
@@ -54,15 +55,23 @@ void Banner::makeDismissible() {
     m_layout->addWidget(cross);
 }
 
+QSize Banner::sizeHint() const {
+    const int words = m_label->fontMetrics().horizontalAdvance(m_label->text()) + 4;
+    const int width = QWidget::sizeHint().width() - m_label->sizeHint().width() + words;
+    return {width, heightForWidth(width)};
+}
+
 void Banner::paintEvent(QPaintEvent*) {
     const auto colour = m_tone == Tone::Error     ? &Theme::error
                         : m_tone == Tone::Warning ? &Theme::warning
                                                   : &Theme::accent;
     QPainter painter(this);
-    painter.fillRect(rect(), theme().tint(theme().*colour, 0.13));
-    painter.fillRect(0, 0, 3, height(), theme().*colour);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(theme().tint(theme().*colour, 0.45));
+    painter.setBrush(theme().tint(theme().*colour, 0.1));
+    painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
     icon(m_tone == Tone::Information ? "info" : "warning", colour)
-        .paint(&painter, QRect(10, (height() - 18) / 2, 18, 18));
+        .paint(&painter, QRect(8, (height() - 18) / 2, 18, 18));
 }
 
 } // namespace tapewalk::ui

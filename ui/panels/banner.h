@@ -10,7 +10,7 @@ class QPushButton;
 
 namespace tapewalk::ui {
 
-/// A tinted strip with a message and its buttons. It is hidden until it has something to say.
+/// A tinted card with a message and its buttons. It is hidden until it has something to say.
 class Banner : public QWidget {
     Q_OBJECT
 
@@ -25,6 +25,9 @@ public:
     QPushButton* addButton(const QString& text, std::function<void()> slot);
     /// Adds a cross that hides it until it has something else to say.
     void makeDismissible();
+
+    /// Wide enough for its words on one line.
+    QSize sizeHint() const override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;

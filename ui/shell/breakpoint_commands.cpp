@@ -26,7 +26,7 @@ public:
                                  tr("The Node's Recomputation"),
                                  tr("The Node's Backward Step"),
                                  tr("Freeing the Node"),
-                                 tr("A Write to the Node's Derivative"),
+                                 tr("A Change to the Node's Derivative"),
                                  tr("Any NaN"),
                                  tr("Any Infinity"),
                                  tr("A Magnitude Above…"),
@@ -37,9 +37,9 @@ public:
     static QString reason(const Walk& walk, const BreakpointHit& hit) {
         const QString texts[] = {tr("%1 has run"),
                                  tr("%1 has been recomputed"),
-                                 tr("%1 has passed its adjoint back"),
+                                 tr("%1 has passed its gradient back"),
                                  tr("%1 has been freed"),
-                                 tr("%1 has been written to"),
+                                 tr("%1 has changed"),
                                  tr("%1 holds a NaN"),
                                  tr("%1 holds an infinity"),
                                  tr("%1 is above the bound"),
@@ -97,7 +97,7 @@ void toggleKind(Frame& frame, BreakKind kind) {
         &frame.mainWindow(), BreakText::tr("Break on a Magnitude"),
         kind == BreakKind::Above
             ? BreakText::tr("Stop where a value or a derivative has an element larger than:")
-            : BreakText::tr("Stop where all of a value or a derivative is smaller than:"),
+            : BreakText::tr("Stop where every element of a value or a derivative is smaller than:"),
         kind == BreakKind::Above ? "1e6" : "1e-6", [add, wanted](const QString& typed) mutable {
             wanted.bound = plainNumber(typed).toDouble();
             if (!std::isfinite(wanted.bound) || wanted.bound <= 0)
@@ -125,7 +125,7 @@ void addKindMenu(Frame& frame) {
 
 } // namespace
 
-void installBreakpoints(Frame& frame, QToolBar& toolBar) {
+void installBreakpoints(Frame& frame) {
     using enum Direction;
     using enum Frame::Menu;
     Workbench& workbench = frame.workbench();
@@ -142,8 +142,8 @@ void installBreakpoints(Frame& frame, QToolBar& toolBar) {
                                    [resume] { resume(Forwards); });
     QAction* back = frame.addCommand(Debug, BreakText::tr("Continue Backwards"),
                                      {BreakText::tr("Ctrl+F5")}, [resume] { resume(Backwards); });
-    addButton(toolBar, back, "continue-back");
-    addButton(toolBar, on, "continue");
+    addDebuggingButton(frame, back, "continue-back");
+    addDebuggingButton(frame, on, "continue");
     const auto runTo = [&frame, &workbench](Direction direction) {
         withNodeInHand(frame, [&](NodeId node) {
             if (!workbench.debugger.runTo(node, direction))

@@ -1,25 +1,26 @@
 #pragma once
 
-// The window's own features. Each adds its actions to the menus, and some to the toolbar.
+// The window's own features. Each adds its actions to the menus, and some to the top bar.
 
 #include "ui/document/frame.h"
-
-class QToolBar;
 
 namespace tapewalk::ui {
 
 /// Undo, redo and find.
 void installEditing(Frame& frame);
 /// Stepping and playing.
-void installStepping(Frame& frame, QToolBar& toolBar);
+void installStepping(Frame& frame);
 /// Breakpoints, continue and run-to-node.
-void installBreakpoints(Frame& frame, QToolBar& toolBar);
+void installBreakpoints(Frame& frame);
 /// The derivative as a graph, further passes, and the seed.
 void installDerivatives(Frame& frame);
 /// The choices of notation and of digits.
 void installNotation(Frame& frame);
+/// The menu that brings ideas in, and takes them out.
+void installIdeas(Frame& frame);
 
-/// Gives an action an icon and a tooltip with its shortcut, and puts it on the toolbar.
-void addButton(QToolBar& toolBar, QAction* action, const QString& picture);
+/// Puts an action on the top bar while the idea of debugging is shown. Its shortcut and its menu
+/// item are always there.
+void addDebuggingButton(Frame& frame, QAction* action, const QString& picture);
 
 } // namespace tapewalk::ui

@@ -3,36 +3,70 @@
 #include <QDockWidget>
 #include <QMainWindow>
 #include <QMenu>
+#include <QSettings>
 #include <QTabBar>
 #include <QVBoxLayout>
 
 #include <algorithm>
-#include <map>
+#include <span>
 
 namespace tapewalk::ui {
 
-DockSet::DockSet(QMainWindow& window, Workbench& workbench, QMenu& menu)
-    : QObject(&window), m_window(window) {
+namespace {
+
+constexpr auto rearrangedKey = "window/rearranged";
+
+// In digits of the panels' font.
+constexpr int narrowestSide = 44;
+constexpr int usualSide = 52;
+constexpr int wideSide = 92;
+constexpr int narrowestSource = 36;
+
+} // namespace
+
+DockSet::DockSet(QMainWindow& window, Workbench& workbench, QMenu& menu,
+                 std::function<int()> spareWidth)
+    : QObject(&window), m_window(window), m_workbench(workbench),
+      m_spareWidth(std::move(spareWidth)) {
     window.setDockOptions(QMainWindow::AllowTabbedDocks | QMainWindow::AllowNestedDocks);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     m_tidyTimer.setSingleShot(true);
+    m_arrangeTimer.setSingleShot(true);
     connect(&m_tidyTimer, &QTimer::timeout, this, &DockSet::tidy);
+    connect(&m_arrangeTimer, &QTimer::timeout, this, &DockSet::arrange);
     for (const PanelRow& row : panelRows())
-        add(row, workbench, menu);
+        add(row, menu);
     menu.setToolTipsVisible(true);
     menu.addSeparator();
-    m_unlocked = menu.addAction(tr("Rearrange Panels"), this, &DockSet::tidy);
+    m_unlocked = menu.addAction(tr("Rearrange Panels"), this, [this] {
+        setRearranged(true);
+        tidy();
+    });
     m_unlocked->setCheckable(true);
-    m_unlocked->setToolTip(tr("Gives every panel a title bar to drag it by."));
-    menu.addAction(tr("Reset Layout"), this, &DockSet::resetLayout);
+    m_unlocked->setToolTip(tr("Gives every panel a title bar to drag it by. The panels then stay "
+                              "where you put them, until you choose Reset Layout."));
+    menu.addAction(tr("Reset Layout"), this, [this] {
+        setRearranged(false);
+        m_unlocked->setChecked(false);
+        resetLayout();
+    });
     resetLayout();
+    m_rearranged = QSettings().value(rearrangedKey).toBool();
+    // Queued, since it tells every view, and they have not all heard of the document yet.
+    connect(&workbench.debugger, &Debugger::changed, this, [this](Changes changes) {
+        if (changes & Change::Document)
+            QTimer::singleShot(0, this, [this] {
+                for (const Entry& entry : m_entries)
+                    bringInIdeas(entry);
+            });
+    });
 }
 
-void DockSet::add(const PanelRow& row, Workbench& workbench, QMenu& menu) {
+void DockSet::add(const PanelRow& row, QMenu& menu) {
     auto* dock = new QDockWidget(row.title, &m_window);
     dock->setObjectName(row.id + "Dock");
-    QWidget* panel = row.make(workbench);
+    QWidget* panel = row.make(m_workbench);
     panel->setObjectName(row.id);
     panel->setAccessibleName(row.title);
     auto* holder = new QWidget;
@@ -46,6 +80,7 @@ void DockSet::add(const PanelRow& row, Workbench& workbench, QMenu& menu) {
     connect(dock, &QDockWidget::visibilityChanged, panel, &QWidget::setVisible);
     connect(dock, &QDockWidget::visibilityChanged, &m_tidyTimer, qOverload<>(&QTimer::start));
     connect(dock, &QDockWidget::dockLocationChanged, &m_tidyTimer, qOverload<>(&QTimer::start));
+    connect(dock->toggleViewAction(), &QAction::toggled, this, &DockSet::arrangeLater);
 
     QAction* action = menu.addAction(row.title, this, [this, dock, panel, id = row.id] {
         if (panel->isVisible()) {
@@ -72,46 +107,121 @@ QWidget* DockSet::panel(const QString& id) const {
     return entry ? entry->panel : nullptr;
 }
 
-QDockWidget* DockSet::dock(const QString& id) const {
-    const Entry* entry = find(id);
-    return entry ? entry->dock : nullptr;
-}
-
 void DockSet::raise(const QString& id) {
-    if (const Entry* entry = find(id)) {
+    const Entry* entry = find(id);
+    if (!entry)
+        return;
+    m_front = entry;
+    if (entry->dock->isHidden()) {
+        m_userOpened = true;
         entry->dock->show();
-        m_window.layout()->activate();
-        entry->dock->raise();
-        entry->panel->show();
+        arrange();
+        bringInIdeas(*entry);
     }
+    m_window.layout()->activate();
+    entry->dock->raise();
+    entry->panel->show();
 }
 
 void DockSet::showOnly(const QStringList& ids) {
     for (const Entry& entry : m_entries)
         entry.dock->setVisible(ids.contains(entry.row.id));
-    // Where they share a place, the first that is named ends up in front.
+    m_userOpened = false;
+    arrange();
     std::for_each(ids.rbegin(), ids.rend(), [this](const QString& id) { raise(id); });
     tidy();
 }
 
 void DockSet::resetLayout() {
-    std::map<Qt::DockWidgetArea, QDockWidget*> first;
     QStringList shown;
     for (const Entry& entry : m_entries) {
-        entry.dock->setFloating(false);
-        m_window.addDockWidget(entry.row.area, entry.dock);
-        if (const auto [at, isFirst] = first.emplace(entry.row.area, entry.dock); !isFirst)
-            m_window.tabifyDockWidget(at->second, entry.dock);
+        m_window.removeDockWidget(entry.dock);
         if (entry.row.shownAtFirst)
             shown << entry.row.id;
     }
+    gather(Qt::RightDockWidgetArea);
     showOnly(shown);
-    const int digit = m_window.fontMetrics().horizontalAdvance('0');
-    for (const auto& [area, dock] : first) {
-        const bool side = area == Qt::LeftDockWidgetArea || area == Qt::RightDockWidgetArea;
-        const int digits = area == Qt::RightDockWidgetArea ? 48 : side ? 37 : 26;
-        m_window.resizeDocks({dock}, {digits * digit}, side ? Qt::Horizontal : Qt::Vertical);
+}
+
+void DockSet::bringInIdeas(const Entry& entry) {
+    if (!entry.dock->isHidden())
+        for (const Idea idea : ideasOfPanel(entry.row.id.toStdString()))
+            m_workbench.debugger.showIdea(idea);
+}
+
+void DockSet::setRearranged(bool rearranged) {
+    m_rearranged = rearranged;
+    QSettings().setValue(rearrangedKey, rearranged);
+}
+
+int DockSet::sideWidth() const {
+    int width = 0;
+    for (const Entry& entry : std::span(m_entries).subspan(1)) {
+        const int digits = entry.row.area == Qt::BottomDockWidgetArea ? wideSide : usualSide;
+        if (!entry.dock->isHidden())
+            width = std::max({width, digits * entry.panel->fontMetrics().horizontalAdvance('0'),
+                              m_window.width() / 4});
     }
+    return width;
+}
+
+void DockSet::arrange() {
+    m_arrangeTimer.stop();
+    if (m_rearranged && !m_window.isFullScreen())
+        return;
+    const Entry& source = m_entries.front();
+    const int digit = source.panel->fontMetrics().horizontalAdvance('0');
+    const int spare = std::max(m_spareWidth(), narrowestSource * digit);
+    const int lines =
+        source.dock->isHidden() ? 0 : std::min(source.panel->sizeHint().width(), spare);
+    // Whatever is opened, the graph keeps two fifths of the width.
+    const int room = m_userOpened ? std::max(spare, m_window.width() * 3 / 5) : spare;
+    const int side = std::min(sideWidth(), room);
+    // A document's panels leave its lines whole. The user's own choice may make them scroll.
+    const int least = m_userOpened ? std::min(lines, narrowestSource * digit) + side
+                                   : lines + std::min(side, narrowestSide * digit);
+    const bool shared = lines > 0 && side > 0 && least > room;
+    gather(shared ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea);
+
+    const int left = shared         ? std::max(lines, side)
+                     : m_userOpened ? std::min(lines, room - side)
+                                    : lines;
+    const int right = shared ? left : std::min(side, room - left);
+    QList<QDockWidget*> docks;
+    QList<int> widths;
+    for (const Entry& entry : m_entries) {
+        if (!entry.dock->isHidden()) {
+            docks << entry.dock;
+            widths << (&entry == &source ? left : right);
+        }
+    }
+    m_window.layout()->activate();
+    m_window.resizeDocks(docks, widths, Qt::Horizontal);
+    tidy();
+}
+
+void DockSet::gather(Qt::DockWidgetArea area) {
+    const Entry& source = m_entries.front();
+    const auto placeOf = [&](const Entry& entry) {
+        return &entry == &source ? Qt::LeftDockWidgetArea : area;
+    };
+    if (std::ranges::all_of(m_entries, [&](const Entry& entry) {
+            return m_window.dockWidgetArea(entry.dock) == placeOf(entry) &&
+                   !entry.dock->isFloating();
+        }))
+        return;
+    QDockWidget* first = nullptr;
+    for (const Entry& entry : m_entries) {
+        entry.dock->setFloating(false);
+        m_window.addDockWidget(placeOf(entry), entry.dock);
+        if (first)
+            m_window.tabifyDockWidget(first, entry.dock);
+        else if (placeOf(entry) == area)
+            first = entry.dock;
+    }
+    m_window.layout()->activate();
+    if (m_front)
+        m_front->dock->raise();
 }
 
 const DockSet::Entry* DockSet::find(const QString& id) const {
@@ -126,7 +236,8 @@ void DockSet::tidy() {
             !entry.dock->isFloating() &&
             std::ranges::any_of(m_window.tabifiedDockWidgets(entry.dock),
                                 [](const QWidget* other) { return !other->isHidden(); });
-        QWidget* title = tabbed && !m_unlocked->isChecked() ? entry.noTitle : nullptr;
+        const bool bare = m_window.isFullScreen() || (tabbed && !m_unlocked->isChecked());
+        QWidget* title = bare ? entry.noTitle : nullptr;
         if (entry.dock->titleBarWidget() != title)
             entry.dock->setTitleBarWidget(title);
         QDockWidget::DockWidgetFeatures features =

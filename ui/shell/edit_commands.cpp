@@ -50,7 +50,6 @@ void installEditing(Frame& frame) {
     QAction* wrap = frame.addCommand(Edit, EditText::tr("&Wrap Long Lines"), {},
                                      [source] { source->toggleWrapping(); });
     wrap->setCheckable(true);
-    wrap->setChecked(true);
     frame.menu(Edit).addSeparator();
 }
 

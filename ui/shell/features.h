@@ -11,7 +11,8 @@ struct PanelRow {
     QString title;
     /// One sentence.
     QString tip;
-    /// Panels of one area share it as tabs.
+    /// Source belongs at the left. All others share one column as tabs, which is wider for those
+    /// that say Bottom.
     Qt::DockWidgetArea area;
     QKeySequence shortcut;
     bool shownAtFirst;

@@ -8,6 +8,8 @@
 #include "ui/shell/commands.h"
 #include "ui/shell/dock_set.h"
 #include "ui/shell/file_commands.h"
+#include "ui/shell/footer.h"
+#include "ui/shell/notice_stack.h"
 #include "ui/shell/pickers.h"
 #include "ui/shell/recovery.h"
 #include "ui/shell/status.h"
@@ -25,12 +27,14 @@
 #include <QTabBar>
 #include <QToolBar>
 #include <QVBoxLayout>
+#include <QtMath>
 
 namespace tapewalk::ui {
 namespace {
 
 constexpr auto geometryKey = "window/geometry";
 constexpr auto layoutKey = "window/layout";
+constexpr int layoutVersion = 2;
 constexpr auto darkKey = "window/dark";
 
 /// Whether a control is worked by a key that otherwise steps or plays.
@@ -60,25 +64,30 @@ MainWindow::MainWindow() {
 
     makeMenus();
     makeCentre();
-    m_docks = new DockSet(*this, workbench(), *m_panelMenu);
+    QToolBar* footer = makeFooter();
+    m_docks = new DockSet(*this, workbench(), *m_panelMenu, [this] { return spareWidth(); });
     m_files = new FileCommands(*this);
     m_recovery = new Recovery(*this);
     installEditing(*this);
     makeToolBar();
-    QToolBar* footer = makeFooter();
     installDerivatives(*this);
     installNotation(*this);
-    installStatusBar(*this);
+    installIdeas(*this);
+    installStatus(*this, *new NoticeStack(*centralWidget(), Qt::BottomEdge));
     installNotices(*this);
     followWorkbench();
     installFeatures(*this);
     finishMenus();
 
     restoreGeometry(settings.value(geometryKey).toByteArray());
-    restoreState(settings.value(layoutKey).toByteArray());
+    restoreState(settings.value(layoutKey).toByteArray(), layoutVersion);
     for (QToolBar* bar : {m_toolBar, footer})
         bar->show();
     updateTitle();
+}
+
+MainWindow::~MainWindow() {
+    panel("arithmetic")->removeEventFilter(this);
 }
 
 bool MainWindow::open(const QString& path) {
@@ -86,15 +95,14 @@ bool MainWindow::open(const QString& path) {
 }
 
 void MainWindow::addStrip(QWidget* strip, Strip where) {
-    m_centre->insertWidget(where == Strip::Above ? m_centre->indexOf(m_pages) : -1, strip);
+    if (where == Strip::Above)
+        m_notices->add(strip);
+    else
+        m_footer->addNote(strip);
 }
 
 QWidget* MainWindow::panel(const QString& id) {
     return m_fixtures.contains(id) ? m_fixtures[id] : m_docks->panel(id);
-}
-
-QDockWidget* MainWindow::dock(const QString& id) {
-    return m_docks->dock(id);
 }
 
 void MainWindow::showOnlyPanels(const QStringList& ids) {
@@ -127,6 +135,19 @@ bool MainWindow::event(QEvent* event) {
     return QMainWindow::event(event);
 }
 
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+    // The room that the note leaves to the working decides what the panels may take.
+    if (event->type() == QEvent::Resize && watched == panel("arithmetic"))
+        m_docks->arrangeLater();
+    return QMainWindow::eventFilter(watched, event);
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event) {
+    QMainWindow::resizeEvent(event);
+    m_footer->fitTo(height());
+    m_docks->arrangeLater();
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
     if (!std::exchange(m_mayClose, false) && m_files->wouldLoseWork()) {
         event->ignore();
@@ -139,7 +160,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     // Full screen is a presentation's layout, which should not outlast it.
     if (!isFullScreen()) {
         QSettings().setValue(geometryKey, saveGeometry());
-        QSettings().setValue(layoutKey, m_ownLayout.isEmpty() ? saveState() : m_ownLayout);
+        QSettings().setValue(layoutKey,
+                             m_ownLayout.isEmpty() ? saveState(layoutVersion) : m_ownLayout);
     }
 }
 
@@ -175,12 +197,17 @@ void MainWindow::makeMenus() {
 
 void MainWindow::makeCentre() {
     setCentralWidget(new QWidget);
-    m_centre = panelColumn(centralWidget());
     m_pages = new QStackedWidget;
     m_pages->setMinimumSize(240, 120);
     m_fixtures["graph"] = makeCanvas(workbench());
     m_pages->addWidget(m_fixtures["graph"]);
-    m_centre->addWidget(m_pages, 1);
+    panelColumn(centralWidget())->addWidget(m_pages);
+    m_notices = new NoticeStack(*centralWidget(), Qt::TopEdge);
+    connect(m_notices, &NoticeStack::depthChanged, &m_following, [this] {
+        // The graph makes way for a notice, but never moves in the middle of a walk.
+        if (workbench().debugger.cursor().step == 0 || workbench().debugger.isAwaitingDocument())
+            panel("graph")->setContentsMargins(0, m_notices->depth(), 0, 0);
+    });
 }
 
 QToolBar* MainWindow::addBar(Qt::ToolBarArea area, const char* name) {
@@ -193,25 +220,37 @@ QToolBar* MainWindow::addBar(Qt::ToolBarArea area, const char* name) {
 
 void MainWindow::makeToolBar() {
     m_toolBar = addBar(Qt::TopToolBarArea, "toolBar");
-    m_toolBar->setIconSize({20, 20});
-    installStepping(*this, *m_toolBar);
-    installBreakpoints(*this, *m_toolBar);
-    m_toolBar->addSeparator();
-    m_toolBar->addWidget(new Pickers(workbench()));
+    m_toolBar->setIconSize({18, 18});
+    m_toolBar->setStyleSheet(QStringLiteral("QToolBar { padding: 0px 6px 2px 6px; }"));
+    installStepping(*this);
+    installBreakpoints(*this);
+    m_toolBar->addWidget(new Pickers(workbench(), menu(Menu::Compare), *m_panelMenu));
 }
 
 QToolBar* MainWindow::makeFooter() {
     // As a toolbar it lies below every dock, from edge to edge.
     QToolBar* bottom = addBar(Qt::BottomToolBarArea, "footer");
     bottom->setStyleSheet(QStringLiteral("QToolBar { padding: 0px; margin: 0px; border: 0px; }"));
-    auto* footer = new QWidget;
-    footer->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    QVBoxLayout* column = panelColumn(footer);
-    column->addWidget(m_fixtures["arithmetic"] = new ArithmeticLine(workbench()));
-    column->addWidget(m_fixtures["timeline"] = new TimelineBar(workbench()));
-    bottom->addWidget(footer);
+    m_fixtures["arithmetic"] = new ArithmeticLine(workbench());
+    panel("arithmetic")->installEventFilter(this);
+    auto* timeline = new TimelineBar(workbench());
+    m_fixtures["timeline"] = timeline;
+    menu(Menu::View).addAction(timeline->chartAction());
+    addAction(timeline->chartAction());
+    m_fixtures["footer"] = m_footer = new Footer(panel("arithmetic"), timeline);
+    bottom->addWidget(m_footer);
     bottom->layout()->setContentsMargins({});
     return bottom;
+}
+
+int MainWindow::spareWidth() {
+    constexpr int separators = 8;
+    const QSize working = panel("arithmetic")->size();
+    const double wanted = graphShare * width() * height() - working.width() * working.height();
+    // The memory chart is the user's choice, so the panels do not pay for it.
+    const int tall =
+        m_pages->height() + static_cast<TimelineBar*>(panel("timeline"))->chartHeight();
+    return width() - separators - qCeil(wanted / std::max(tall, 1));
 }
 
 void MainWindow::finishMenus() {
@@ -234,6 +273,8 @@ void MainWindow::followWorkbench() {
     connect(document, &Document::opened, &m_following, [this] { greetDocument(); });
     connect(document, &Document::textChanged, &m_following, [this] { updateTitle(); });
     connect(document, &Document::fileChanged, &m_following, [this] { updateTitle(); });
+    connect(static_cast<SourcePanel*>(panel("source")), &SourcePanel::widthWanted, m_docks,
+            &DockSet::arrangeLater);
     connect(&workbench(), &Workbench::panelRequested, m_docks, &DockSet::raise);
     connect(&workbench(), &Workbench::sourceRequested, &m_following, [this](SourceSpan place) {
         m_docks->raise("source");
@@ -247,11 +288,12 @@ void MainWindow::greetDocument() {
         for (const std::string& id : wanted->value)
             ids << qs(id);
         if (m_ownLayout.isEmpty())
-            m_ownLayout = saveState();
+            m_ownLayout = saveState(layoutVersion);
         showOnlyPanels(ids);
     } else if (!m_ownLayout.isEmpty() && !isFullScreen()) {
-        restoreState(std::exchange(m_ownLayout, {}));
+        restoreState(std::exchange(m_ownLayout, {}), layoutVersion);
     }
+    m_docks->arrangeLater();
     showPage(nullptr);
 }
 

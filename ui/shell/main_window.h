@@ -8,12 +8,13 @@
 #include <map>
 
 class QStackedWidget;
-class QVBoxLayout;
 
 namespace tapewalk::ui {
 
 class DockSet;
 class FileCommands;
+class Footer;
+class NoticeStack;
 class Recovery;
 
 /// Puts the canvas, the panels and the features around one workbench. It starts without a document.
@@ -23,16 +24,19 @@ class MainWindow : public Frame, public QMainWindow {
 
 public:
     MainWindow();
+    ~MainWindow() override;
 
     /// As File ▸ Open does. False if the user is being asked first, or told why not.
     bool open(const QString& path);
+
+    /// The share of the window that the graph and the working have when a document opens.
+    static constexpr double graphShare = 0.6;
 
     QMainWindow& mainWindow() override { return *this; }
     QMenu& menu(Menu menu) override { return *m_menus.at(menu); }
     QToolBar& toolBar() override { return *m_toolBar; }
     void addStrip(QWidget* strip, Strip where) override;
     QWidget* panel(const QString& id) override;
-    QDockWidget* dock(const QString& id) override;
     void showOnlyPanels(const QStringList& ids) override;
     void showPage(QWidget* page) override;
     void leaveDocument(std::function<void()> proceed) override;
@@ -41,6 +45,8 @@ public:
 
 protected:
     bool event(QEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
@@ -51,6 +57,7 @@ private:
     QToolBar* addBar(Qt::ToolBarArea area, const char* name);
     void makeToolBar();
     QToolBar* makeFooter();
+    int spareWidth();
     void finishMenus();
     void followWorkbench();
     void greetDocument();
@@ -59,7 +66,8 @@ private:
     std::map<Menu, QMenu*> m_menus;
     QMenu* m_panelMenu = nullptr;
     QToolBar* m_toolBar = nullptr;
-    QVBoxLayout* m_centre = nullptr;
+    NoticeStack* m_notices = nullptr;
+    Footer* m_footer = nullptr;
     QStackedWidget* m_pages = nullptr;
     /// The panels that are not docks.
     std::map<QString, QWidget*> m_fixtures;

@@ -2,14 +2,11 @@
 
 #include "ui/document/wording.h"
 #include "ui/panels/banner.h"
-#include "ui/theme/icons.h"
+#include "ui/shell/notice_stack.h"
 #include "ui/theme/text.h"
 
-#include <QLabel>
 #include <QMainWindow>
-#include <QProgressBar>
-#include <QStatusBar>
-#include <QToolButton>
+#include <QStatusTipEvent>
 
 namespace tapewalk::ui {
 namespace {
@@ -18,83 +15,74 @@ struct StatusText {
     Q_DECLARE_TR_FUNCTIONS(StatusText)
 };
 
-QString objectiveOf(const Walk& walk) {
-    const JointGraph& joint = walk.joint();
-    if (!joint.seed)
-        return StatusText::tr("Nothing to differentiate");
-    if (joint.mode == Mode::Forward)
-        return StatusText::tr("Differentiating every value by %1")
-            .arg(Wording::label(walk, joint.direction));
-    return StatusText::tr("Differentiating %1").arg(qs(joint.objective));
+/// Shows the status tips of menu items.
+class TipBanner : public Banner {
+public:
+    explicit TipBanner(QWidget& window) : Banner("tip") { window.installEventFilter(this); }
+
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::StatusTip)
+            say(Tone::Information, static_cast<QStatusTipEvent*>(event)->tip());
+        return false;
+    }
+};
+
+Banner* makeMessages(Workbench& workbench) {
+    auto* banner = new Banner("message");
+    auto* timer = new QTimer(banner);
+    timer->setSingleShot(true);
+    const auto tell = [banner, timer](const QString& text) {
+        banner->say(Banner::Tone::Information, text);
+        timer->start(8000);
+    };
+    const auto clear = [banner] { banner->say({}, {}); };
+    QObject::connect(&workbench, &Workbench::message, banner, tell);
+    QObject::connect(&workbench.document, &Document::refused, banner, tell);
+    QObject::connect(&workbench.document, &Document::opened, banner, clear);
+    QObject::connect(timer, &QTimer::timeout, banner, clear);
+    return banner;
 }
 
-QToolButton* addStatusButton(QStatusBar& bar, const QIcon& picture, const QString& text) {
-    auto* button = new QToolButton;
-    button->setIcon(picture);
-    button->setText(text);
-    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    button->setFixedHeight(bar.fontMetrics().height() + 4);
-    button->setStyleSheet(QStringLiteral("QToolButton { padding: 0 3px; }"));
-    bar.addPermanentWidget(button);
-    button->hide();
-    return button;
-}
-
-void addProgress(QStatusBar& bar, Pipeline& pipeline) {
-    QLabel* activity = plainLabel({}, "muted");
-    auto* meter = new QProgressBar;
-    meter->setAccessibleName(StatusText::tr("Progress"));
-    meter->setFixedSize(120, 10);
-    meter->setTextVisible(false);
-    bar.addPermanentWidget(activity);
-    bar.addPermanentWidget(meter);
-    meter->hide();
-    QToolButton* cancel = addStatusButton(bar, icon("close"), StatusText::tr("Cancel"));
-    QObject::connect(cancel, &QToolButton::clicked, &pipeline, &Pipeline::cancel);
-    QObject::connect(&pipeline, &Pipeline::progress, meter, [=](const QString& text, double share) {
-        activity->setText(text);
-        meter->setMaximum(share < 0 ? 0 : 100);
-        meter->setValue(qRound(share * 100));
-        meter->setHidden(text.isEmpty());
-        cancel->setHidden(text.isEmpty());
+Banner* makeTextFault(Workbench& workbench) {
+    const Pipeline& pipeline = workbench.pipeline;
+    auto* banner = new Banner("textFault");
+    banner->addButton(StatusText::tr("Show It"), [&workbench] {
+        if (const std::optional<Error>& error = workbench.pipeline.error())
+            emit workbench.sourceRequested(error->place());
     });
+    QObject::connect(&pipeline, &Pipeline::errorChanged, banner, [banner, &workbench, &pipeline] {
+        // A document that has no graph yet has a notice of its own.
+        const bool wanted = pipeline.error() && !workbench.debugger.isAwaitingDocument();
+        banner->say(Banner::Tone::Error,
+                    !wanted ? QString()
+                    : pipeline.isCurrent()
+                        ? StatusText::tr("There is an error: no plan fits these settings.")
+                        : StatusText::tr("The text has an error, so this is its last good graph."));
+        banner->setToolTip(wanted ? plainTip(Wording::fault(*pipeline.error())) : QString());
+    });
+    return banner;
+}
+
+Banner* makeProgress(Pipeline& pipeline) {
+    auto* banner = new Banner("progress");
+    banner->addButton(StatusText::tr("Cancel"), [&pipeline] { pipeline.cancel(); });
+    QObject::connect(
+        &pipeline, &Pipeline::progress, banner, [=](const QString& text, double share) {
+            banner->say(Banner::Tone::Information,
+                        share < 0 || text.isEmpty()
+                            ? text
+                            : StatusText::tr("%1 %2%").arg(text).arg(qRound(share * 100)));
+        });
+    return banner;
 }
 
 } // namespace
 
-void installStatusBar(Frame& frame) {
-    Workbench& workbench = frame.workbench();
-    Pipeline& pipeline = workbench.pipeline;
-    QStatusBar& bar = *frame.mainWindow().statusBar();
-    bar.setSizeGripEnabled(false);
-    QLabel* objective = plainLabel({}, "muted");
-    objective->setObjectName("objective");
-    objective->setIndent(10);
-    objective->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    objective->setMinimumHeight(bar.fontMetrics().height() + 4);
-    bar.addWidget(objective, 1);
-    QToolButton* fault = addStatusButton(bar, icon("warning", &Theme::error), {});
-    addProgress(bar, pipeline);
-
-    const auto tell = [&bar](const QString& text) { bar.showMessage(text, 8000); };
-    QObject::connect(&workbench, &Workbench::message, &bar, tell);
-    QObject::connect(&workbench.document, &Document::refused, &bar, tell);
-    QObject::connect(&workbench.document, &Document::opened, &bar, &QStatusBar::clearMessage);
-    QObject::connect(&pipeline, &Pipeline::walkChanged, objective,
-                     [objective, &pipeline] { objective->setText(objectiveOf(*pipeline.walk())); });
-    QObject::connect(&pipeline, &Pipeline::errorChanged, fault, [fault, &pipeline] {
-        fault->setVisible(pipeline.error().has_value());
-        fault->setText(pipeline.isCurrent() ? StatusText::tr("No plan fits")
-                       : pipeline.walk()
-                           ? StatusText::tr("The text has an error: this is its last good graph")
-                           : StatusText::tr("The text has an error"));
-        fault->setToolTip(pipeline.error() ? plainTip(Wording::fault(*pipeline.error()))
-                                           : QString());
-    });
-    QObject::connect(fault, &QToolButton::clicked, &workbench, [&workbench] {
-        if (const std::optional<Error>& error = workbench.pipeline.error())
-            emit workbench.sourceRequested(error->place());
-    });
+void installStatus(Frame& frame, NoticeStack& stack) {
+    stack.add(makeTextFault(frame.workbench()));
+    stack.add(makeProgress(frame.workbench().pipeline));
+    stack.add(makeMessages(frame.workbench()));
+    stack.add(new TipBanner(frame.mainWindow()));
 }
 
 void installNotices(Frame& frame) {
@@ -112,7 +100,7 @@ void installNotices(Frame& frame) {
                 return;
             const Pipeline& pipeline = workbench.pipeline;
             const bool awaiting = workbench.debugger.isAwaitingDocument();
-            // While a new file's error is being mended, the banner keeps its words and so its
+            // While a new file's error is being fixed, the banner keeps its words and so its
             // height.
             const bool failed = awaiting && pipeline.error();
             if (failed && unread->text().isEmpty())
@@ -131,11 +119,12 @@ void installNotices(Frame& frame) {
                 for (const std::string& notice : pipeline.walk()->joint().notices)
                     notices << qs(notice);
             assumed->say(Banner::Tone::Information, notices.join(' '));
-            notRun->say(Banner::Tone::Warning,
-                        awaiting || pipeline.cannotRun().isEmpty()
-                            ? QString()
-                            : StatusText::tr("Shown from shapes alone, without numbers: %1")
-                                  .arg(pipeline.cannotRun()));
+            notRun->say(
+                Banner::Tone::Warning,
+                awaiting || pipeline.cannotRun().isEmpty()
+                    ? QString()
+                    : StatusText::tr("Only shapes are shown, because the graph cannot be run: %1")
+                          .arg(pipeline.cannotRun()));
         });
 }
 

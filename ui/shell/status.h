@@ -4,8 +4,10 @@
 
 namespace tapewalk::ui {
 
-/// The status bar: what is differentiated, messages, the text's error, and progress.
-void installStatusBar(Frame& frame);
+class NoticeStack;
+
+/// Passing news: messages, the tips of menu items, the text's error, and progress.
+void installStatus(Frame& frame, NoticeStack& stack);
 /// Banners for what had to be assumed, a graph that cannot be run, and a file that cannot be read.
 void installNotices(Frame& frame);
 

@@ -7,6 +7,7 @@
 #include <QMainWindow>
 #include <QMenu>
 #include <QToolBar>
+#include <QToolButton>
 
 namespace tapewalk::ui {
 namespace {
@@ -14,6 +15,14 @@ namespace {
 struct StepText {
     Q_DECLARE_TR_FUNCTIONS(StepText)
 };
+
+/// Gives an action an icon, and a tooltip with its shortcut.
+QAction* withPicture(QAction* action, const QString& picture) {
+    action->setIcon(icon(picture));
+    action->setToolTip(QStringLiteral("%1 (%2)").arg(
+        action->iconText(), action->shortcut().toString(QKeySequence::NativeText)));
+    return action;
+}
 
 QAction* addPlay(Frame& frame) {
     Debugger& debugger = frame.workbench().debugger;
@@ -48,7 +57,7 @@ QAction* addPlay(Frame& frame) {
 
 } // namespace
 
-void installStepping(Frame& frame, QToolBar& toolBar) {
+void installStepping(Frame& frame) {
     using enum Direction;
     Debugger& debugger = frame.workbench().debugger;
     QMenu& menu = frame.menu(Frame::Menu::Debug);
@@ -76,21 +85,23 @@ void installStepping(Frame& frame, QToolBar& toolBar) {
         Backwards);
     menu.addSeparator();
 
-    addButton(toolBar, start, "to-start");
-    addButton(toolBar, back, "step-back");
-    toolBar.addAction(play);
-    addButton(toolBar, step, "step");
-    addButton(toolBar, end, "to-end");
-    toolBar.addSeparator();
-    addButton(toolBar, into, "step-into");
-    addButton(toolBar, out, "step-out");
+    frame.toolBar().addActions({withPicture(start, "to-start"), withPicture(back, "step-back"),
+                                play, withPicture(step, "step"), withPicture(end, "to-end")});
+    frame.toolBar().addSeparator();
+    addDebuggingButton(frame, into, "step-into");
+    addDebuggingButton(frame, out, "step-out");
 }
 
-void addButton(QToolBar& toolBar, QAction* action, const QString& picture) {
-    action->setIcon(icon(picture));
-    action->setToolTip(QStringLiteral("%1 (%2)").arg(
-        action->iconText(), action->shortcut().toString(QKeySequence::NativeText)));
-    toolBar.addAction(action);
+void addDebuggingButton(Frame& frame, QAction* action, const QString& picture) {
+    auto* button = new QToolButton;
+    button->setDefaultAction(withPicture(action, picture));
+    button->setIconSize(frame.toolBar().iconSize());
+    button->setFocusPolicy(Qt::NoFocus);
+    QAction* place = frame.toolBar().addWidget(button);
+    place->setVisible(false);
+    const Debugger& debugger = frame.workbench().debugger;
+    QObject::connect(&debugger, &Debugger::changed, place,
+                     [&debugger, place] { place->setVisible(debugger.shows(Idea::Debugging)); });
 }
 
 } // namespace tapewalk::ui

@@ -8,6 +8,7 @@
 #include <QMimeData>
 #include <QPainter>
 #include <QScrollBar>
+#include <QtMath>
 
 namespace tapewalk::ui {
 namespace {
@@ -29,15 +30,12 @@ SourceEditor::SourceEditor(QTextDocument* text)
       m_completer(new SourceCompleter(this)) {
     setAccessibleName(tr("Source"));
     setDocument(text);
-    setFont(codeFont());
-    text->setDefaultFont(font());
-    setTabStopDistance(indentWidth * QFontMetricsF(font()).horizontalAdvance(' '));
     setPlaceholderText(tr("Type here. For example:\n\nx = input(2.0)\ny = x * sin(x)"));
     m_highlighter->setDocument(text);
     m_gutter->setObjectName("gutter");
     m_gutter->setToolTip(tr("Click to set or remove a breakpoint."));
     m_gutter->installEventFilter(this);
-    layOutGutter();
+    setScale(1);
     connect(this, &QPlainTextEdit::blockCountChanged, this, &SourceEditor::layOutGutter);
     connect(this, &QPlainTextEdit::updateRequest, m_gutter, qOverload<>(&QWidget::update));
     connect(
@@ -62,6 +60,19 @@ void SourceEditor::reveal(int line) {
 
 void SourceEditor::recolour() {
     m_highlighter->rehighlight();
+}
+
+void SourceEditor::setScale(double scale) {
+    setFont(codeFont(scale));
+    document()->setDefaultFont(font());
+    setTabStopDistance(indentWidth * QFontMetricsF(font()).horizontalAdvance(' '));
+    layOutGutter();
+}
+
+int SourceEditor::widthFor(int columns) const {
+    const double text = (columns + 1) * QFontMetricsF(font()).horizontalAdvance('0');
+    return m_gutter->width() + qCeil(text + 2 * document()->documentMargin()) +
+           verticalScrollBar()->sizeHint().width();
 }
 
 bool SourceEditor::event(QEvent* event) {

@@ -28,6 +28,10 @@ public:
     /// Scrolls a line into view, and leaves the caret where it is.
     void reveal(int line);
     void recolour();
+    /// Relative to the application's font.
+    void setScale(double scale);
+    /// The width at which a line of this many characters neither wraps nor scrolls.
+    int widthFor(int columns) const;
 
 Q_SIGNALS:
     void gutterClicked(int line);

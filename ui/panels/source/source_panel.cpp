@@ -10,6 +10,7 @@
 #include "ui/panels/source/find_bar.h"
 #include "ui/panels/source/places.h"
 #include "ui/panels/source/story_fold.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -18,7 +19,35 @@
 #include <QToolTip>
 #include <QVBoxLayout>
 
+#include <algorithm>
+
 namespace tapewalk::ui {
+namespace {
+
+/// In characters, without comments, which may wrap.
+int longestLineOfCode(std::string_view text) {
+    int longest = 0;
+    int column = 0;
+    bool inComment = false;
+    char quote = 0;
+    for (const char byte : text) {
+        if (byte == '\n') {
+            column = 0;
+            quote = 0;
+            inComment = false;
+        } else if (inComment || (byte == '#' && quote == 0)) {
+            inComment = true;
+        } else if ((byte & 0xC0) != 0x80) {
+            if (byte == quote || (quote == 0 && (byte == '"' || byte == '\'')))
+                quote = quote == 0 ? byte : '\0';
+            column += byte == '\t' ? 4 : 1;
+            longest = byte == ' ' ? longest : std::max(longest, column);
+        }
+    }
+    return longest;
+}
+
+} // namespace
 
 SourcePanel::SourcePanel(Workbench& workbench)
     : Panel(workbench, Change::Cursor | Change::Selection | Change::Error | Change::Theme),
@@ -44,13 +73,46 @@ SourcePanel::SourcePanel(Workbench& workbench)
         m_hint->setText(m_editor->hasFocus() ? callHintAt(m_editor->textCursor()) : QString());
         m_hint->setHidden(m_hint->text().isEmpty());
     });
-    connect(&workbench.document, &Document::opened, this,
-            [this] { m_editor->moveCursor(QTextCursor::Start); });
+    connect(&workbench.document, &Document::opened, this, [this] {
+        m_editor->moveCursor(QTextCursor::Start);
+        m_columns = 0;
+        measureLines();
+    });
+    connect(&workbench.document, &Document::textChanged, this, &SourcePanel::measureLines,
+            Qt::QueuedConnection);
 }
 
 void SourcePanel::toggleWrapping() {
-    const bool wrapped = m_editor->lineWrapMode() != QPlainTextEdit::NoWrap;
-    m_editor->setLineWrapMode(wrapped ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
+    m_wrapCode = !m_wrapCode;
+    chooseWrapping();
+}
+
+QSize SourcePanel::sizeHint() const {
+    constexpr int fewestColumns = 28;
+    return {m_editor->widthFor(std::max(m_columns, fewestColumns)), Panel::sizeHint().height()};
+}
+
+void SourcePanel::measureLines() {
+    m_longestLine = longestLineOfCode(document().text());
+    if (m_longestLine > m_columns) {
+        // While the user types, it widens in a few leaps and not at each key.
+        m_columns = m_longestLine + (m_columns > 0 ? 8 : 0);
+        Q_EMIT widthWanted();
+    }
+    chooseWrapping();
+}
+
+void SourcePanel::chooseWrapping() {
+    const bool wrap = m_wrapCode || m_editor->widthFor(m_longestLine) <= width();
+    m_editor->setLineWrapMode(wrap ? QPlainTextEdit::WidgetWidth : QPlainTextEdit::NoWrap);
+}
+
+bool SourcePanel::event(QEvent* event) {
+    if (event->type() == QEvent::FontChange)
+        m_editor->setScale(font().pointSizeF() / textFont().pointSizeF());
+    if (event->type() == QEvent::FontChange || event->type() == QEvent::Resize)
+        chooseWrapping();
+    return Panel::event(event);
 }
 
 void SourcePanel::openFind() {
@@ -190,7 +252,7 @@ void SourcePanel::showValue(const QTextCursor& cursor, const QPoint& position) {
     const QString text =
         tr("%1\nValue: %2\n%3: %4")
             .arg(qs(definitionOf(walk()->joint(), node)), contents(Facet::Value),
-                 Wording::derivative(walk()->joint().mode), contents(Facet::Derivative));
+                 derivativeText(walk()->joint(), node), contents(Facet::Derivative));
     QToolTip::showText(position, plainTip(text), m_editor);
 }
 

@@ -20,18 +20,29 @@ public:
     explicit SourcePanel(Workbench& workbench);
 
     void openFind();
+    /// Lines of code otherwise scroll, and only comments wrap.
     void toggleWrapping();
     /// Puts the caret at `place`, and takes the focus.
     void goTo(SourceSpan place);
     /// The node of the caret's line. May be none.
     NodeId nodeAtCaret() const;
 
+    /// As wide as the longest line of code that the document has had.
+    QSize sizeHint() const override;
+
+Q_SIGNALS:
+    /// The size hint has changed.
+    void widthWanted();
+
 protected:
     void refresh(Changes changes) override;
+    bool event(QEvent* event) override;
 
 private:
     using Stretches = QList<QTextEdit::ExtraSelection>;
 
+    void measureLines();
+    void chooseWrapping();
     bool placesHold() const;
     SourceSpan placeOf(NodeId node) const;
     std::vector<Error> warnings() const;
@@ -46,6 +57,10 @@ private:
     Banner* m_fault;
     QLabel* m_hint;
     std::vector<Error> m_warnings;
+    /// In characters: the longest line of code, and the room that is asked for.
+    int m_longestLine = 0;
+    int m_columns = 0;
+    bool m_wrapCode = false;
 };
 
 } // namespace tapewalk::ui

@@ -6,18 +6,20 @@
 #include "ui/theme/theme.h"
 
 #include <QActionGroup>
-#include <QDockWidget>
+#include <QEvent>
 #include <QMainWindow>
 #include <QMenuBar>
-#include <QScreen>
 #include <QShortcut>
-#include <QStatusBar>
 #include <QToolBar>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace tapewalk::ui {
 namespace {
 
-/// Full screen, in large type: the graph, the note, the arithmetic and one panel.
+/// Full screen, in large type: the graph, the note, the working, the timeline and one panel.
 class Presenter : public QObject {
     Q_DECLARE_TR_FUNCTIONS(Presenter)
 
@@ -32,6 +34,7 @@ public:
         m_action->setStatusTip(
             tr("Full screen, for a projector. Page Down and Page Up step, and Esc ends it."));
         m_escape->setEnabled(false);
+        m_window.installEventFilter(this);
         QMenu* menu = frame.menu(Frame::Menu::Lessons).addMenu(tr("Present Wi&th"));
         addChoice(*menu, tr("The Lesson's Own Panel"), {})->setChecked(true);
         addChoice(*menu, tr("No Panel"), QString());
@@ -64,12 +67,12 @@ private:
                 if (id.isEmpty() && each != "source")
                     id = qs(each);
         m_frame.showOnlyPanels({id});
-        if (QDockWidget* dock = m_frame.dock(id)) {
-            const QSize third = m_window.screen()->size() / 3;
-            const bool below = m_window.dockWidgetArea(dock) == Qt::BottomDockWidgetArea;
-            m_window.resizeDocks({dock}, {below ? third.height() : third.width()},
-                                 below ? Qt::Vertical : Qt::Horizontal);
-        }
+    }
+
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::Resize && m_presenting)
+            scaleType();
+        return false;
     }
 
     void toggle() {
@@ -79,24 +82,34 @@ private:
         if (m_presenting) {
             m_layout = m_window.saveState();
             m_state = m_window.windowState();
-            showChosenPanel();
-        } else {
-            m_window.restoreState(m_layout);
         }
-        for (QWidget* furniture :
-             std::initializer_list<QWidget*>{m_window.menuBar(), m_window.statusBar(),
-                                             m_frame.panel("timeline"), &m_frame.toolBar()})
-            furniture->setVisible(!m_presenting);
-        // The type takes the same share of any projector's picture.
-        const double scale = std::max(1.0, m_window.screen()->size().height() / 720.0);
-        m_frame.panel("arithmetic")->setFont(m_presenting ? textFont(1.5 * scale) : QFont());
-        for (const PanelRow& row : panelRows())
-            m_frame.panel(row.id)->setFont(m_presenting ? textFont(1.2 * scale) : QFont());
-        m_story.setPresenting(m_presenting, scale);
         m_window.setWindowState(m_presenting ? m_state | Qt::WindowFullScreen : m_state);
+        if (m_presenting)
+            showChosenPanel();
+        else
+            m_window.restoreState(m_layout);
+        m_window.menuBar()->setVisible(!m_presenting);
+        m_frame.toolBar().setVisible(!m_presenting);
+        m_story.setPresenting(m_presenting);
+        scaleType();
         m_frame.showPage(nullptr);
-        qobject_cast<Canvas*>(m_frame.panel("graph"))
-            ->setMagnification(m_presenting ? 1.25 * scale : 1);
+    }
+
+    /// The type takes the same share of any projector's picture.
+    void scaleType() {
+        constexpr double pixelsAt720 = 18;
+        const double picture = std::min(m_window.width() / 1280.0, m_window.height() / 720.0);
+        const double pixels = std::round(pixelsAt720 * std::max(picture, 1.0));
+        const double scale =
+            m_presenting ? std::max(pixels / QFontInfo(textFont()).pixelSize(), 1.0) : 1;
+        if (std::exchange(m_scale, scale) == scale)
+            return;
+        const QFont font = m_presenting ? textFont(scale) : QFont();
+        m_window.centralWidget()->setFont(font);
+        m_frame.panel("footer")->setFont(font);
+        for (const PanelRow& row : panelRows())
+            m_frame.panel(row.id)->setFont(font);
+        qobject_cast<Canvas*>(m_frame.panel("graph"))->setMagnification(scale);
     }
 
     Frame& m_frame;
@@ -106,6 +119,7 @@ private:
     QShortcut* m_escape;
     QActionGroup* m_panels;
     bool m_presenting = false;
+    double m_scale = 1;
     /// What to go back to.
     QByteArray m_layout;
     Qt::WindowStates m_state;

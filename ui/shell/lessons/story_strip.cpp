@@ -1,13 +1,15 @@
 #include "ui/shell/lessons/story_strip.h"
 
 #include "ui/document/wording.h"
+#include "ui/panels/controls.h"
 #include "ui/shell/lessons/answer_row.h"
 #include "ui/shell/lessons/course.h"
+#include "ui/theme/markdown.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
 #include <QApplication>
-#include <QLabel>
+#include <QMainWindow>
 #include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
@@ -19,64 +21,52 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr double storyScale = 1.12;
-constexpr double presentedStoryScale = 1.7;
-
-QString inBold(const QString& text, const QColor& colour) {
-    return "<b>" + coloured(text, colour) + "</b>";
-}
-
-QString storyLines(const QStringList& lines) {
-    QString html;
-    for (const QString& line : lines)
-        if (!line.isEmpty())
-            html += "<div>" + line + "</div>";
-    return html;
-}
+constexpr int paragraphGap = 6;
 
 } // namespace
 
 StoryStrip::StoryStrip(Frame& frame, Tutor& tutor)
-    : m_frame(frame), m_tutor(tutor), m_text(new QLabel),
+    : m_frame(frame), m_tutor(tutor), m_page(new QWidget),
       m_answer(new AnswerRow(frame.workbench(), tutor)), m_next(new QPushButton) {
     setObjectName("story");
     setAccessibleName(tr("Notes and questions"));
-    m_text->setObjectName("storyText");
-    m_text->setTextFormat(Qt::RichText);
-    m_text->setWordWrap(true);
-    m_text->setAlignment(Qt::AlignTop);
+    m_page->setObjectName("storyText");
+    QVBoxLayout* paragraphs = panelColumn(m_page);
+    paragraphs->setSpacing(paragraphGap);
+    for (MarkdownLabel*& label : m_paragraphs)
+        paragraphs->addWidget(label = new MarkdownLabel);
+    paragraphs->addStretch(1);
     auto* scroller = new QScrollArea;
-    scroller->setWidget(m_text);
+    scroller->setWidget(m_page);
     scroller->setWidgetResizable(true);
     scroller->setFocusPolicy(Qt::NoFocus);
     scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    scroller->setMinimumHeight(m_text->fontMetrics().height());
     scroller->viewport()->setAutoFillBackground(false);
-    m_text->setAutoFillBackground(false);
+    m_page->setAutoFillBackground(false);
 
     auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 9, 12, 8);
+    column->setContentsMargins(14, 11, 12, 8);
     column->setSpacing(4);
     column->addWidget(scroller, 1);
     column->addWidget(m_answer);
     column->addWidget(m_next, 0, Qt::AlignRight);
     connect(&tutor, &Tutor::changed, this, &StoryStrip::refresh);
-    connect(&tutor, &Tutor::placed, this, &StoryStrip::fitHeight);
+    connect(&tutor, &Tutor::placed, this, &StoryStrip::fitWidth);
     connect(m_next, &QPushButton::clicked, this, &StoryStrip::goOn);
     connect(m_answer, &AnswerRow::finished, this, [this] { m_frame.panel("graph")->setFocus(); });
-    setPresenting(false);
-}
-
-void StoryStrip::setPresenting(bool presenting, double scale) {
-    m_presenting = presenting;
-    m_text->setFont(textFont(presenting ? presentedStoryScale * scale : storyScale));
-    for (QWidget* control : QWidgetList{m_answer, m_next})
-        control->setFont(textFont(presenting ? 1.35 * scale : 1));
+    frame.mainWindow().installEventFilter(this);
     refresh();
-    fitHeight();
 }
 
-QString StoryStrip::noteAtCursor() const {
+QString StoryStrip::text() const {
+    QStringList texts;
+    for (const MarkdownLabel* label : m_paragraphs)
+        if (!label->isHidden())
+            texts << label->text();
+    return texts.join('\n');
+}
+
+StoryStrip::Paragraph StoryStrip::noteAtCursor() const {
     const std::size_t step = m_frame.workbench().debugger.cursor().step;
     const auto after = m_tutor.notes().upper_bound(step);
     if (after == m_tutor.notes().begin())
@@ -84,9 +74,9 @@ QString StoryStrip::noteAtCursor() const {
     // Between notes the last one stays, faded, for those who have not finished reading it.
     const auto& [noteStep, note] = *std::prev(after);
     const bool busy = m_tutor.open() || m_tutor.revealed();
-    return noteStep == step ? coloured(qs(note), theme().text)
-           : busy           ? QString()
-                            : coloured(qs(note), theme().mutedText);
+    if (noteStep != step && busy)
+        return {};
+    return {qs(note), noteStep == step ? theme().text : theme().mutedText};
 }
 
 QString StoryStrip::verdictOnSet(const Tutor::Asked& asked) const {
@@ -105,37 +95,51 @@ QString StoryStrip::verdictOnSet(const Tutor::Asked& asked) const {
         .arg(listed(asked.guess->nodes), listed(asked.answer.nodes));
 }
 
-QString StoryStrip::verdict() const {
+StoryStrip::Paragraph StoryStrip::verdict() const {
     const Tutor::Asked* asked = m_tutor.revealed();
     if (!asked)
         return {};
     const QColor colour = !asked->guess             ? theme().text
                           : m_tutor.isRight(*asked) ? theme().success
                                                     : theme().warning;
+    const auto said = [&](const QString& text) {
+        return Paragraph{"**" + markdownEscaped(text) + "**", colour};
+    };
     if (asked->isAboutSet())
-        return inBold(verdictOnSet(*asked), colour);
+        return said(verdictOnSet(*asked));
     const std::optional<double> truth = m_tutor.numberOf(*asked);
     if (!truth)
-        return coloured(tr("The answer is not at hand yet."), theme().mutedText);
+        return {tr("The answer is still being computed."), theme().mutedText};
     const QString number = numberText(*truth);
-    return inBold(!asked->guess ? tr("The answer is %1.").arg(number)
-                  : m_tutor.isRight(*asked)
-                      ? tr("✓ Right: %1.").arg(number)
-                      : tr("✗ You said %1, but it is %2. The working is below.")
-                            .arg(numberText(asked->guess->number), number),
-                  colour);
+    return said(!asked->guess ? tr("The answer is %1.").arg(number)
+                : m_tutor.isRight(*asked)
+                    ? tr("✓ Right: %1.").arg(number)
+                    : tr("✗ You said %1, but it is %2. The working shows why.")
+                          .arg(numberText(asked->guess->number), number));
+}
+
+StoryStrip::Paragraph StoryStrip::prompt() const {
+    if (const Tutor::Asked* asked = m_tutor.open())
+        return {qs(asked->question.text), theme().accent};
+    if (!m_tutor.inQuiz() || m_tutor.upcoming())
+        return {};
+    const auto& all = m_tutor.questions();
+    const auto right = std::ranges::count_if(
+        all, [this](const Tutor::Asked& each) { return m_tutor.isRight(each); });
+    return {tr("That was the last question. You got %1 of %2.").arg(right).arg(all.size()),
+            theme().text};
 }
 
 void StoryStrip::refresh() {
     const Tutor::Asked* asked = m_tutor.open();
-    QStringList lines{verdict(), noteAtCursor(),
-                      asked ? inBold(qs(asked->question.text), theme().accent) : QString()};
-    if (const auto& all = m_tutor.questions(); m_tutor.inQuiz() && !m_tutor.upcoming())
-        lines << tr("That was the last question. You got %1 of %2.")
-                     .arg(std::ranges::count_if(
-                         all, [this](const Tutor::Asked& each) { return m_tutor.isRight(each); }))
-                     .arg(all.size());
-    m_text->setText(storyLines(lines));
+    const std::array paragraphs{verdict(), noteAtCursor(), prompt()};
+    for (std::size_t i = 0; i < paragraphs.size(); ++i) {
+        QPalette colours;
+        colours.setColor(QPalette::WindowText, paragraphs[i].colour);
+        m_paragraphs[i]->setPalette(colours);
+        m_paragraphs[i]->setMarkdown(paragraphs[i].markdown);
+        m_paragraphs[i]->setHidden(paragraphs[i].markdown.isEmpty());
+    }
 
     QWidget* canvas = m_frame.panel("graph");
     if (const QWidget* focus = QApplication::focusWidget(); !asked && m_answer->isAncestorOf(focus))
@@ -190,44 +194,58 @@ void StoryStrip::goOn() {
         Q_EMIT workbench.openRequested(lessonAt(workbench.document.origin())[1].path);
 }
 
-void StoryStrip::fitHeight() {
+void StoryStrip::fitWidth() {
+    // A little larger than the controls, unless those are large already.
+    const double scale = font().pointSizeF() / textFont().pointSizeF();
+    m_page->setFont(textFont(std::max(scale, 1.15)));
     std::map<std::size_t, QStringList> stops;
     for (const auto& [step, note] : m_tutor.notes())
-        stops[step] << qs(note).toHtmlEscaped();
+        stops[step] << qs(note);
     for (const Tutor::Asked& asked : m_tutor.questions()) {
-        stops[asked.answer.step - 1] << inBold(qs(asked.question.text), theme().accent);
+        stops[asked.answer.step - 1] << qs(asked.question.text);
         stops[asked.answer.step] << "✓";
     }
     const QMargins margins = layout()->contentsMargins();
+    const int room = height() - margins.top() - margins.bottom() - layout()->spacing() -
+                     std::max(m_answer->sizeHint().height(), m_next->sizeHint().height());
+    const int em = m_page->fontInfo().pixelSize();
+    const int widest = window()->width() * 2 / 5;
+    int wide = std::min(24 * em, widest);
     QTextDocument page;
     page.setDocumentMargin(0);
-    page.setDefaultFont(m_text->font());
-    page.setTextWidth(width() - margins.left() - margins.right());
-    int words = (m_tutor.inQuiz() ? 2 : 1) * m_text->fontMetrics().lineSpacing();
+    page.setDefaultFont(m_page->font());
     for (const auto& [step, lines] : stops) {
-        page.setHtml(storyLines(lines));
-        words = std::max(words, qCeil(page.size().height()) + 2);
+        setMarkdown(page, lines.join("\n\n"));
+        for (; wide < widest; wide += em) {
+            page.setTextWidth(wide - margins.left() - margins.right());
+            if (page.size().height() + paragraphGap <= room)
+                break;
+        }
     }
-    const int controls = m_answer->sizeHint().height() + layout()->spacing();
-    setFixedHeight(
-        std::min(words + controls + margins.top() + margins.bottom(), window()->height() / 3));
+    setFixedWidth(std::min(wide, widest));
 }
 
 void StoryStrip::paintEvent(QPaintEvent*) {
     QPainter painter(this);
-    painter.fillRect(rect(), theme().tint(theme().accent, 0.07));
+    painter.fillRect(rect(), theme().tint(theme().accent, 0.06));
     painter.fillRect(0, 0, width(), 1, theme().border);
-    painter.fillRect(0, 0, 3, height(), theme().accent);
+    painter.fillRect(width() - 1, 0, 1, height(), theme().border);
 }
 
-void StoryStrip::resizeEvent(QResizeEvent*) {
-    // Later, since the layout that is resizing the strip would undo it.
-    QTimer::singleShot(0, this, &StoryStrip::fitHeight);
+bool StoryStrip::eventFilter(QObject* /*watched*/, QEvent* event) {
+    // Later, when the layout has given the strip its height.
+    if (event->type() == QEvent::Resize)
+        QTimer::singleShot(0, this, &StoryStrip::fitWidth);
+    return false;
 }
 
-void StoryStrip::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange)
+bool StoryStrip::event(QEvent* event) {
+    const QEvent::Type type = event->type();
+    if (type == QEvent::PaletteChange)
         QTimer::singleShot(0, this, &StoryStrip::refresh);
+    else if (type == QEvent::FontChange || type == QEvent::Resize)
+        QTimer::singleShot(0, this, &StoryStrip::fitWidth);
+    return QWidget::event(event);
 }
 
 } // namespace tapewalk::ui

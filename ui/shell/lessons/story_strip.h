@@ -5,43 +5,55 @@
 
 #include <QWidget>
 
-class QLabel;
+#include <array>
+
 class QPushButton;
 
 namespace tapewalk::ui {
 
 class AnswerRow;
+class MarkdownLabel;
 
-/// Below the canvas: the note of the present step, its question, and the verdict on the last. It
-/// keeps the height of its fullest step, so that the graph above does not move.
+/// At the left of the working: the note of the present step, its question, and the verdict on the
+/// last, all as Markdown. It keeps the width that its fullest step needs, so that nothing moves.
 class StoryStrip : public QWidget {
     Q_OBJECT
 
 public:
     StoryStrip(Frame& frame, Tutor& tutor);
 
-    /// Larger type, and the keys stay with the walk. `scale` enlarges the type further.
-    void setPresenting(bool presenting, double scale = 1);
+    /// While presenting, the keys stay with the walk.
+    void setPresenting(bool presenting) { m_presenting = presenting; }
+    /// All that it says, without markup.
+    QString text() const;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
-    void changeEvent(QEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    bool event(QEvent* event) override;
 
 private:
+    struct Paragraph {
+        QString markdown;
+        QColor colour;
+    };
+
     void refresh();
-    QString noteAtCursor() const;
-    QString verdict() const;
+    Paragraph noteAtCursor() const;
+    Paragraph verdict() const;
+    Paragraph prompt() const;
     QString verdictOnSet(const Tutor::Asked& asked) const;
     /// The step of the next note or question, if it is worth a jump.
     std::optional<std::size_t> distantStop() const;
     void offerNext();
     void goOn();
-    void fitHeight();
+    void fitWidth();
 
     Frame& m_frame;
     Tutor& m_tutor;
-    QLabel* m_text;
+    QWidget* m_page;
+    /// For the verdict, the note and the prompt.
+    std::array<MarkdownLabel*, 3> m_paragraphs{};
     AnswerRow* m_answer;
     QPushButton* m_next;
     bool m_presenting = false;
