@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/formats/files.h"
+
 namespace tapewalk::app {
 namespace {
 
@@ -53,6 +55,7 @@ ExitStatus exportCommand(const Options& typed) {
     ui::ExportSource source{.walk = file.walk(),
                             .annotations = file.annotations(),
                             .title = ui::titleOf(file.annotations(), ui::qs(options.file))};
+    refuseToReplace(file.sources(source.walk->joint()), pathFromUtf8(options.exported.path));
     source.cursor = cursorAt(options.exported.step, source.walk->timeline());
     if (options.exported.unfold)
         source.arrangement.folding = ui::Folding(ui::Folding::Rule::Open);

@@ -4,6 +4,7 @@
 #include "engine/formats/files.h"
 #include "engine/formats/model_formats.h"
 #include "engine/formats/npy.h"
+#include "engine/language/loaded_files.h"
 #include "engine/language/syntax/source_text.h"
 #include "engine/language/value_text.h"
 
@@ -69,7 +70,7 @@ Source::Options sourceOptionsOf(const Options& options) {
 } // namespace
 
 OpenedFile::OpenedFile(const Options& options)
-    : m_name(options.file),
+    : m_options(options),
       m_source(Source::ofFile(pathFromUtf8(options.file), sourceOptionsOf(options))) {
     if (options.cotangent.empty())
         return;
@@ -83,7 +84,7 @@ std::shared_ptr<const Problem> OpenedFile::problem(const DerivativeRequest& requ
     problem->joint.requireOutputs();
     if (std::exchange(m_reported, true))
         return problem;
-    Diagnostics diagnostics(m_name);
+    Diagnostics diagnostics(m_options.file);
     for (const std::string& notice : problem->joint.notices)
         diagnostics.print("note", Error(notice));
     for (const Error& warning : m_source.warnings(*problem))
@@ -94,6 +95,15 @@ std::shared_ptr<const Problem> OpenedFile::problem(const DerivativeRequest& requ
 std::shared_ptr<const Walk> OpenedFile::walk() {
     const auto shared = problem();
     return std::make_shared<const Walk>(shared, makePlan(shared->workload, planRequest(*shared)));
+}
+
+std::vector<std::filesystem::path> OpenedFile::sources(const JointGraph& joint) const {
+    std::vector<std::filesystem::path> files =
+        sourcesOf(pathFromUtf8(m_options.file), joint.loaded);
+    files.push_back(pathFromUtf8(m_options.cotangent));
+    for (const std::string& typed : m_options.inputs)
+        files.push_back(pathFromUtf8(splitAssignment(typed, {}).second));
+    return files;
 }
 
 } // namespace tapewalk::app

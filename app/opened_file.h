@@ -22,9 +22,11 @@ public:
     std::shared_ptr<const Problem> problem() { return problem(derivativeRequest()); }
     PlanRequest planRequest(const Problem& problem) const { return m_source.planRequest(problem); }
     std::shared_ptr<const Walk> walk();
+    /// Every file that the command has read to make `joint`, which it must not write over.
+    std::vector<std::filesystem::path> sources(const JointGraph& joint) const;
 
 private:
-    std::string m_name;
+    const Options& m_options;
     Source m_source;
     Tensor m_cotangent;
     bool m_reported = false;

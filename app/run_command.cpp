@@ -166,7 +166,7 @@ ExitStatus runCommand(const Options& options) {
     // First, so that a long run is not for nothing if it cannot be saved.
     options.json ? printRunAsJson(*problem, plan, report) : printRun(joint, plan, report, options);
     if (!options.save.empty())
-        saveResults(report.results, pathFromUtf8(options.save));
+        saveResults(report.results, pathFromUtf8(options.save), file.sources(joint));
     return Done;
 }
 

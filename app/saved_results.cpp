@@ -36,17 +36,23 @@ private:
 
 } // namespace
 
-void saveResults(const Results& results, const std::filesystem::path& folder) {
-    std::error_code failure;
-    if (std::filesystem::create_directories(folder, failure); failure)
-        throw Error(
-            fmt::format("cannot make the folder '{}': {}", toUtf8(folder), failure.message()));
+void saveResults(const Results& results, const std::filesystem::path& folder,
+                 std::span<const std::filesystem::path> sources) {
+    // Resolved once, since making "new/.." would change where the rest of the path leads.
+    const std::filesystem::path place =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(folder));
     FileNames names;
-    std::deque<FileDraft> drafts;
+    std::map<std::filesystem::path, Tensor> files;
     for (const auto& [list, ending] :
          {std::pair(&results.outputs, ".npy"), {&results.gradients, ".grad.npy"}})
         for (const auto& [name, value] : *list)
-            drafts.emplace_back(folder / pathFromUtf8(names.next(name, ending)), encodeNpy(value));
+            files[place / pathFromUtf8(names.next(name, ending))] = value;
+    for (const auto& [path, value] : files)
+        refuseToReplace(sources, path);
+    makeFolder(place);
+    std::deque<FileDraft> drafts;
+    for (const auto& [path, value] : files)
+        drafts.emplace_back(path, encodeNpy(value));
     for (FileDraft& draft : drafts)
         draft.commit();
 }

@@ -11,11 +11,20 @@
 #include <fstream>
 #include <random>
 
+#include <fcntl.h>
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
 namespace tapewalk {
 
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr int mostLinks = 40;
 
 Error fileError(std::string_view verb, const fs::path& path, std::string_view cause) {
     return Error(fmt::format("cannot {} '{}': {}", verb, toUtf8(path.filename()), cause));
@@ -28,6 +37,47 @@ std::string lastSystemError() {
 bool liesWithin(const fs::path& folder, const fs::path& path) {
     const fs::path relative = path.lexically_relative(folder);
     return !relative.empty() && *relative.begin() != "..";
+}
+
+/// The file that writing to `path` makes or replaces.
+fs::path writtenAt(const fs::path& path) {
+    std::error_code failure, ignored;
+    fs::path target = fs::weakly_canonical(fs::absolute(path), failure);
+    // A link that is left leads to a file that does not exist yet.
+    for (int links = 0; !failure && fs::is_symlink(target, ignored); ++links) {
+        if (links == mostLinks)
+            throw fileError("write", path, "its links lead in a circle");
+        target = fs::weakly_canonical(target.parent_path() / fs::read_symlink(target), failure);
+    }
+    if (failure)
+        throw fileError("write", path, failure.message());
+    return target;
+}
+
+bool isWritable(const fs::path& file, fs::perms permissions) {
+#ifndef _WIN32
+    if (::access(file.c_str(), W_OK) != 0)
+        return false;
+#endif
+    return (permissions & fs::perms::owner_write) != fs::perms::none;
+}
+
+/// Waits until a file's bytes, or a folder's names, would survive a loss of power. Sets errno.
+bool syncToDisk(const fs::path& path, [[maybe_unused]] bool isFolder) {
+#ifdef _WIN32
+    const int descriptor = ::_wopen(path.c_str(), _O_WRONLY);
+    if (descriptor < 0)
+        return false;
+    const bool synced = ::_commit(descriptor) == 0;
+    return ::_close(descriptor) == 0 && synced;
+#else
+    const int descriptor = ::open(path.c_str(), (isFolder ? O_RDONLY : O_WRONLY) | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    // Some network file systems have no sync.
+    const bool synced = ::fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP;
+    return ::close(descriptor) == 0 && synced;
+#endif
 }
 
 } // namespace
@@ -84,30 +134,44 @@ std::string readFilePart(const fs::path& path, Index offset, Index count) {
     return bytes;
 }
 
-FileDraft::FileDraft(fs::path path, std::string_view contents) : m_path(std::move(path)) {
+void refuseToReplace(std::span<const fs::path> sources, const fs::path& path) {
+    const fs::path target = writtenAt(path);
+    for (const fs::path& source : sources)
+        if (std::error_code absent; fs::equivalent(source, target, absent))
+            throw fileError("write", path,
+                            fmt::format("that would replace '{}', which this graph is read from; "
+                                        "choose another name or folder",
+                                        toUtf8(source.filename())));
+}
+
+FileDraft::FileDraft(fs::path path, std::string_view contents)
+    : FileDraft(std::move(path), [contents](std::ostream& file) { file << contents; }) {}
+
+FileDraft::FileDraft(fs::path path, const std::function<void(std::ostream&)>& fill)
+    : m_path(std::move(path)), m_target(writtenAt(m_path)) {
     std::error_code failure;
-    m_target = fs::weakly_canonical(fs::absolute(m_path), failure);
-    if (failure)
-        throw fileError("write", m_path, failure.message());
     const fs::file_status old = fs::status(m_target, failure);
     if (fs::exists(old) && !fs::is_regular_file(old))
         throw fileError("write", m_path, "it is not an ordinary file");
-    if (fs::exists(old) && (old.permissions() & fs::perms::owner_write) == fs::perms::none)
+    if (fs::exists(old) && !isWritable(m_target, old.permissions()))
         throw fileError("write", m_path, "it is read-only");
     if (!fs::is_directory(m_target.parent_path(), failure))
         throw fileError("write", m_path,
                         fmt::format("there is no folder '{}'", toUtf8(m_path.parent_path())));
 
     m_draft = m_target.parent_path() / fmt::format(".tapewalk-{:08x}", std::random_device()());
-    std::ofstream file(m_draft, std::ios::binary);
-    if (file && fs::exists(old))
-        fs::permissions(m_draft, old.permissions(), failure);
-    file << contents;
-    file.close();
-    if (!file) {
-        const std::string cause = lastSystemError();
+    try {
+        std::ofstream file(m_draft, std::ios::binary);
+        if (file && fs::exists(old))
+            fs::permissions(m_draft, old.permissions(), failure);
+        if (file)
+            fill(file);
+        file.close();
+        if (!file || !syncToDisk(m_draft, false))
+            throw fileError("write", m_path, lastSystemError());
+    } catch (...) {
         discard();
-        throw fileError("write", m_path, cause);
+        throw;
     }
 }
 
@@ -117,6 +181,8 @@ void FileDraft::commit() {
     if (failure)
         throw fileError("write", m_path, failure.message());
     m_draft.clear();
+    // The file is in place even where a folder cannot be synced.
+    syncToDisk(m_target.parent_path(), true);
 }
 
 void FileDraft::discard() {
@@ -126,6 +192,19 @@ void FileDraft::discard() {
 
 void writeFile(const fs::path& path, std::string_view contents) {
     FileDraft(path, contents).commit();
+}
+
+void makeFolder(const fs::path& folder) {
+    std::error_code failure;
+    if (fs::create_directories(folder, failure); failure)
+        throw Error(
+            fmt::format("cannot make the folder '{}': {}", toUtf8(folder), failure.message()));
+}
+
+fs::path portablePath(std::string_view name) {
+    std::string portable(name);
+    std::ranges::replace(portable, '\\', '/');
+    return pathFromUtf8(portable).lexically_normal();
 }
 
 fs::path resolveWithin(const fs::path& folder, std::string_view name) {
@@ -138,18 +217,14 @@ fs::path resolveWithin(const fs::path& folder, std::string_view name) {
                                  "names it; only files in that folder or below can be loaded",
                                  name));
     };
-    // A name that was typed on Windows means the same file everywhere.
-    std::string portable(name);
-    std::ranges::replace(portable, '\\', '/');
-    const fs::path relative = pathFromUtf8(portable);
+    const fs::path relative = portablePath(name);
     if (relative.has_root_path() || name.find('\0') != std::string_view::npos ||
-        relative.lexically_normal().generic_u8string().starts_with(u8"../"))
+        relative.generic_u8string().starts_with(u8"../"))
         throw outside();
 
     std::error_code failure;
     const fs::path root = fs::canonical(folder, failure);
-    const fs::path resolved =
-        failure ? fs::path() : fs::weakly_canonical(root / relative.lexically_normal(), failure);
+    const fs::path resolved = failure ? fs::path() : fs::weakly_canonical(root / relative, failure);
     if (failure)
         throw Error(fmt::format("cannot load '{}': {}", name, failure.message()));
     if (!liesWithin(root, resolved))

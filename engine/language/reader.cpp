@@ -78,6 +78,7 @@ public:
         m_program.claims = language::claimsWithRounding(m_context, m_interpreter->text());
         m_program.decisions = m_context.recorder.decisions();
         m_program.notices = m_context.notices;
+        m_program.loaded.assign(m_context.loaded.begin(), m_context.loaded.end());
         m_program.cannotRun = m_context.cannotRun;
         m_program.context = m_interpreter;
         return std::move(m_program);

@@ -261,6 +261,7 @@ private:
         m_joint.graph = std::move(finished.graph);
         m_joint.names = NodeNames(m_joint.graph, m_joint.primal);
         m_joint.notices = std::move(m_program.notices);
+        m_joint.loaded = std::move(m_program.loaded);
         m_joint.cannotRun = std::move(m_program.cannotRun);
         m_joint.objective = m_joint.outputs.empty() ? "" : objective();
     }

@@ -69,6 +69,7 @@ struct JointGraph {
     std::vector<NodeId> derivative;
     std::vector<Claim> claims;
     std::vector<std::string> notices;
+    std::vector<std::string> loaded;
     std::string cannotRun;
 
     /// Throws if the program computes nothing.

@@ -36,6 +36,8 @@ struct Program {
     std::vector<Decision> decisions;
     /// What the user should be told: a size or a value that had to be assumed.
     std::vector<std::string> notices;
+    /// The names that `load` was given.
+    std::vector<std::string> loaded;
     /// Set if the graph can be drawn but not run; says why.
     std::string cannotRun;
     /// Whatever the custom rules need in order to be called.

@@ -17,11 +17,14 @@ QJsonObject Outcome::json() const {
     return QJsonDocument::fromJson(out.toUtf8()).object();
 }
 
-Outcome runTapewalk(const QStringList& arguments, [[maybe_unused]] std::optional<int> room) {
+Outcome runTapewalk(const QStringList& arguments, [[maybe_unused]] std::optional<int> room,
+                    const QStringList& variables) {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_RUNTIME_DIR"})
         environment.remove(name);
     environment.insert("LC_NUMERIC", "de_DE.UTF-8");
+    for (const QString& variable : variables)
+        environment.insert(variable.section('=', 0, 0), variable.section('=', 1));
     QProcess process;
     process.setProcessEnvironment(environment);
 #ifdef Q_OS_UNIX

@@ -16,6 +16,8 @@ using namespace tapewalk;
 using namespace tapewalk::testing;
 using namespace tapewalk::ui;
 
+#include "ui/document/text_file.h"
+
 namespace {
 
 constexpr auto productOfSum = "x = input(-2.0)\ny = input(5.0)\nz = input(-4.0)\n"
@@ -267,15 +269,15 @@ private Q_SLOTS:
 
         const QTemporaryDir folder;
         for (const char* name : {"a.svg", "a.PNG", "a.pdf"})
-            savePicture(picture, folder.filePath(name));
+            writeBytes(folder.filePath(name), pictureBytes(picture, name));
         QVERIFY(QSvgRenderer(folder.filePath("a.svg")).isValid());
         QCOMPARE(QImage(folder.filePath("a.PNG"), "PNG").size(), (2 * picture.size).toSize());
         QFile pdf(folder.filePath("a.pdf"));
         QVERIFY(pdf.open(QIODevice::ReadOnly));
         const QByteArray bytes = pdf.readAll();
         QVERIFY(bytes.startsWith("%PDF") && bytes.contains("%%EOF"));
-        QVERIFY_THROWS_EXCEPTION(Error, savePicture(picture, folder.filePath("a.gif")));
-        QVERIFY_THROWS_EXCEPTION(Error, savePicture(picture, folder.filePath("absent/a.png")));
+        QVERIFY_THROWS_EXCEPTION(Error, pictureBytes(picture, "a.gif"));
+        QVERIFY_THROWS_EXCEPTION(Error, writeBytes(folder.filePath("absent/a.png"), ""));
     }
 };
 

@@ -9,6 +9,8 @@
 #include <QApplication>
 #include <QDropEvent>
 #include <QFileDialog>
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QMimeData>
@@ -229,6 +231,51 @@ private Q_SLOTS:
         QCOMPARE(readBytes(path), square);
     }
 
+    void restoredWorkReplacesAChangedFileOnlyOnRequest_data() {
+        QTest::addColumn<int>("crashes");
+        QTest::addColumn<bool>("versionKept");
+        QTest::newRow("one crash") << 1 << true;
+        QTest::newRow("another after restoring") << 2 << true;
+        QTest::newRow("a copy that names no version") << 1 << false;
+    }
+    void restoredWorkReplacesAChangedFileOnlyOnRequest() {
+        QFETCH(int, crashes);
+        QFETCH(bool, versionKept);
+        const QString path = fileHolding(square);
+        const QByteArray theirs = "x = input(4.0)\ny = x + x\n";
+        // A window that is destroyed without being closed leaves its copy, as a crash does.
+        {
+            Window window;
+            QVERIFY(window.open(path));
+            window.document().setText(cube);
+            QTRY_COMPARE(recoveryCopies().size(), 1);
+        }
+        if (const QString copy = Recovery::folder().filePath(recoveryCopies().first());
+            !versionKept) {
+            QJsonObject fields = QJsonDocument::fromJson(readBytes(copy)).object();
+            fields.remove("version");
+            writeBytes(copy, QJsonDocument(fields).toJson());
+        }
+        writeBytes(path, theirs);
+        std::optional<Window> window;
+        while (crashes-- > 0) {
+            const QStringList left = recoveryCopies();
+            window.emplace();
+            window->click("Restore", window->findChild<Banner*>("recovery"));
+            QTRY_VERIFY(recoveryCopies().size() == 1 && recoveryCopies() != left);
+        }
+        QCOMPARE(window->document().text(), cube);
+        QTRY_VERIFY(window->banner("fileConflict").contains("changed on disk"));
+        QString said;
+        answerNextBox(QMessageBox::Cancel, &said);
+        window->press(Qt::Key_S, Qt::ControlModifier);
+        VERIFY_SAYS(said, "changed by another program");
+        QCOMPARE(readBytes(path), theirs);
+        answerNextBox(QMessageBox::Save);
+        window->press(Qt::Key_S, Qt::ControlModifier);
+        QCOMPARE(readBytes(path), cube);
+    }
+
     void workComesBackAfterAKill() {
         const QString path = fileHolding(square);
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
@@ -252,6 +299,7 @@ private Q_SLOTS:
         QCOMPARE(readBytes(path), square);
         QTRY_VERIFY(recoveryCopies().size() == 1 && recoveryCopies() != left);
         window.press(Qt::Key_S, Qt::ControlModifier);
+        QCOMPARE(readBytes(path), QByteArray(square) + "z = y + 1");
         QTRY_VERIFY(recoveryCopies().isEmpty());
     }
 };

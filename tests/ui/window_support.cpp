@@ -61,6 +61,7 @@ Window::Window() {
 void Window::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
     // After a dialog, no platform has to hand the focus back at once.
     activateWindow();
+    QCoreApplication::processEvents();
     if (QTest::qWaitForWindowActive(this))
         QTest::keyClick(focusWidget() ? focusWidget() : this, key, modifiers);
     answerDialogs();

@@ -6,6 +6,7 @@
 #include "ui/document/text_file.h"
 #include "ui/theme/text.h"
 
+#include <QCryptographicHash>
 #include <QFileInfo>
 #include <QPlainTextDocumentLayout>
 #include <QTextCursor>
@@ -37,6 +38,10 @@ QString withoutSettings(std::string text) {
     for (const char* keyword : {"strategy", "budget", "slots", "mode", "output", "direction"})
         text = withSetting(text, keyword, {});
     return qs(text).trimmed();
+}
+
+QByteArray digestOf(const QByteArray& bytes) {
+    return QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex();
 }
 
 bool isResource(const QString& path) {
@@ -92,7 +97,7 @@ void Document::open(const QString& path) {
     const QByteArray bytes = readBytes(origin);
     const std::string text = decodeText(bytes);
     readAnnotations(text); // Refuses a newer format.
-    m_savedBytes = bytes;
+    noteFileBytes(bytes);
     begin(text, isResource(path) ? QString() : origin, origin, file.completeBaseName());
 }
 
@@ -107,21 +112,21 @@ void Document::openModel(const QString& path) {
                                     path, Error(tr("This document was edited while the model was "
                                                    "being read. Save it, and open the model again.")
                                                     .toStdString()));
-                            m_savedBytes.clear();
+                            noteFileBytes({});
                             begin(text, {}, path, {});
                         },
                         [this, path](const Error& error) { emit openFailed(path, error); });
 }
 
 void Document::openText(const std::string& text, const QString& name) {
-    m_savedBytes.clear();
+    noteFileBytes({});
     begin(text, {}, {}, name);
 }
 
-void Document::restore(const std::string& text, const QString& origin) {
+void Document::restore(const std::string& text, const QString& origin, const QByteArray& version) {
     try {
         if (isModelFile(origin.toStdU16String())) {
-            m_savedBytes.clear();
+            noteFileBytes({});
             begin({}, {}, origin, {});
         } else {
             open(origin);
@@ -130,13 +135,15 @@ void Document::restore(const std::string& text, const QString& origin) {
         openText({}, QFileInfo(origin).completeBaseName());
     }
     setText(text);
+    if (isModified())
+        m_fileVersion = version;
 }
 
 void Document::reload() {
     const QByteArray bytes = readBytes(m_filePath);
     const std::string text = decodeText(bytes);
     readAnnotations(text);
-    m_savedBytes = bytes;
+    noteFileBytes(bytes);
     m_savedText = text;
     setText(text);
     emit fileChanged();
@@ -146,7 +153,7 @@ void Document::save(const QString& path) {
     const bool untouched = !isModified() && !m_savedBytes.isEmpty();
     const QByteArray bytes = untouched ? m_savedBytes : encodeText(m_text, m_savedBytes);
     writeBytes(path, bytes);
-    m_savedBytes = bytes;
+    noteFileBytes(bytes);
     m_savedText = m_text;
     m_filePath = m_origin = QFileInfo(path).absoluteFilePath();
     emit fileChanged();
@@ -173,7 +180,7 @@ bool Document::hasUnsavedWork() const {
 
 bool Document::changedOnDisk() const {
     try {
-        return !m_filePath.isEmpty() && readBytes(m_filePath) != m_savedBytes;
+        return !m_filePath.isEmpty() && digestOf(readBytes(m_filePath)) != m_fileVersion;
     } catch (const Error&) {
         return true;
     }
@@ -193,6 +200,11 @@ void Document::begin(const std::string& text, const QString& file, const QString
     m_annotations = readAnnotations(m_text);
     emit opened();
     emit textChanged();
+}
+
+void Document::noteFileBytes(const QByteArray& bytes) {
+    m_savedBytes = bytes;
+    m_fileVersion = digestOf(bytes);
 }
 
 void Document::takeText() {

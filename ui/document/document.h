@@ -43,7 +43,8 @@ public:
     /// Begins a document that has no file yet.
     void openText(const std::string& text, const QString& name = {});
     /// Brings back unsaved `text` of the document that came from `origin`, which may be gone.
-    void restore(const std::string& text, const QString& origin);
+    /// `version` is what fileVersion() was when the text was kept.
+    void restore(const std::string& text, const QString& origin, const QByteArray& version);
     /// Takes the file's text again, as an edit that can be undone. Throws an Error.
     void reload();
     /// Writes all or nothing. Throws an Error that says why not.
@@ -60,7 +61,9 @@ public:
     bool isModified() const { return m_text != m_savedText; }
     /// Whether closing would lose anything. Trying settings on a lesson is not work.
     bool hasUnsavedWork() const;
-    /// Whether the file now holds other bytes than were last read or written.
+    /// A digest of the bytes that the file held when this text was last read or written.
+    const QByteArray& fileVersion() const { return m_fileVersion; }
+    /// Whether the file now holds other bytes than those.
     bool changedOnDisk() const;
 
 Q_SIGNALS:
@@ -80,6 +83,7 @@ private:
     void begin(const std::string& text, const QString& file, const QString& origin,
                const QString& name);
     void takeText();
+    void noteFileBytes(const QByteArray& bytes);
 
     QTextDocument* m_textDocument;
     std::string m_text;
@@ -89,6 +93,7 @@ private:
     QString m_name;
     std::string m_savedText;
     QByteArray m_savedBytes;
+    QByteArray m_fileVersion;
     bool m_replacing = false;
     /// Whether the last step of undo is one that setText() may add to.
     bool m_mayMerge = false;

@@ -5,8 +5,7 @@
 #include "engine/language/reader.h"
 
 #include <QCoreApplication>
-#include <QDir>
-#include <QSaveFile>
+#include <QFile>
 
 namespace tapewalk::ui {
 namespace {
@@ -27,13 +26,7 @@ QByteArray readBytes(const QString& path) {
 }
 
 void writeBytes(const QString& path, const QByteArray& bytes) {
-    QSaveFile file(path);
-    // In Qt 6.4, commit() overlooks a failure of its own flush, and would put a stump in place.
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.flush() ||
-        !file.commit())
-        throw Error(TextFile::tr("cannot write %1: %2")
-                        .arg(QDir::toNativeSeparators(path), file.errorString())
-                        .toStdString());
+    writeFile(path.toStdU16String(), {bytes.constData(), static_cast<std::size_t>(bytes.size())});
 }
 
 std::string decodeText(const QByteArray& bytes) {

@@ -1,5 +1,7 @@
 #include "ui/export/export_menu.h"
 
+#include "engine/formats/files.h"
+#include "engine/language/loaded_files.h"
 #include "ui/canvas/canvas.h"
 #include "ui/document/frame.h"
 #include "ui/export/exports.h"
@@ -20,6 +22,15 @@
 namespace tapewalk::ui {
 
 namespace {
+
+template <typename Result>
+using Job = std::function<Result(const std::stop_token&)>;
+
+/// For what has to be made on the GUI thread.
+template <typename Result>
+Job<Result> finishedJob(Result result) {
+    return [result = std::move(result)](const std::stop_token&) { return result; };
+}
 
 Picture chartPicture(QWidget* widget) {
     return {widget->size(), [widget](QPainter& painter) {
@@ -57,6 +68,7 @@ public:
         add(tr("&Copy Picture of the Graph"), {QKeySequence(tr("Ctrl+Shift+C"))},
             [this] { copyPictureOfGraph(); });
         QMenu* charts = menu.addMenu(tr("C&hart"));
+        m_actions.push_back(charts->menuAction());
         charts->setObjectName("exportChart");
         connect(charts, &QMenu::aboutToShow, this, [this, charts] { listCharts(*charts); });
         menu.addSeparator();
@@ -127,14 +139,32 @@ private:
             qs(error.what()));
     }
 
-    void announce(const QString& path) {
-        Q_EMIT m_workbench.message(tr("Exported %1").arg(QDir::toNativeSeparators(path)));
-    }
-
     template <typename Work, typename Done>
     void inBackground(Work work, Done done) {
         m_worker.start(std::move(work), std::move(done),
                        [this](const Error& error) { report(error); });
+    }
+
+    /// The worker writes only a draft. It is put in place on this thread, so never after Cancel.
+    void write(const QString& path, Job<QByteArray> make) {
+        const std::shared_ptr<const Walk> walk = m_workbench.pipeline.walk();
+        inBackground(
+            [walk, make = std::move(make), target = std::filesystem::path(path.toStdU16String()),
+             origin = m_workbench.document.origin().toStdU16String()](const std::stop_token& stop) {
+                if (!origin.empty())
+                    refuseToReplace(sourcesOf(origin, walk->joint().loaded), target);
+                const QByteArray bytes = make(stop);
+                throwIfStopped(stop);
+                return std::make_unique<FileDraft>(
+                    target, std::string_view(bytes.constData(), bytes.size()));
+            },
+            [this, path](const std::unique_ptr<FileDraft>& draft) {
+                attempt([&] {
+                    draft->commit();
+                    Q_EMIT m_workbench.message(
+                        tr("Exported %1").arg(QDir::toNativeSeparators(path)));
+                });
+            });
     }
 
     void addDocument(const QString& text, const QString& suffix, const QStringList& endings,
@@ -160,30 +190,25 @@ private:
                             titleOf(document.annotations(), document.name()),
                             m_workbench.debugger.cursor(),
                             m_canvas.arrangement()};
-        inBackground(
-            [source = std::move(source), request,
-             origin = pipeline.source()](const std::stop_token& stop) {
-                ExportSource stoppable = source;
-                stoppable.stop = stop;
-                writeExport(completed(std::move(stoppable), request, origin), request);
-                return request.path;
-            },
-            [this](const QString& path) { announce(path); });
+        write(request.path, [source = std::move(source), request,
+                             origin = pipeline.source()](const std::stop_token& stop) {
+            ExportSource stoppable = source;
+            stoppable.stop = stop;
+            return exportBytes(completed(std::move(stoppable), request, origin), request);
+        });
     }
 
-    /// Hands `use` the picture that the canvas shows, on a worker if that is safe.
-    template <typename Use, typename Done>
-    void withPictureOfGraph(Use use, Done done) {
+    /// A job that hands `use` the picture that the canvas shows now. Throws an Error.
+    template <typename Result>
+    Job<Result> jobOnPicture(const std::function<Result(const Picture&)>& use) {
         if (!m_canvas.isCurrent())
-            return report(Error(tr("there is no picture of the graph yet").toStdString()));
+            throw Error(tr("There is no picture of the graph yet.").toStdString());
         const auto drawing = m_canvas.drawing();
         Moment moment = m_canvas.moment();
         moment.snapshot = moment.snapshot.waiting();
-        inBackground(
-            [=, &colours = theme()](const std::stop_token&) {
-                return use(graphPicture(drawing, moment, colours));
-            },
-            done);
+        return [=, &colours = theme()](const std::stop_token&) {
+            return use(graphPicture(drawing, moment, colours));
+        };
     }
 
     void attempt(const std::function<void()>& action) {
@@ -196,12 +221,11 @@ private:
 
     void savePictureOfGraph() {
         askForPath({}, {"svg", "png", "pdf"}, [this](const QString& path) {
-            withPictureOfGraph(
-                [path](const Picture& picture) {
-                    savePicture(picture, path);
-                    return QString(path);
-                },
-                [this](const QString& saved) { announce(saved); });
+            attempt([&] {
+                write(path, jobOnPicture<QByteArray>([path](const Picture& picture) {
+                          return pictureBytes(picture, path);
+                      }));
+            });
         });
     }
 
@@ -211,17 +235,17 @@ private:
     }
 
     void copyPictureOfGraph() {
-        withPictureOfGraph([](const Picture& picture) { return toImage(picture); },
-                           [this](const QImage& image) { copy(image); });
+        attempt([this] {
+            inBackground(
+                jobOnPicture<QImage>([](const Picture& picture) { return toImage(picture); }),
+                [this](const QImage& image) { copy(image); });
+        });
     }
 
     void saveChart(const QPointer<QWidget>& chart) {
         askForPath(tr("chart"), {"svg", "png", "pdf"}, [this, chart](const QString& path) {
             if (chart)
-                attempt([&] {
-                    savePicture(chartPicture(chart), path);
-                    announce(path);
-                });
+                attempt([&] { write(path, finishedJob(pictureBytes(chartPicture(chart), path))); });
         });
     }
 

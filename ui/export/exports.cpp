@@ -70,14 +70,18 @@ bool ExportRequest::showsOneStep() const {
     return isPicture(*this) || endingOf(*this) == "dot";
 }
 
-void writeExport(const ExportSource& source, const ExportRequest& request) {
+QByteArray exportBytes(const ExportSource& source, const ExportRequest& request) {
     request.check();
     if (!isPicture(request))
-        return writeBytes(request.path, documentFor(source, request));
+        return documentFor(source, request);
     const auto drawing = source.drawing();
     Moment moment{Snapshot(source.walk, source.values, source.cursor)};
     moment.markAnnotations(*drawing, source.annotations);
-    savePicture(graphPicture(drawing, std::move(moment)), request.path);
+    return pictureBytes(graphPicture(drawing, std::move(moment)), request.path);
+}
+
+void writeExport(const ExportSource& source, const ExportRequest& request) {
+    writeBytes(request.path, exportBytes(source, request));
 }
 
 } // namespace tapewalk::ui

@@ -24,7 +24,9 @@ struct ExportRequest {
     bool showsOneStep() const;
 };
 
-/// Writes all or nothing. It blocks, needs a QGuiApplication but no display, and throws Error.
+/// What the file is to hold. It blocks, needs a QGuiApplication but no display, and throws Error.
+QByteArray exportBytes(const ExportSource& source, const ExportRequest& request);
+/// Writes that, all or nothing.
 void writeExport(const ExportSource& source, const ExportRequest& request);
 
 } // namespace tapewalk::ui

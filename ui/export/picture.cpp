@@ -2,9 +2,9 @@
 
 #include "ui/canvas/legend.h"
 #include "ui/canvas/rule_view.h"
-#include "ui/document/text_file.h"
 
 #include <QBuffer>
+#include <QCoreApplication>
 #include <QFileInfo>
 #include <QPaintEngine>
 #include <QPdfWriter>
@@ -79,7 +79,7 @@ QByteArray toPdf(const Picture& picture) {
     return buffer.data();
 }
 
-void savePicture(const Picture& picture, const QString& path) {
+QByteArray pictureBytes(const Picture& picture, const QString& path) {
     const QString ending = QFileInfo(path).suffix().toLower();
     QByteArray bytes;
     if (ending == "svg") {
@@ -92,7 +92,7 @@ void savePicture(const Picture& picture, const QString& path) {
                         .arg(path)
                         .toStdString());
     }
-    writeBytes(path, bytes);
+    return bytes;
 }
 
 Picture graphPicture(std::shared_ptr<const Drawing> drawing, Moment moment, const Theme& colours) {

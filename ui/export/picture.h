@@ -19,8 +19,8 @@ QImage toImage(const Picture& picture, double scale = 2);
 /// A whole SVG document, whose text stays text.
 QByteArray toSvg(const Picture& picture);
 QByteArray toPdf(const Picture& picture);
-/// As ".svg", ".png" or ".pdf", by the path's ending; all or nothing. Throws an Error.
-void savePicture(const Picture& picture, const QString& path);
+/// As ".svg", ".png" or ".pdf", by the path's ending. Throws an Error.
+QByteArray pictureBytes(const Picture& picture, const QString& path);
 
 /// The whole graph at a moment, with its legend, as the canvas paints it. For what the window
 /// shows now, give it Canvas::drawing() and Canvas::moment().

@@ -26,8 +26,7 @@ private:
 
 } // namespace
 
-int runWindow(int& argc, char** argv, const std::string& file) {
-    const QApplication application(argc, argv);
+int runWindow(const std::string& file) {
     QApplication::setOrganizationName("Tapewalk");
     QApplication::setApplicationName("Tapewalk");
     QApplication::setApplicationVersion(TAPEWALK_VERSION);

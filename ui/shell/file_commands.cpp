@@ -1,5 +1,6 @@
 #include "ui/shell/file_commands.h"
 
+#include "engine/formats/files.h"
 #include "engine/formats/model_formats.h"
 #include "engine/language/edits.h"
 #include "ui/panels/banner.h"
@@ -12,6 +13,8 @@
 #include <QMenu>
 #include <QMessageBox>
 #include <QSettings>
+
+#include <algorithm>
 
 namespace tapewalk::ui {
 namespace {
@@ -70,6 +73,9 @@ FileCommands::FileCommands(Frame& frame)
     connect(&m_document, &Document::opening, this, [this](const QString& path) {
         emit m_frame.workbench().message(tr("Reading %1…").arg(QFileInfo(path).fileName()));
     });
+    connect(&m_document, &Document::opened, &m_copier, &Worker::cancel);
+    // Restored work may be older than its file.
+    connect(&m_document, &Document::opened, &m_watchTimer, qOverload<>(&QTimer::start));
     connect(&frame.workbench(), &Workbench::openRequested, this, &FileCommands::open);
 }
 
@@ -150,7 +156,58 @@ void FileCommands::saveAs(const Saved& saved) {
     const QString name = QFileInfo(m_document.origin()).completeBaseName();
     chooseFileToSave(&m_frame.mainWindow(), tr("Save As"), startingFolder(),
                      name.isEmpty() ? tr("untitled") : name, {{tr("Graphs"), "tape"}},
-                     [this, saved](const QString& path) { saveTo(path, saved); });
+                     [this, saved](const QString& path) { saveWithLoadedFiles(path, saved); });
+}
+
+void FileCommands::saveWithLoadedFiles(const QString& path, const Saved& saved) {
+    // The text tells what a broken document loads, and the graph tells of names that are computed.
+    std::vector<std::string> names = fileNamesIn(m_document.text());
+    if (const Debugger& debugger = m_frame.workbench().debugger; !debugger.isAwaitingDocument())
+        std::ranges::copy(debugger.walk()->joint().loaded, std::back_inserter(names));
+    if (names.empty() || m_document.folder().empty())
+        return saveTo(path, saved);
+    m_copier.start(
+        [names, from = m_document.folder(),
+         target = std::filesystem::path(path.toStdU16String())](const std::stop_token& stop) {
+            const std::vector<LoadedFile> files = filesLoaded(from, names);
+            for (const LoadedFile& loaded : files)
+                refuseToReplace({&loaded.file, 1}, target);
+            return missingFrom(folderOf(target), files, stop);
+        },
+        [=, this](const std::vector<LoadedFile>& missing) {
+            missing.empty() ? saveTo(path, saved) : offerToCopy(missing, path, saved);
+        },
+        [this](const Error& error) { reportUnsaved(error); });
+}
+
+void FileCommands::offerToCopy(const std::vector<LoadedFile>& missing, const QString& path,
+                               const Saved& saved) {
+    constexpr std::size_t mostListed = 8;
+    QStringList lines;
+    for (const LoadedFile& loaded : std::span(missing).first(std::min(missing.size(), mostListed)))
+        lines << qs(toUtf8(loaded.name));
+    if (missing.size() > mostListed)
+        lines << tr("and %1 more").arg(missing.size() - mostListed);
+    ask(&m_frame.mainWindow(), QMessageBox::Question,
+        tr("The document loads these files from its own folder. Copy them to the new folder, and "
+           "save it there?"),
+        lines.join('\n'), QMessageBox::Save | QMessageBox::Cancel,
+        [=, this](QMessageBox::StandardButton answer) {
+            if (answer != QMessageBox::Save)
+                return;
+            emit m_frame.workbench().message(tr("Copying the files that the document loads…"));
+            m_copier.start(
+                [missing, path](const std::stop_token& stop) {
+                    copyInto(folderOf(path.toStdU16String()), missing, stop);
+                    return true;
+                },
+                [=, this](bool) { saveTo(path, saved); },
+                [this](const Error& error) { reportUnsaved(error); });
+        });
+}
+
+void FileCommands::reportUnsaved(const Error& why) {
+    complain(tr("The document was not saved. It is still open here."), why);
 }
 
 void FileCommands::saveTo(const QString& path, const Saved& saved) {
@@ -159,7 +216,7 @@ void FileCommands::saveTo(const QString& path, const Saved& saved) {
             throw Error(tr("That is a model's name. Choose one that ends in .tape.").toStdString());
         m_document.save(path);
     } catch (const Error& error) {
-        return complain(tr("The document was not saved. It is still open here."), error);
+        return reportUnsaved(error);
     }
     emit m_frame.workbench().message(tr("Saved %1").arg(QDir::toNativeSeparators(path)));
     if (saved)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/language/loaded_files.h"
 #include "ui/document/frame.h"
 
 #include <QFileSystemWatcher>
@@ -31,6 +32,11 @@ private:
     void newFromFormula();
     void save(const Saved& saved = {});
     void saveAs(const Saved& saved = {});
+    /// Saves to a new path, from which the text loads the same files as it does now.
+    void saveWithLoadedFiles(const QString& path, const Saved& saved);
+    void offerToCopy(const std::vector<LoadedFile>& missing, const QString& path,
+                     const Saved& saved);
+    void reportUnsaved(const Error& why);
     void saveTo(const QString& path, const Saved& saved);
     QString startingFolder() const;
     void complain(const QString& what, const Error& why);
@@ -46,6 +52,8 @@ private:
     Banner* m_conflict;
     QFileSystemWatcher m_watcher;
     QTimer m_watchTimer;
+    /// Compares and copies the files that the text loads.
+    Worker m_copier;
 };
 
 /// What was open when the window last closed, if it still exists, or else the first lesson.

@@ -65,6 +65,7 @@ void Recovery::keepCopy() {
         m_lock.tryLock();
     const QJsonObject copy{{"name", m_document.name()},
                            {"origin", m_document.origin()},
+                           {"version", QString::fromLatin1(m_document.fileVersion())},
                            {"text", qs(m_document.text())}};
     m_writer->start(
         [copy, path = m_copy](const std::stop_token&) {
@@ -105,7 +106,8 @@ void Recovery::restore() {
     if (!copy.contains("text"))
         return;
     m_frame.leaveDocument([this, copy] {
-        m_document.restore(copy["text"].toString().toStdString(), copy["origin"].toString());
+        m_document.restore(copy["text"].toString().toStdString(), copy["origin"].toString(),
+                           copy["version"].toString().toLatin1());
         m_restored = true;
         m_banner->say({}, {});
         keepCopy();

@@ -146,6 +146,7 @@ Object loadFile(Arguments& args) {
     Context& context = args.context;
     context.steps.spend(500);
     const std::filesystem::path file = resolveWithin(context.options.folder, args.text("file"));
+    context.loaded.emplace(args.text("file"));
     if (isModelFile(file)) {
         const auto known = context.models.find(file);
         return known != context.models.end() ? known->second

@@ -4,6 +4,7 @@
 #include "engine/language/runtime/recorder.h"
 
 #include <bitset>
+#include <set>
 
 namespace tapewalk::language {
 
@@ -58,6 +59,7 @@ struct Context {
     std::vector<Program::Claim> claims;
     std::vector<std::string> notices;
     std::string cannotRun;
+    std::set<std::string> loaded;
 
     /// The state of the lessons' deliberate faults, which is idle in any other document.
     struct Perturbed {
