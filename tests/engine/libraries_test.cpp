@@ -98,6 +98,7 @@ private Q_SLOTS:
             {"%%time\nif True:\n  x = input(2.0)\n  %time y = x * x", {4}},
             {"y = (input(7.0)\n% 4)", {3}},
             {"import torch\nh = Value(1.0) * 2\nskip = h\nh += 1\ny = h * skip", {6}},
+            {"y = (input([1.0, -2.0]) * np.pi).sum().relu()", {0}},
             {"h = input(1.0) * 2\nskip = h\nh += 1\ny = h * skip", {6}}};
         for (const auto& [text, expected] : rows)
             QTest::newRow(QByteArray(text).simplified()) << QByteArray(text) << expected;

@@ -116,24 +116,6 @@ Object copied(Arguments& args) {
                                     : Object(args.tensor("items"));
 }
 
-} // namespace
-
-double numberToday(const Arguments& args) {
-    if (const std::string* word = args["x"].text()) {
-        if (*word != "inf" && *word != "-inf" && *word != "nan")
-            fail(R"({}: the only strings that are numbers are "inf", "-inf" and "nan")",
-                 args.name());
-        return *word == "nan" ? std::nan("") : *word == "inf" ? HUGE_VAL : -HUGE_VAL;
-    }
-    if (!args["x"].is<Value>())
-        return args.number("x");
-    if (args.tensor("x").size() != 1)
-        fail("a plain number can be made only of one element, and this is {}", describe(args["x"]));
-    return args.context.recorder.decide(args.tensor("x"), "a plain number");
-}
-
-namespace {
-
 Collection& listArgument(const Arguments& args) {
     Collection* list = args["list"].sequence();
     if (!list || list->kind != Collection::Kind::List)
@@ -249,6 +231,20 @@ Object partlyApplied(Arguments& args) {
 }
 
 } // namespace
+
+double numberToday(const Arguments& args) {
+    if (const std::string* word = args["x"].text()) {
+        if (*word != "inf" && *word != "-inf" && *word != "nan")
+            fail(R"({}: the only strings that are numbers are "inf", "-inf" and "nan")",
+                 args.name());
+        return *word == "nan" ? std::nan("") : *word == "inf" ? HUGE_VAL : -HUGE_VAL;
+    }
+    if (!args["x"].is<Value>())
+        return args.number("x");
+    if (args.tensor("x").size() != 1)
+        fail("a plain number can be made only of one element, and this is {}", describe(args["x"]));
+    return args.context.recorder.decide(args.tensor("x"), "a plain number");
+}
 
 Object skipped(Arguments& /*arguments*/) {
     return None{};

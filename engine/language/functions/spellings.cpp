@@ -298,7 +298,7 @@ std::string adviceOn(std::string_view name, std::vector<std::string_view> alsoKn
     for (const FunctionHelp& function : registry().listed())
         alsoKnown.emplace_back(function.name);
     if (last != name && registry().find(last))
-        return fmt::format("; Tapewalk's own function is written {}(…), and may differ", last);
+        return fmt::format("; its own {}(…) needs no prefix, but may give other values", last);
     if (last == name)
         alsoKnown.insert(alsoKnown.end(), {"pi", "inf", "nan", "True", "False", "None"});
     return didYouMean(last, alsoKnown);

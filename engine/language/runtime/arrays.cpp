@@ -125,6 +125,7 @@ Library joinedLibrary(std::span<const Object> operands) {
 Object adopt(Context& context, const Object& object, Library library) {
     if (!object.is<Value>() || object.array())
         return object;
+    context.steps.spend();
     Value value = object.as<Value>();
     const bool isInput = value.node().isInput() && value.id().index() + 1 == value.builder().size();
     if (context.gradientsOff && !isInput)

@@ -123,6 +123,10 @@ Object Interpreter::callBuiltin(const Builtin& builtin, Library library, Argumen
     }
     const bool madeByOperands = library == Library::Own || library == Library::Python;
     result = adopt(m_context, result, madeByOperands ? joinedLibrary(arguments.all()) : library);
+    // A tensor of Tapewalk's own stays so through the methods that it borrows from a library.
+    if (style == Arguments::Style::Method && result.array() && result.array()->library == library &&
+        joinedLibrary(invocation.positional) == Library::Own)
+        result.array()->library = Library::Own;
     if (isTrue(m_context, needsGradient))
         giveGradient(m_context, result);
     return result;
