@@ -50,6 +50,10 @@ Edit addInput(const EditSource& source, std::string_view name = {}, std::string_
 Edit addOp(const EditSource& source, std::string_view op, std::span<const NodeId> operands = {});
 /// Makes `from` the operand at that position of ComputeNode::inputs. Lines move if they have to.
 Edit connectOperand(const EditSource& source, NodeId from, NodeId to, std::size_t operand);
+/// Makes a plain number the operand at that position.
+Edit setOperand(const EditSource& source, NodeId node, std::size_t operand, double value);
+/// For a node with two operands.
+Edit swapOperands(const EditSource& source, NodeId node);
 /// Also in `#:` lines. A node without a name gets a line of its own.
 Edit renameNode(const EditSource& source, NodeId node, std::string_view name);
 /// Whatever read the node reads a constant of ones instead.

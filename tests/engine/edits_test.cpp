@@ -1,4 +1,5 @@
 #include "engine/execution/evaluate.h"
+#include "engine/execution/gradients.h"
 #include "engine/language/annotations.h"
 #include "engine/language/edits.h"
 #include "engine/transforms/joint_graph.h"
@@ -33,6 +34,10 @@ struct Sheet {
         const QStringList words = command.split(' ');
         if (words[0] == "connect")
             return connectOperand(source(), (*this)[words[1]], (*this)[words[2]], words[3].toInt());
+        if (words[0] == "swap")
+            return swapOperands(source(), (*this)[words[1]]);
+        if (words[0] == "number")
+            return setOperand(source(), (*this)[words[1]], words[2].toInt(), words[3].toDouble());
         if (words[0] == "rename")
             return renameNode(source(), (*this)[words[1]], words[2].toStdString());
         if (words[0] == "delete" || words[0] == "output")
@@ -116,6 +121,21 @@ private Q_SLOTS:
                  "#: note end: b output(z)\ny");
     }
 
+    void thePaletteBuildsTheSigmoidCircuit() {
+        std::string text;
+        for (const char* command : {"input", "input", "input", "set x 2", "set y -1", "set z 3",
+                                    "add * x y", "add + v1 z", "add * v2", "number v3 1 -1",
+                                    "add exp v3", "add + v4", "add 1/x v5", "output v6"}) {
+            const Edit edit = Sheet(text).apply(command);
+            QVERIFY2(edit, (command + (": " + edit.refusal)).c_str());
+            text = edit.text;
+        }
+        const double sigmoid = 1 / (1 + std::exp(-1.0));
+        const Results results = valueAndGradients(readTape(text));
+        QCOMPARE(results.outputs.at(0).value.at(0), sigmoid);
+        QCOMPARE(results.gradients.at(1).value.at(0), 2 * sigmoid * (1 - sigmoid));
+    }
+
     void rewritesTheText_data() {
         QTest::addColumn<QString>("before");
         QTest::addColumn<QString>("commands");
@@ -173,6 +193,11 @@ private Q_SLOTS:
              "delete a", "b = input(randn([2]))\n#: seeds 1\n"},
             {"a = input(randn([2]))\nb = input(randn([2]))\n#: seeds 1\n", "delete a; delete b",
              ""},
+            {"a = input(1)\nb = input(2)\ny = a - b - 3  # mine\n", "swap y",
+             "a = input(1)\nb = input(2)\ny = 3 - (a - b)  # mine\n"},
+            {"a = input(1)\nq = maximum(-a, 2)\n", "swap q", "a = input(1)\nq = maximum(2, -a)\n"},
+            {"a = input(2)\nb = input(2)\ny = a ** b\n", "number y 0 -3",
+             "a = input(2)\nb = input(2)\ny = (-3) ** b\n"},
             {"a = input(1)\ny = sin(a)\n", "add exp a",
              "a = input(1)\ny = sin(a)\nv1 = exp(a)\noutput(y)\n"},
             {"a = input(1)\nb = sin(a)\ny = cos(a)\n", "connect y b 0",

@@ -146,6 +146,16 @@ private Q_SLOTS:
         QVERIFY(rig.canvas.notice().contains(reason));
     }
 
+    void aDropThatConnectsNothingSaysWhy() {
+        CanvasRig rig;
+        QVERIFY(rig.open(commented));
+        rig.drag(rig.exitOf(rig.node("a")), rig.rectOf("x").center());
+        QVERIFY(rig.canvas.notice().contains("has no operands"));
+        rig.drag(rig.exitOf(rig.node("a")), rig.rectOf("a").center());
+        QVERIFY(rig.canvas.notice().contains("its own operand"));
+        QCOMPARE(rig.document.text(), commented);
+    }
+
     void aWireIsPickedUpAtItsEnd() {
         CanvasRig rig;
         QVERIFY(rig.open(commented));

@@ -88,8 +88,6 @@ private:
     // In canvas_commands.cpp.
     void fillNodeMenu(QMenu& menu, BoxId box);
     void fillEditMenu(QMenu& menu, BoxId box);
-    void pickNode(QPoint position, const QString& prompt, const std::function<void(NodeId)>& take,
-                  const std::function<void(GroupId)>& takeGroup = {});
     void rename(BoxId box);
     void typeValue(BoxId box);
     void remove(BoxId box);

@@ -15,6 +15,7 @@
 #include <QSettings>
 
 #include <algorithm>
+#include <cmath>
 
 namespace tapewalk::ui {
 namespace {
@@ -24,14 +25,11 @@ QString menuText(std::string_view name) {
     return qs(name).simplified().left(40).replace('&', "&&");
 }
 
-} // namespace
-
-void Canvas::pickNode(QPoint position, const QString& prompt,
-                      const std::function<void(NodeId)>& take,
-                      const std::function<void(GroupId)>& takeGroup) {
-    if (!isCurrent())
-        return;
-    m_picker->open(position, prompt, [take, takeGroup, shown = drawing()](const QString& typed) {
+/// Without `takeGroup`, it offers nodes alone.
+Picker::Search searchOfNodes(const std::shared_ptr<const Drawing>& shown,
+                             const std::function<void(NodeId)>& take,
+                             const std::function<void(GroupId)>& takeGroup = {}) {
+    return [take, takeGroup, shown](const QString& typed) {
         const JointGraph& joint = shown->walk->joint();
         std::vector<Picker::Choice> choices;
         for (const SearchHit hit : searchGraph(*shown, typed.trimmed().toStdString())) {
@@ -41,10 +39,10 @@ void Canvas::pickNode(QPoint position, const QString& prompt,
                  .folded = hit.group});
             const GroupId around =
                 hit.node ? (*shown->outline)[hit.node] : (*shown->outline)[hit.group].parent;
-            const QString where =
-                around == Outline::root
-                    ? QString()
-                    : tr("  in %1").arg(qs(joint.names.path((*shown->outline)[around].scope)));
+            const QString where = around == Outline::root
+                                      ? QString()
+                                      : Canvas::tr("  in %1").arg(
+                                            qs(joint.names.path((*shown->outline)[around].scope)));
             if (hit.node)
                 choices.push_back({caption.name, caption.detail + where, [=] { take(hit.node); }});
             else if (takeGroup)
@@ -52,17 +50,20 @@ void Canvas::pickNode(QPoint position, const QString& prompt,
                     {caption.name, caption.detail + where, [=] { takeGroup(hit.group); }});
         }
         return choices;
-    });
+    };
 }
 
+} // namespace
+
 void Canvas::findNode() {
-    pickNode(
-        {width(), 34}, tr("Find a node by name, path or op"),
-        [this](NodeId node) {
-            debugger().select(node);
-            showNode(node);
-        },
-        [this](GroupId group) { showGroup(group); });
+    if (!isCurrent())
+        return;
+    const auto take = [this](NodeId node) {
+        debugger().select(node);
+        showNode(node);
+    };
+    m_picker->open({width(), 34}, tr("Find a node by name, path or op"),
+                   searchOfNodes(drawing(), take, [this](GroupId group) { showGroup(group); }));
 }
 
 void Canvas::openPalette(QPoint position, NodeId operand) {
@@ -154,12 +155,26 @@ void Canvas::remove(BoxId box) {
 
 void Canvas::pickOperand(BoxId box, std::size_t position) {
     m_pointer = pointBelow(box);
-    pickNode(pointBelow(box), tr("The node to read"),
-             [this, position, reader = (*drawing()->scene)[box].node](NodeId operand) {
-                 m_editor.apply([=](const EditSource& source) {
-                     return connectOperand(source, operand, reader, position);
-                 });
-             });
+    const NodeId reader = (*drawing()->scene)[box].node;
+    const Picker::Search nodes = searchOfNodes(drawing(), [=, this](NodeId operand) {
+        m_editor.apply([=](const EditSource& source) {
+            return connectOperand(source, operand, reader, position);
+        });
+    });
+    m_picker->open(
+        pointBelow(box), tr("The node to read, or a number"), [=, this](const QString& typed) {
+            std::vector<Picker::Choice> choices = nodes(typed);
+            bool isNumber = false;
+            const double value = plainNumber(typed).toDouble(&isNumber);
+            const auto take = [=, this] {
+                m_editor.apply([=](const EditSource& source) {
+                    return setOperand(source, reader, position, value);
+                });
+            };
+            if (isNumber && std::isfinite(value))
+                choices.insert(choices.begin(), {qs(formatExact(value)), tr("a constant"), take});
+            return choices;
+        });
 }
 
 void Canvas::fillNodeMenu(QMenu& menu, BoxId box) {
@@ -206,6 +221,10 @@ void Canvas::fillEditMenu(QMenu& menu, BoxId box) {
             operands->addAction(menuText(walk()->names().label(node.inputs[position])) + "…", this,
                                 [=, this] { pickOperand(box, position); });
     }
+    if (node.inputs.size() == 2)
+        menu.addAction(tr("S&wap the Operands"), this, [this, id = node.id] {
+            m_editor.apply([id](const EditSource& source) { return swapOperands(source, id); });
+        });
     menu.addAction(tr("&Rename…\tF2"), this, [=, this] { rename(box); });
     menu.addAction(tr("Make It the &Output"), this, [this, id = node.id] {
         m_editor.apply([id](const EditSource& source) { return makeOutput(source, id); });

@@ -86,9 +86,7 @@ void WireGesture::move(QPointF point) {
     if (before == std::tuple(m_source, m_socket, m_over))
         return;
     m_refused = over && !m_socket.reader;
-    emit judged(!m_refused           ? QString()
-                : scene[over].folded ? tr("Open this box to connect to a node in it.")
-                                     : tr("An input or a constant has no operands."));
+    emit judged(m_refused ? whyNotHere() : QString());
     if (m_source && m_socket.reader)
         m_editor.rehearse(attempt(), [self = QPointer(this), source = m_source,
                                       socket = m_socket](const QString& refusal) {
@@ -102,11 +100,22 @@ void WireGesture::move(QPointF point) {
 
 void WireGesture::finish(QPointF point) {
     if (!m_view.isCurrent())
-        return;
-    if (m_source && m_socket.reader)
+        emit m_editor.refused(tr("The graph changed during the drag, so nothing was connected."));
+    else if (m_source && m_socket.reader)
         m_editor.apply(attempt());
     else if (m_seeksSocket && !m_over && !m_drawing->scene->boxAt(m_loose))
         emit droppedOnCanvas(m_source, point);
+    else
+        emit m_editor.refused(whyNotHere());
+}
+
+QString WireGesture::whyNotHere() const {
+    const Scene& scene = *m_drawing->scene;
+    if (m_over)
+        return scene[m_over].folded ? tr("Open this box to connect to a node in it.")
+                                    : tr("An input or a constant has no operands.");
+    return scene.boxAt(m_loose) ? tr("A node cannot be its own operand.")
+                                : tr("Drop the wire on the node that this op should read.");
 }
 
 void WireGesture::paint(const Ink& ink) const {

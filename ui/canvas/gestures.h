@@ -78,6 +78,8 @@ Q_SIGNALS:
 
 private:
     GraphEditor::Attempt attempt() const;
+    /// For a loose end that has found no socket, or no source.
+    QString whyNotHere() const;
 
     GraphView& m_view;
     GraphEditor& m_editor;

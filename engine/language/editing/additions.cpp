@@ -37,6 +37,10 @@ struct Palette {
     Palette() {
         for (const OpForm& form : std::span(opForms).first(6))
             add(*findFunction(form.function), form.op, std::string(form.code));
+        FunctionHelp reciprocal = *findFunction("div");
+        reciprocal.name = "reciprocal";
+        reciprocal.help = "One divided by the operand.";
+        add(reciprocal, "1/x", "1 / $");
         for (const FunctionHelp& function : libraryFunctions()) {
             if (function.group < FunctionHelp::Group::Elementwise ||
                 function.group > FunctionHelp::Group::Networks)
