@@ -61,6 +61,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
+find_package(libzip REQUIRED)
 
 add_subdirectory(engine)
 if(TAPEWALK_GUI)

@@ -6,6 +6,7 @@
 #include "engine/execution/gradients.h"
 #include "engine/execution/machine.h"
 #include "engine/formats/files.h"
+#include "engine/formats/recording/agreement.h"
 #include "engine/tensor/number_text.h"
 
 #include <fmt/ranges.h>
@@ -25,6 +26,8 @@ struct RunReport {
     /// From opening the file to the end of the first run.
     double secondsToFirstResult = 0;
     double secondsPerRun = 0;
+    /// For a recording.
+    std::optional<recording::Agreement> agreement;
 
     void addKeys(const JointGraph& joint) {
         for (const KeyTable::Entry& entry : joint.graph.keys.entries)
@@ -105,12 +108,38 @@ void printTensorsAsJson(const std::vector<Results::Named>& tensors) {
     }
 }
 
+Json recordingJson(const RecordedProgram& recorded, const recording::Agreement& agreement) {
+    const recording::File& file = *recorded.file;
+    Json json{{"framework", file.framework},
+              {"agrees", agreement.agrees},
+              {"opaque_ops", recorded.opaqueOps},
+              {"saved_bytes", file.saved ? Json(file.saved->total()) : Json()}};
+    if (!agreement.agrees)
+        json["first_difference"] = {{"node", agreement.node},
+                                    {"file", agreement.place.file.name()},
+                                    {"line", agreement.place.line},
+                                    {"text", agreement.text}};
+    return json;
+}
+
+void printRecording(const RecordedProgram& recorded, const recording::Agreement& agreement) {
+    if (agreement.agrees)
+        fmt::print("{}\n", agreement.text);
+    if (!recorded.opaqueOps.empty())
+        fmt::print("These ops are not computed, but taken from the recording: {}\n",
+                   fmt::join(recorded.opaqueOps, ", "));
+}
+
 void printRunAsJson(const Problem& problem, const Plan& plan, const RunReport& report) {
     fmt::print("{{\"outputs\":{{");
     printTensorsAsJson(report.results.outputs);
     fmt::print("}},\n\"gradients\":{{");
     printTensorsAsJson(report.results.gradients);
-    fmt::print("}},\n\"differentiated\":{},\n\"keys\":[{}],\n\"plan\":{},\n"
+    fmt::print("}},\n");
+    if (report.agreement)
+        fmt::print("\"recording\":{},\n",
+                   toText(recordingJson(*problem.joint.recording, *report.agreement)));
+    fmt::print("\"differentiated\":{},\n\"keys\":[{}],\n\"plan\":{},\n"
                "\"seconds_to_first_result\":{},\"seconds_per_run\":{}}}\n",
                toText(problem.joint.objective), fmt::join(report.keys, ","),
                toText(planJson(problem, plan)), report.secondsToFirstResult, report.secondsPerRun);
@@ -133,6 +162,8 @@ void printRun(const JointGraph& joint, const Plan& plan, const RunReport& report
     print(report.results.gradients);
     fmt::print("Strategy {}: held {}, peak {}, {} recomputed\n", toString(plan.strategy),
                formatBytes(plan.heldBytes), formatBytes(plan.peakBytes), plan.recomputeCount);
+    if (report.agreement)
+        printRecording(*joint.recording, *report.agreement);
     if (options.repeat > 1)
         fmt::print("{} runs, {} µs each when warm\n", options.repeat,
                    formatNumber(report.secondsPerRun * 1e6, 4));
@@ -159,6 +190,14 @@ ExitStatus runCommand(const Options& options) {
     }
     if (!report.results.finite())
         reportNonFinite(problem, plan, options);
+    if (joint.recording) {
+        const bool same = recording::runsAsRecorded(joint, file.derivativeRequest());
+        report.agreement = recording::compareWithFramework(joint.recording->file,
+                                                           same ? &report.results : nullptr);
+        if (!report.agreement->agrees)
+            Diagnostics(options.file)
+                .print("warning", Error(report.agreement->text, report.agreement->place));
+    }
     if (options.json)
         report.addKeys(joint);
     if (forward)

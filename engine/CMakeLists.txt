@@ -24,9 +24,10 @@ tapewalk_engine_part(execution)
 tapewalk_engine_part(debugger)
 tapewalk_engine_part(formats LIBRARIES $<TARGET_NAME_IF_EXISTS:onnx_proto>
                                        $<TARGET_NAME_IF_EXISTS:ONNX::onnx_proto>
-                                       protobuf::libprotobuf)
-set_source_files_properties(formats/onnx/protobuf_reader.cpp PROPERTIES
-                            SKIP_UNITY_BUILD_INCLUSION ON)
+                                       protobuf::libprotobuf libzip::zip
+                                       nlohmann_json::nlohmann_json)
+set_source_files_properties(formats/onnx/protobuf_reader.cpp formats/recording/reader.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tapewalk_engine_part(language LIBRARIES Boost::headers)
 
 # The Python that exported scripts draw on is compiled in.

@@ -10,6 +10,7 @@ dependencies:
   - graphviz
   - libboost-devel
   - libonnx
+  - libzip
   - libprotobuf
   - ninja
   - nlohmann_json

@@ -75,17 +75,23 @@ struct FileCache::Entry {
 
 std::shared_ptr<const Model> FileCache::model(const std::filesystem::path& path) {
     const ModelFormat& format = modelFormatOf(path);
-    return std::get<0>(load(path, 0, format.sizeLimit, [&](std::string_view bytes) {
-        return format.parse(bytes, folderOf(path));
+    const auto read = [&] {
+        // A zip archive ends with the checksums of its entries, so its end stands for all of it.
+        constexpr Index end = Index{4} << 20;
+        return format.open ? readFilePart(path, std::max<Index>(fileSize(path) - end, 0), end)
+                           : readFile(path, format.sizeLimit);
+    };
+    return std::get<0>(load(path, 0, read, [&](std::string_view bytes) {
+        return format.open ? format.open(path) : format.parse(bytes, folderOf(path));
     }));
 }
 
 Tensor FileCache::array(const std::filesystem::path& path) {
-    return std::get<1>(load(path, 1, npySizeLimit, decodeNpy));
+    return std::get<1>(load(path, 1, [&] { return readFile(path, npySizeLimit); }, decodeNpy));
 }
 
 FileCache::Contents FileCache::load(const std::filesystem::path& path, std::size_t kind,
-                                    Index sizeLimit, const Parse& parse) {
+                                    const Read& read, const Parse& parse) {
     const std::shared_ptr<Entry> entry = entryFor(path, kind);
     const std::scoped_lock lock(entry->mutex);
     if (!stampsHold(entry->stamps))
@@ -95,7 +101,7 @@ FileCache::Contents FileCache::load(const std::filesystem::path& path, std::size
 
     const FileStamp stamp(path);
     const bool recent = stamp.isRecent();
-    const std::string bytes = readFile(path, sizeLimit);
+    const std::string bytes = read();
     const std::size_t hash = recent || entry->contents ? std::hash<std::string>()(bytes) : 0;
     if (!entry->contents || hash != entry->hash) {
         entry->contents.reset();

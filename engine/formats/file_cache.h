@@ -28,9 +28,10 @@ public:
 private:
     struct Entry;
     using Contents = std::variant<std::shared_ptr<const Model>, Tensor>;
+    using Read = std::function<std::string()>;
     using Parse = std::function<Contents(std::string_view bytes)>;
 
-    Contents load(const std::filesystem::path& path, std::size_t kind, Index sizeLimit,
+    Contents load(const std::filesystem::path& path, std::size_t kind, const Read& read,
                   const Parse& parse);
     std::shared_ptr<Entry> entryFor(const std::filesystem::path& path, std::size_t kind);
     void trim();

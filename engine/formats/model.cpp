@@ -123,6 +123,9 @@ Program Model::toProgram(const Options& options) const {
         std::rotate(program.outputs.begin(), first, first + 1);
     std::ranges::move(result.notices, std::back_inserter(program.notices));
     program.cannotRun = std::move(result.cannotRun);
+    program.shown = std::move(result.shown);
+    program.recording = std::move(result.recording);
+    program.tracked = std::move(result.tracked);
     return program;
 }
 

@@ -70,6 +70,8 @@ public:
     instantiate(GraphBuilder& builder, const std::map<std::string, Tensor>& replacements) const = 0;
     /// The line of its own source code that `place` begins on. Empty if the file does not hold it.
     virtual std::string_view sourceLine(SourceSpan place) const = 0;
+    /// The `#:` lines that it holds.
+    virtual std::string_view notes() const { return {}; }
     /// The other files that it was read from, or that it looked for in vain.
     virtual std::vector<std::filesystem::path> otherFiles() const = 0;
     /// The memory that its tensors take.
@@ -99,6 +101,10 @@ public:
         std::string cannotRun;
         /// For Program::notices.
         std::vector<std::string> notices;
+        /// For the fields of Program that have these names. Only a recording sets them.
+        std::vector<Value> shown;
+        std::shared_ptr<const RecordedProgram> recording;
+        std::vector<Value> tracked;
     };
 
     virtual ~ModelFunction() = default;

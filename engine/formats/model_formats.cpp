@@ -2,6 +2,7 @@
 
 #include "engine/formats/files.h"
 #include "engine/formats/onnx.h"
+#include "engine/formats/recording.h"
 
 #include <algorithm>
 #include <climits>
@@ -18,6 +19,10 @@ std::shared_ptr<const Model> parseAs(std::string_view bytes, const std::filesyst
 constexpr ModelFormat modelFormats[] = {
     // Protobuf holds no more; a larger model keeps its weights in other files.
     {".onnx", INT_MAX, parseAs<OnnxModel>},
+    {.extension = ".tapez",
+     .open = [](const std::filesystem::path& file) -> std::shared_ptr<const Model> {
+         return std::make_shared<const Recording>(ZipArchive::open(file));
+     }},
 };
 
 const ModelFormat* findModelFormat(const std::filesystem::path& path) {

@@ -14,6 +14,8 @@ struct ModelFormat {
     /// Other files that it names are looked for within `folder`. Throws Error.
     std::shared_ptr<const Model> (*parse)(std::string_view bytes,
                                           const std::filesystem::path& folder) = nullptr;
+    /// In the place of both, for a zip archive, which is read piece by piece.
+    std::shared_ptr<const Model> (*open)(const std::filesystem::path& file) = nullptr;
 };
 
 /// Whether the file's ending is that of a model, or of one of PyTorch's own files.

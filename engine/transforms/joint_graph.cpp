@@ -258,6 +258,9 @@ private:
         for (const auto& [value, gradient, place, rounding] : m_program.claims)
             m_joint.claims.push_back(
                 {finished(value.id()), finished(gradient.id()), place, rounding});
+        for (const Value value : m_program.tracked)
+            m_joint.tracked.push_back(finished(value.id()));
+        m_joint.recording = m_program.recording;
         m_joint.graph = std::move(finished.graph);
         m_joint.names = NodeNames(m_joint.graph, m_joint.primal);
         m_joint.notices = std::move(m_program.notices);

@@ -70,6 +70,9 @@ struct JointGraph {
     std::vector<Claim> claims;
     std::vector<std::string> notices;
     std::string cannotRun;
+    std::shared_ptr<const RecordedProgram> recording;
+    /// The node of each of Program::tracked, if it is still in the graph.
+    std::vector<NodeId> tracked;
 
     /// Throws if the program computes nothing.
     void requireOutputs() const;

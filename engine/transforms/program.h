@@ -4,6 +4,8 @@
 
 namespace tapewalk {
 
+struct RecordedProgram;
+
 /// A forward computation that is ready to be differentiated: what reading a file gives. Its
 /// builder is still open, because custom rules are traced on demand.
 struct Program {
@@ -38,6 +40,10 @@ struct Program {
     std::vector<std::string> notices;
     /// Set if the graph can be drawn but not run; says why.
     std::string cannotRun;
+    /// Set if it is a recording of a Python program.
+    std::shared_ptr<const RecordedProgram> recording;
+    /// Values whose nodes JointGraph::tracked gives. An entry may have no value.
+    std::vector<Value> tracked;
     /// Whatever the custom rules need in order to be called.
     std::shared_ptr<void> context;
 };

@@ -1,3 +1,4 @@
+#include "engine/formats/lowerings/elementwise.h"
 #include "engine/formats/onnx/operators.h"
 #include "engine/ops/ops.h"
 
@@ -32,18 +33,10 @@ Results lowerMean(const OperatorCall& call) {
     return {lowerVariadic<ops::add>(call)[0] / static_cast<double>(call.operands().size())};
 }
 
-/// The remainder that has the sign of the dividend, as in C.
-Value truncatedRemainder(Value a, Value b) {
-    // Not abs and sign, whose slopes at 0 are 0, where that of the remainder is 1.
-    const Value sign = ops::cast(ops::where(ops::less(a, 0.0), -1.0, 1.0), a.dtype());
-    const Value magnitude = sign * a;
-    return sign * ops::mod(magnitude, ops::abs(b));
-}
-
 Results lowerDiv(const OperatorCall& call) {
     const Value a = call[0];
     const Value b = call[1];
-    return {isFloat(a.dtype()) ? a / b : ops::floorDiv(a - truncatedRemainder(a, b), b)};
+    return {isFloat(a.dtype()) ? a / b : truncatedQuotient(a, b)};
 }
 
 Results lowerMod(const OperatorCall& call) {
@@ -71,12 +64,6 @@ Results lowerClip(const OperatorCall& call) {
     return {ops::clip(x, low, high)};
 }
 
-Value exponentialLinear(Value x, double alpha) {
-    // Clipped, so that an overflow in the branch not taken leaks no NaN into the gradient.
-    const Value below = alpha * ops::expm1(ops::clip(x, -unbounded, 0.0));
-    return ops::where(ops::greater(x, 0.0), x, below);
-}
-
 Results lowerSelu(const OperatorCall& call) {
     return {call.attribute("gamma", 1.0507009873554805) *
             exponentialLinear(call[0], call.attribute("alpha", 1.6732632423543772))};
@@ -84,8 +71,7 @@ Results lowerSelu(const OperatorCall& call) {
 
 Results lowerPRelu(const OperatorCall& call) {
     const Value x = call[0];
-    const Value below = call[1] * x;
-    return {ops::where(ops::greater(x, 0.0), x, below)};
+    return {parametricRelu(x, call[1])};
 }
 
 Value hardSigmoid(Value x, double alpha, double beta) {
@@ -136,7 +122,7 @@ std::span<const Operator> elementwiseOperators() {
          .lower = [](Call call) { return Results{ops::cast(call[0], call.type(1).dtype)}; },
          .attributes = "saturate round_mode",
          .typeOnly = operandsFrom(1)},
-        {"Ceil", [](Call call) { return Results{-ops::floor(-call[0])}; }},
+        {"Ceil", [](Call call) { return Results{ceiling(call[0])}; }},
         {"Clip", lowerClip, "min max"},
         {"Cos", lowerUnary<ops::cos>},
         {"Div", lowerDiv},
@@ -171,7 +157,7 @@ std::span<const Operator> elementwiseOperators() {
         {"Max", lowerVariadic<ops::maximum>},
         {"Mean", lowerMean},
         {"Min", lowerVariadic<ops::minimum>},
-        {"Mish", [](Call call) { return Results{call[0] * ops::tanh(ops::softplus(call[0]))}; }},
+        {"Mish", [](Call call) { return Results{mish(call[0])}; }},
         {"Mod", lowerMod, "fmod"},
         {"Mul", lowerBinary<ops::mul>},
         {"Neg", lowerUnary<ops::neg>},

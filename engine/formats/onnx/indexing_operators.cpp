@@ -1,5 +1,6 @@
 // Operators that pick, repeat or blank elements by their position.
 
+#include "engine/formats/lowerings/shapes.h"
 #include "engine/formats/onnx/operators.h"
 #include "engine/formats/onnx/sequences.h"
 #include "engine/ops/ops.h"
@@ -12,14 +13,6 @@
 namespace tapewalk::onnx {
 
 namespace {
-
-/// The most positions that are worked out one by one while a model is read.
-constexpr Index positionTableLimit = Index{1} << 24;
-
-void checkTableSize(Index positions) {
-    if (positions > positionTableLimit)
-        throw Unsupported{fmt::format("more than {} positions", positionTableLimit)};
-}
 
 /// Unlike Python's, a backward slice that starts before the axis starts at its first element.
 ops::Range sliceRange(Index start, Index end, Index step, Index size) {
@@ -103,25 +96,11 @@ Results lowerGather(const OperatorCall& call) {
     return {ops::take(x, call[1], axis)};
 }
 
-Error indicesMisfit(const Shape& indices, Value x) {
-    return Error(
-        fmt::format("indices of {} do not fit {}", toString(indices), toString(x.shape())));
-}
-
 Results lowerGatherElements(const OperatorCall& call) {
     const Value x = call[0];
     const Value indices = call[1];
     const Index axis = call.axis(0, x.rank());
-    std::vector<ops::Range> reached;
-    for (Index i = 0; i < x.rank(); ++i) {
-        if (indices.rank() != x.rank() || (i != axis && indices.shape()[i] > x.shape()[i]))
-            throw indicesMisfit(indices.shape(), x);
-        reached.push_back({.count = (i == axis ? x : indices).shape()[i]});
-    }
-    const Index last = x.rank() - 1;
-    const Value rows = ops::moveAxis(ops::slice(x, reached), axis, last);
-    const Value taken = ops::take(rows, ops::moveAxis(indices, axis, last), last, last);
-    return {ops::moveAxis(taken, last, axis)};
+    return {gatherElements(x, indices, axis)};
 }
 
 /// `x`, with the axes that the last axis of `indices` addresses merged into one.
@@ -211,74 +190,27 @@ Results lowerScatterElements(const OperatorCall& call) {
     return {ops::reshape(withRowsReplaced(elements, targets, call[2]), x.shape())};
 }
 
-using PadWidths = std::vector<std::pair<Index, Index>>;
-
-Value padWithConstant(const OperatorCall& call, Value x, const PadWidths& widths) {
-    const Value padded = ops::pad(x, widths);
+Operand fillOf(const OperatorCall& call) {
     const bool given = call.has(2) && (!call.isConstant(2) || call.number(2) != 0);
-    if (!given && call.attribute("value", 0.0) == 0)
-        return padded;
-    const Operand fill =
-        given ? Operand(ops::reshape(call[2], {})) : call.attribute<double>("value");
-    const Value inside = ops::pad(ops::full(call.builder(), {DType::Bool, x.shape()}, 1), widths);
-    return ops::where(inside, padded, fill);
-}
-
-/// Where in an axis of `size` the element at `position`, which may lie outside it, comes from.
-Index padSource(const std::string& mode, Index position, Index size) {
-    if (mode == "edge" || size == 1)
-        return std::clamp<Index>(position, 0, size - 1);
-    const Index period = mode == "wrap" ? size : 2 * (size - 1);
-    const Index phase = (position % period + period) % period;
-    return phase < size ? phase : period - phase;
-}
-
-Value padFromWithin(Value x, const PadWidths& widths, const std::string& mode) {
-    if (mode != "edge" && mode != "reflect" && mode != "wrap")
-        throw Unsupported{"mode " + mode};
-    for (Index axis = 0; axis < x.rank(); ++axis) {
-        const auto [before, after] = widths[axis];
-        const Index size = x.shape()[axis];
-        if (before + after == 0)
-            continue;
-        if (size == 0)
-            throw Error("an empty axis has no elements to pad with");
-        checkTableSize(before + size + after);
-        std::vector<Index> sources;
-        for (Index position = -before; position < size + after; ++position)
-            sources.push_back(padSource(mode, position, size));
-        x = ops::take(x, integerConstant(x.builder(), sources), axis);
-    }
-    return x;
+    return given ? Operand(ops::reshape(call[2], {})) : call.attribute("value", 0.0);
 }
 
 Results lowerPad(const OperatorCall& call) {
-    Value x = call[0];
+    const Value x = call[0];
     const Shape pads = call.list("pads", 1).value_or(Shape());
     const Axes axes = call.has(3) ? distinctAxes(call.integers(3), x.rank()) : allAxes(x.rank());
     if (pads.size() != 2 * axes.size())
         throw Error(fmt::format("it has {} pads for {} axes", pads.size(), axes.size()));
     PadWidths widths(x.rank());
-    for (std::size_t i = 0; i < axes.size(); ++i) {
-        // A negative pad cuts elements off.
-        const Index size = x.shape()[axes[i]];
-        const Index before = checkedSize("a pad", pads[i], -size);
-        const Index start = std::max<Index>(-before, 0);
-        const Index after = checkedSize("a pad", pads[axes.size() + i], start - size);
-        x = ops::sliceAxis(x, axes[i], {start, size - start + std::min<Index>(after, 0)});
-        widths[axes[i]] = {std::max<Index>(before, 0), std::max<Index>(after, 0)};
-    }
+    for (std::size_t i = 0; i < axes.size(); ++i)
+        widths[axes[i]] = {pads[i], pads[axes.size() + i]};
     const auto mode = call.attribute<std::string>("mode", "constant");
-    return {mode == "constant" ? padWithConstant(call, x, widths) : padFromWithin(x, widths, mode)};
+    return {mode == "constant" ? padWith(x, widths, fillOf(call)) : padFromWithin(x, widths, mode)};
 }
 
 Results lowerTrilu(const OperatorCall& call) {
     const Value x = call.withAxes(0, 2);
-    const Index reach = x.shape()[x.rank() - 2] + x.shape().back();
-    const Index diagonal = call.has(1) ? std::clamp(call.integer(1), -reach, reach) : 0;
-    if (!call.flag("upper", true))
-        return {ops::tril(x, diagonal)};
-    return {ops::swapAxes(ops::tril(ops::swapAxes(x, -1, -2), -diagonal), -1, -2)};
+    return {triangle(x, call.has(1) ? call.integer(1) : 0, call.flag("upper", true))};
 }
 
 } // namespace

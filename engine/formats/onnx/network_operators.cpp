@@ -1,5 +1,6 @@
 // Softmax, the normalisations, dropout and the losses.
 
+#include "engine/formats/lowerings/networks.h"
 #include "engine/formats/onnx/operators.h"
 #include "engine/ops/ops.h"
 
@@ -47,13 +48,9 @@ Results lowerInstanceNormalization(const OperatorCall& call) {
 
 Results lowerGroupNormalization(const OperatorCall& call) {
     const Value x = call.withAxes(0, 2);
-    const Index groups = checkedSize("num_groups", call.attribute<Index>("num_groups"), 1);
-    const Value grouped = ops::reshape(x, {x.shape()[0], groups, x.shape()[1] / groups,
-                                           elementCount({x.shape().begin() + 2, x.shape().end()})});
-    // One for each group before opset 21, and one for each channel since.
-    const Value scale = ops::reshape(call[1], {groups, -1, 1});
-    const Value bias = ops::reshape(call[2], {groups, -1, 1});
-    return {ops::reshape(ops::layerNorm(grouped, scale, bias, epsilonOf(call), {2, 3}), x.shape())};
+    const Index groups = call.attribute<Index>("num_groups");
+    const Value scale = call[1];
+    return {groupNorm(x, groups, scale, call[2], epsilonOf(call))};
 }
 
 Results normalizeByBatch(const OperatorCall& call, Value x) {
@@ -79,10 +76,8 @@ Results lowerBatchNormalization(const OperatorCall& call) {
     const Value x = call.withAxes(0, 2);
     if (call.opset() >= 14 ? call.flag("training_mode") : call.resultCount() > 1)
         return normalizeByBatch(call, x);
-    const Value inverseDeviation = ops::rsqrt(call[4] + epsilonOf(call));
-    const Value scale = perChannel(call[1] * inverseDeviation, x.rank());
-    const Value scaled = (x - perChannel(call[3], x.rank())) * scale;
-    return {scaled + perChannel(call[2], x.rank())};
+    const Value scale = call[1], bias = call[2], mean = call[3];
+    return {normalizeByStatistics(x, mean, call[4], scale, bias, epsilonOf(call))};
 }
 
 Results lowerDropout(const OperatorCall& call) {
@@ -99,47 +94,24 @@ Results lowerDropout(const OperatorCall& call) {
                           : Value()};
 }
 
-Value reduceLosses(const OperatorCall& call, Value losses, Value weights) {
-    const auto reduction = call.attribute<std::string>("reduction", "mean");
-    if (reduction == "none")
-        return losses;
-    if (reduction != "sum" && reduction != "mean")
-        throw Unsupported{"reduction " + reduction};
-    if (reduction == "mean" && !weights)
-        return ops::mean(losses);
-    const Value total = ops::sum(losses);
-    return reduction == "sum" ? total : total / ops::sum(weights);
-}
-
 /// `logProbabilities` is [N, C, …]; the labels and the classes' weights are operands 1 and 2.
-Value negativeLogLikelihood(const OperatorCall& call, Value logProbabilities) {
-    const Index last = logProbabilities.rank() - 1;
-    const Value rows = ops::moveAxis(logProbabilities, 1, last);
-    Value labels = call[1];
-    if (labels.shape() != Shape(rows.shape().begin(), rows.shape().end() - 1))
-        throw Error(fmt::format("labels of {} do not fit scores of {}", toString(labels.shape()),
-                                toString(logProbabilities.shape())));
-    Value counted;
-    if (call.hasAttribute("ignore_index")) {
-        counted = ops::notEqual(labels, static_cast<double>(call.attribute<Index>("ignore_index")));
-        labels = ops::where(counted, labels, 0.0);
-    }
-    Value losses = -ops::take(rows, labels, last, last);
-    Value weights;
-    if (call.has(2)) {
-        weights = ops::take(call[2], labels);
-        losses = losses * weights;
-    }
-    if (counted) {
-        losses = ops::where(counted, losses, 0.0);
-        weights = weights ? ops::where(counted, weights, 0.0) : ops::cast(counted, rows.dtype());
-    }
-    return reduceLosses(call, losses, weights);
+Value lossOfLabels(const OperatorCall& call, Value logProbabilities) {
+    const auto name = call.attribute<std::string>("reduction", "mean");
+    if (name != "none" && name != "sum" && name != "mean")
+        throw Unsupported{"reduction " + name};
+    const LossReduction reduction = name == "none"  ? LossReduction::None
+                                    : name == "sum" ? LossReduction::Sum
+                                                    : LossReduction::Mean;
+    std::optional<Index> ignored;
+    if (call.hasAttribute("ignore_index"))
+        ignored = call.attribute<Index>("ignore_index");
+    const Value labels = call[1];
+    return negativeLogLikelihood(logProbabilities, labels, call.optional(2), ignored, reduction);
 }
 
 Results lowerSoftmaxCrossEntropy(const OperatorCall& call) {
     const Value logProbabilities = ops::logSoftmax(call.withAxes(0, 2), {1});
-    return {negativeLogLikelihood(call, logProbabilities), logProbabilities};
+    return {lossOfLabels(call, logProbabilities), logProbabilities};
 }
 
 } // namespace
@@ -160,9 +132,7 @@ std::span<const Operator> networkOperators() {
         {"LayerNormalization", lowerLayerNormalization, "axis epsilon stash_type"},
         {"LogSoftmax", lowerSoftmax<ops::logSoftmax>, "axis"},
         {"NegativeLogLikelihoodLoss",
-         [](const OperatorCall& call) {
-             return Results{negativeLogLikelihood(call, call.withAxes(0, 2))};
-         },
+         [](const OperatorCall& call) { return Results{lossOfLabels(call, call.withAxes(0, 2))}; },
          "ignore_index reduction"},
         {"RMSNormalization", lowerRmsNormalization, "axis epsilon stash_type"},
         {"Softmax", lowerSoftmax<ops::softmax>, "axis"},

@@ -1,14 +1,11 @@
 #pragma once
 
+#include "engine/formats/lowerings/arguments.h"
 #include "engine/formats/onnx/model_file.h"
 
 namespace tapewalk::onnx {
 
-/// Thrown for what is valid ONNX and has no lowering. The node is drawn, and the model not run.
-struct Unsupported {
-    /// "antialias", or empty if the cause is reported elsewhere.
-    std::string feature;
-};
+using namespace lowerings;
 
 /// One node, as its operator's lowering sees it. Whatever is asked for and is not there, or is of
 /// another kind, throws an Error.
@@ -87,15 +84,5 @@ private:
     GraphBuilder& m_builder;
     Environment& m_environment;
 };
-
-/// `axes`, each within [0, rank). Throws if one comes twice.
-Axes distinctAxes(Axes axes, Index rank);
-/// first, first + 1, …, rank − 1.
-Axes axesFrom(Index first, Index rank);
-/// A vector with one entry for each channel, shaped to broadcast against [N, C, …] of `rank` axes.
-Value perChannel(Value vector, Index rank);
-Value integerConstant(GraphBuilder& builder, std::span<const Index> values);
-/// `size`, unless it is below `least`, or so large that arithmetic on it could overflow.
-Index checkedSize(std::string_view what, Index size, Index least = 0);
 
 } // namespace tapewalk::onnx

@@ -1,3 +1,4 @@
+#include "engine/formats/lowerings/networks.h"
 #include "engine/formats/onnx/operators.h"
 #include "engine/ops/ops.h"
 
@@ -9,14 +10,6 @@
 namespace tapewalk::onnx {
 
 namespace {
-
-/// Integers are multiplied as doubles, which is exact up to 2^53.
-Value matrixProduct(Value a, Value b) {
-    if (isFloat(a.dtype()))
-        return ops::matmul(a, b);
-    const Value wide = ops::cast(a, DType::F64);
-    return ops::cast(ops::matmul(wide, ops::cast(b, DType::F64)), a.dtype());
-}
 
 Results lowerMatMul(const OperatorCall& call) {
     const Value a = call[0];

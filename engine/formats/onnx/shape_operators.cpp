@@ -1,5 +1,6 @@
 // Operators that make, measure and rearrange tensors without picking among their elements.
 
+#include "engine/formats/lowerings/shapes.h"
 #include "engine/formats/onnx/operators.h"
 #include "engine/ops/ops.h"
 
@@ -112,19 +113,7 @@ Results lowerExpand(const OperatorCall& call) {
 Results lowerTile(const OperatorCall& call) {
     const Value x = call[0];
     const Shape repeats = shapeOperand(call, 1);
-    if (std::ssize(repeats) != x.rank())
-        throw Error(fmt::format("it has {} repeats for {}", repeats.size(), toString(x.shape())));
-    Shape spaced;
-    Shape repeated;
-    for (Index axis = 0; axis < x.rank(); ++axis) {
-        spaced.insert(spaced.end(), {1, x.shape()[axis]});
-        repeated.insert(repeated.end(), {repeats[axis], x.shape()[axis]});
-    }
-    const Value tiles = ops::broadcastTo(ops::reshape(x, spaced), repeated);
-    Shape merged = x.shape();
-    for (Index axis = 0; axis < x.rank(); ++axis)
-        merged[axis] *= repeats[axis];
-    return {ops::reshape(tiles, merged)};
+    return {tile(x, repeats)};
 }
 
 Results lowerConcat(const OperatorCall& call) {

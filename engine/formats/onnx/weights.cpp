@@ -1,41 +1,14 @@
 #include "engine/formats/onnx/weights.h"
 
-#include <fmt/format.h>
+#include "engine/formats/lowerings/deferred.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
 namespace tapewalk::onnx {
 
-namespace {
-
-struct StoredPayload : Payload {
-    StoredPayload(StoredTensor source, DType dtype)
-        : tensor(std::move(source)), type{dtype, tensor.type.shape} {}
-
-    StoredTensor tensor;
-    TensorType type;
-};
-
-constinit const Op storedOp{
-    .name = "load",
-    .shape =
-        [](const Signature& call) {
-            return static_cast<const StoredPayload&>(*call.attributes.payload).type;
-        },
-    .kernel =
-        [](const KernelRequest& request) {
-            return makeKernel([payload = request.attributes.payload](const Buffers& io) {
-                const auto& stored = static_cast<const StoredPayload&>(*payload);
-                const Tensor tensor = stored.tensor.read().cast(stored.type.dtype);
-                std::copy_n(tensor.data(), stored.type.bytes(), io.out<std::byte>());
-            });
-        },
-};
-
-} // namespace
-
 Value storedConstant(GraphBuilder& builder, const StoredTensor& tensor, DType dtype) {
-    return builder.emit(storedOp, {}, {.payload = std::make_shared<StoredPayload>(tensor, dtype)});
+    return lowerings::deferredConstant(builder, {dtype, tensor.type.shape},
+                                       [tensor] { return tensor.read(); });
 }
 
 Weights::Weights(const ModelFile& file, GraphBuilder& builder,

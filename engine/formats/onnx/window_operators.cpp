@@ -1,5 +1,6 @@
 // Convolutions and pooling, over inputs of the form [N, C, …].
 
+#include "engine/formats/lowerings/windows.h"
 #include "engine/formats/onnx/operators.h"
 #include "engine/ops/ops.h"
 
@@ -11,13 +12,6 @@
 namespace tapewalk::onnx {
 
 namespace {
-
-Shape spatialShape(Value x) {
-    Shape sizes(x.shape().begin() + 2, x.shape().end());
-    for (const Index size : sizes)
-        checkedSize("the size of an axis", size);
-    return sizes;
-}
 
 /// An attribute with `count` entries, each at least `least`, which is also their default.
 Shape perAxis(const OperatorCall& call, std::string_view name, std::size_t count, Index least) {
@@ -34,10 +28,6 @@ std::string autoPadOf(const OperatorCall& call) {
     if (mode != "NOTSET" && mode != "VALID" && mode != "SAME_UPPER" && mode != "SAME_LOWER")
         throw Unsupported{"auto_pad " + mode};
     return mode;
-}
-
-Index reachOf(const ops::Window& window, std::size_t axis) {
-    return (window.size[axis] - 1) * window.dilation[axis] + 1;
 }
 
 /// The window as its attributes state it, without auto_pad. `weights` gives its size, if any.
@@ -96,49 +86,21 @@ Results lowerConvTranspose(const OperatorCall& call) {
     const Shape wanted = perAxis(call, "output_shape", sizes.size(), 0);
     const bool stated = call.hasAttribute("output_shape");
 
-    // What the kernels reach is the transpose of a convolution. Anything past that is zeros.
-    Shape reached{x.shape()[0],
-                  checkedSize("a channel count", weights.shape()[1]) * groupsOf(call)};
-    std::vector<std::pair<Index, Index>> zeros(2);
+    Shape made(sizes.size());
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
         const Index full = (sizes[axis] - 1) * window.stride[axis] + reachOf(window, axis);
-        Index size = full + extra[axis] - window.padBefore[axis] - window.padAfter[axis];
+        made[axis] = full + extra[axis] - window.padBefore[axis] - window.padAfter[axis];
         if (stated || mode.starts_with("SAME")) {
-            size = stated ? wanted[axis] : sizes[axis] * window.stride[axis];
-            spreadPadding(window, axis, full + extra[axis] - size, mode);
+            made[axis] = stated ? wanted[axis] : sizes[axis] * window.stride[axis];
+            spreadPadding(window, axis, full + extra[axis] - made[axis], mode);
         }
-        const Index cut = full - window.padBefore[axis] - size;
-        window.padAfter[axis] = std::max<Index>(cut, 0);
-        reached.push_back(size + std::min<Index>(cut, 0));
-        zeros.emplace_back(0, size - reached.back());
     }
-    checkShape(reached);
-    const Value y =
-        ops::pad(ops::convTranspose(x, weights, reached, window, groupsOf(call)), zeros);
-    return {call.has(2) ? y + perChannel(call[2], y.rank()) : y};
+    return {transposedConvolution(x, weights, call.optional(2), window, groupsOf(call), made)};
 }
 
-/// The padding that ceil_mode adds after each axis, so that a last, partial window fits. A window
-/// that would start in the padding does not count.
-Shape overhangOf(const OperatorCall& call, Value x, const ops::Window& window) {
-    const Shape sizes = spatialShape(x);
-    Shape overhang(sizes.size());
-    if (!call.flag("ceil_mode") || autoPadOf(call) != "NOTSET")
-        return overhang;
-    for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
-        const Index end = window.padBefore[axis] + sizes[axis];
-        const Index slack = end + window.padAfter[axis] - reachOf(window, axis);
-        const Index stride = window.stride[axis];
-        const Index lastStart = (slack + stride - 1) / stride * stride;
-        if (lastStart < end)
-            overhang[axis] = lastStart - slack;
-    }
-    return overhang;
-}
-
-ops::Window withOverhang(ops::Window window, const Shape& overhang) {
-    std::ranges::transform(window.padAfter, overhang, window.padAfter.begin(), std::plus());
-    return window;
+Shape statedOverhang(const OperatorCall& call, Value x, const ops::Window& window) {
+    const bool ceiling = call.flag("ceil_mode") && autoPadOf(call) == "NOTSET";
+    return ceiling ? overhangOf(x, window) : Shape(window.size.size());
 }
 
 Results lowerMaxPool(const OperatorCall& call) {
@@ -146,26 +108,14 @@ Results lowerMaxPool(const OperatorCall& call) {
         throw Unsupported{"its Indices output"};
     const Value x = call.withAxes(0, 3);
     const ops::Window window = paddedWindow(call, x);
-    return {ops::maxPool(x, withOverhang(window, overhangOf(call, x, window)))};
+    return {ops::maxPool(x, withOverhang(window, statedOverhang(call, x, window)))};
 }
 
 Results lowerAveragePool(const OperatorCall& call) {
     const Value x = call.withAxes(0, 3);
-    ops::Window window = paddedWindow(call, x);
-    const Shape overhang = overhangOf(call, x, window);
-    const Value pooled = ops::avgPool(x, withOverhang(window, overhang));
-
-    // That divided by the whole window. Pooling ones gives the share of it that counts.
-    Shape counted = x.shape();
-    counted[0] = counted[1] = 1;
-    for (std::size_t axis = 0; axis < overhang.size() && call.flag("count_include_pad"); ++axis)
-        counted[axis + 2] +=
-            std::exchange(window.padBefore[axis], 0) + std::exchange(window.padAfter[axis], 0);
-    window = withOverhang(window, overhang);
-    const Shape none(overhang.size());
-    if (window.padBefore == none && window.padAfter == none)
-        return {pooled};
-    return {pooled / ops::avgPool(ops::full(call.builder(), {x.dtype(), counted}, 1), window)};
+    const ops::Window window = paddedWindow(call, x);
+    const Shape overhang = statedOverhang(call, x, window);
+    return {averagePool(x, window, overhang, call.flag("count_include_pad"))};
 }
 
 } // namespace

@@ -1,0 +1,100 @@
+"""A finished recording, and what the Tapewalk program can do with it."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import _archive
+from ._document import Document
+from ._watching import TapewalkError
+
+
+def find_program() -> str:
+    named = os.environ.get("TAPEWALK")
+    found = shutil.which(named or "tapewalk")
+    if found is None:
+        problem = (
+            f"The variable TAPEWALK is {named!r}, which is not a program."
+            if named
+            else "The program tapewalk is not on the PATH."
+        )
+        raise TapewalkError(
+            f"{problem} Install Tapewalk and set TAPEWALK to its path, or save the recording and "
+            "open it on another computer."
+        )
+    return found
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One result of `tapewalk check`."""
+
+    verdict: str
+    kind: str
+    subject: str
+    text: str
+    node: str
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}: " if self.line else ""
+        return f"{self.verdict}: {place}{self.subject}: {self.text}"
+
+
+class Recording:
+    """One backward pass, with all that led up to it."""
+
+    def __init__(self, document: Document | None = None) -> None:
+        self._document = document
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a .tapez file, which Tapewalk opens on any computer."""
+        if self._document is None:
+            raise TapewalkError(
+                "Nothing has been recorded. A recording is ready after its `with` block, if the "
+                "block computed something from a tensor that requires a gradient."
+            )
+        _archive.write(self._document, path)
+
+    def show(self) -> None:
+        """Opens the recording in Tapewalk's window, and returns when that is closed."""
+        self._run_program()
+
+    def check(self, *, quiet: bool = False) -> list[Finding]:
+        """The findings of `tapewalk check`. They are printed too, unless `quiet` is set."""
+        findings = [
+            Finding(
+                row["verdict"], row.get("kind", ""), row["subject"], row["text"], row["node"],
+                row.get("file", ""), row["line"],
+            )
+            for row in json.loads(self._run_program("check", "--json"))["findings"]
+        ]
+        if not quiet:
+            print(*findings, sep="\n")
+        return findings
+
+    @contextlib.contextmanager
+    def _temporary_file(self) -> Iterator[Path]:
+        script = self._document and self._document.script
+        with tempfile.TemporaryDirectory(prefix="tapewalk-") as folder:
+            path = Path(folder, f"{Path(script.name).stem if script else 'recording'}.tapez")
+            self.save(path)
+            yield path
+
+    def _run_program(self, *arguments: str) -> str:
+        program = find_program()
+        with self._temporary_file() as path:
+            done = subprocess.run(
+                [program, *arguments, str(path)], capture_output=True, encoding="utf-8", check=False
+            )
+        # Status 1 is a check that found a fault.
+        if done.returncode not in (0, 1):
+            raise TapewalkError(done.stderr.strip() or f"Tapewalk ended with {done.returncode}.")
+        return done.stdout

@@ -1,0 +1,59 @@
+"""Arguments whose meaning depends on what only the running program knows."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+_STATISTICS = ("aten.native_batch_norm", "aten.cudnn_batch_norm", "aten.miopen_batch_norm")
+
+
+def strided_arguments(args: list[Any]) -> list[Any] | None:
+    """Those of as_strided, counted in the tensor's own elements. None if that cannot be done."""
+    tensor, sizes, strides, offset = args
+    offset = 0 if offset is None else offset - tensor.storage_offset()
+    reach = sum((size - 1) * stride for size, stride in zip(sizes, strides, strict=True))
+    if tensor.is_contiguous() and 0 <= offset <= offset + reach < tensor.numel():
+        return [sizes, strides, offset]
+    return None
+
+
+def updated_statistics(name: str, args: list[Any]) -> list[torch.Tensor]:
+    """Batch norm writes its running statistics, although its schema does not say so."""
+    training = name.startswith(_STATISTICS) and args[5]
+    return [tensor for tensor in args[3:5] if tensor is not None] if training else []
+
+
+def rewritten(name: str, args: list[Any], read: Callable[[torch.Tensor], None]) -> list[Any]:
+    """The arguments to record. `read` is told of each tensor that decides a shape."""
+    if updated_statistics(name, args):
+        return [*args[:3], None, None, *args[5:]]
+    if name.startswith(("aten.index.", "aten.index_put.", "aten._index_put_impl.")):
+        indices = args[1]
+        fills = name != "aten.index.Tensor" and args[2].numel() == 1 and len(indices) == 1
+        if not fills or indices[0].dtype == torch.uint8:
+            positions = [each for index in indices for each in _positions(index, read)]
+            return [args[0], positions, *args[2:]]
+    return args
+
+
+def _positions(index: torch.Tensor | None, read: Callable[[torch.Tensor], None]) -> list[Any]:
+    if index is None or index.dtype not in (torch.bool, torch.uint8):
+        return [index]
+    read(index)
+    return list(index.nonzero().unbind(1))
+
+
+def random_operand(name: str, results: list[Any]) -> torch.Tensor | None:
+    """What an op drew at random and gave back, which is recorded as one more operand."""
+    return results[1] if name.startswith(("aten.native_dropout.", "aten.rrelu_with_")) else None
+
+
+def is_native_call(name: str, args: list[Any], tensors: list[torch.Tensor]) -> bool:
+    """Whether Tapewalk, which has the op, can also run this call of it."""
+    if name == "aten.as_strided.default":
+        return False
+    return not any(isinstance(argument, complex) for argument in args) and all(
+        tensor.layout == torch.strided and not tensor.is_complex() and not tensor.is_quantized
+        for tensor in tensors
+    )

@@ -1,0 +1,398 @@
+"""Turns the ATen ops that a program runs into recorded ops.
+
+Only the model's work is recorded: ops that read a parameter, or what was made from one, and ops
+within a module that has parameters. All else makes data, which is copied if such an op reads it.
+"""
+
+import contextlib
+import sys
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from .._document import Place, Scope
+from .._sources import Sources
+from . import private, rewriting
+from .graph import Traced, TracedOp, copy_of, map_tensors, sample_of, tensors_in, value_like
+from .memory import Memory, View
+from .schemas import Kind, Schema, schema_for
+from .stack import Frames, Stack, frames_from
+
+_HOW_READ = {"__bool__": "bool", "nonzero": "bool", "is_nonzero": "bool", "equal": "bool"}
+_HOW_TAKEN = {"numpy": "numpy", "__array__": "numpy", "tolist": "tolist"}
+_BUILDERS = ("tensor", "as_tensor", "new_tensor")
+_PRINTERS = ("__format__", "__repr__")
+_DETACH = "aten.detach.default"
+_DEEPEST_DECOMPOSITION = 8
+
+_Operand = tuple[Traced, torch.Tensor, Any]
+"""An operand's value, its elements before the op, and its edge in autograd's graph."""
+
+
+@dataclass(slots=True)
+class _Call:
+    """One call of a function of PyTorch's, which may run several ops."""
+
+    name: str
+    frames: Frames | None
+    """None once the stack has moved to them."""
+    scope: Scope | None = None
+
+
+class _Opaque(Exception):
+    """A decomposition has come to an op that Tapewalk lacks."""
+
+
+class _DispatchMode(private.DispatchMode):  # type: ignore[misc, name-defined]
+    def __init__(self, tracer: "Tracer") -> None:
+        super().__init__()
+        self._tracer = tracer
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False
+
+    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if not self._tracer.on:
+            return op(*args, **(kwargs or {}))
+        with private.no_function_modes():
+            return self._tracer.dispatch(op, args, kwargs or {})
+
+
+class _FunctionMode(torch.overrides.TorchFunctionMode):
+    def __init__(self, tracer: "Tracer") -> None:
+        self._tracer = tracer
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if not self._tracer.on:
+            return func(*args, **(kwargs or {}))
+        return self._tracer.call(func, args, kwargs or {}, frames_from(sys._getframe(1)))
+
+
+def _flattened(result: Any) -> list[Any]:
+    if isinstance(result, list | tuple):
+        return [each for part in result for each in _flattened(part)]
+    return [result if isinstance(result, torch.Tensor) else None]
+
+
+class Tracer:
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.memory = Memory(self._describe_leaf)
+        self.stack = Stack(sources, self._name_variable)
+        self.dispatch_mode = _DispatchMode(self)
+        self.function_mode = _FunctionMode(self)
+        self.on = False
+        self.devices: set[str] = set()
+        self.last_result: Traced | None = None
+        self.current_call: _Call | None = None
+        self._decomposing = 0
+
+    @contextlib.contextmanager
+    def switched(self, on: bool) -> Iterator[None]:
+        """Puts both modes in place, or takes them away, until the end of the block."""
+        saved = self.on, self.current_call
+        self.on, self.current_call = on, None
+        try:
+            with (
+                private.dispatch_modes.having(self.dispatch_mode, on),
+                private.function_modes.having(self.function_mode, on),
+            ):
+                yield
+        finally:
+            self.on, self.current_call = saved
+
+    def locate(self) -> tuple[Place | None, Scope | None]:
+        """The place and the scope of what the program is doing now."""
+        call = self.current_call
+        if call is None:
+            self.stack.move_to(frames_from(sys._getframe(1)))
+            return self.stack.top.place, self.stack.top.scope
+        if call.frames is not None:
+            self.stack.move_to(call.frames)
+            top, name = self.stack.top, call.name.strip("_")
+            call.frames, call.scope = None, Scope(name, "operator", top.scope, top.place)
+        return self.stack.top.place, call.scope
+
+    def call(self, func: Any, args: Any, kwargs: Any, frames: Frames) -> Any:
+        name = getattr(func, "__name__", "call")
+        if name in ("__get__", "__set__"):
+            name = func.__self__.__name__ if hasattr(func.__self__, "__name__") else "property"
+        outer, self.current_call = self.current_call, _Call(name, frames)
+        try:
+            if name in _HOW_TAKEN:
+                self._read_from_call(args[:1], _HOW_TAKEN[name])
+            elif name in _BUILDERS and args and isinstance(args[-1], list | tuple):
+                self._read_from_call(args[-1], "tensor")
+            elif name == "data" and len(args) == 2:
+                return self._set_data(func, *args)
+            result = func(*args, **kwargs)
+            if name == "register_hook":
+                with self.aside():
+                    self.memory.held_by(args[0]).hooks = private.hooks_of(args[0])
+            return result
+        finally:
+            self.current_call = outer
+
+    def dispatch(self, op: Any, args: Any, kwargs: Any) -> Any:
+        schema = schema_for(op)
+        if schema.kind is Kind.SKIP:
+            return op(*args, **kwargs)
+        at, scope = self.locate()
+        if schema.kind is Kind.VIEW:
+            return self._view(schema, op, args, kwargs, at, scope)
+        if schema.kind is Kind.COMPUTE:
+            return self._compute(schema, op, args, kwargs, at, scope)
+        if schema.kind is Kind.READ:
+            name = self.current_call.name if self.current_call else ""
+            how = "bool" if "nonzero" in schema.name else _HOW_READ.get(name, "item")
+            if name not in _PRINTERS:
+                self._read(args, how)
+            return op(*args, **kwargs)
+        if schema.kind is Kind.DRAW:
+            return self._draw(schema, op, args, kwargs, at, scope)
+        result = op(*args, **kwargs)
+        fill = args[-1] if schema.fill is None else schema.fill
+        if result.layout == torch.strided and not result.is_complex():
+            value = value_like(result)
+            self.memory.add_op("aten.full.default", [value.shape, fill], {}, [value], at, scope)
+            self.memory.bind(result, value)
+        return result
+
+    @contextlib.contextmanager
+    def aside(self) -> Iterator[None]:
+        """For the recorder's own work on tensors, within a call of the program's."""
+        with private.no_dispatch_modes(), private.no_function_modes():
+            self.locate()
+            yield
+
+    def place_of(self, function: Any) -> Place | None:
+        code = getattr(function, "__code__", None)
+        return self.sources.place(code.co_filename, code.co_firstlineno) if code else None
+
+    def _read_from_call(self, items: Any, how: str) -> None:
+        if any(True for _ in tensors_in(items)):
+            with self.aside():
+                self._read(items, how)
+
+    def _read(self, items: Any, how: str) -> None:
+        for tensor in tensors_in(items):
+            alias = self.memory.find(tensor)
+            live = tensor.requires_grad or (alias is not None and alias.is_live())
+            if self._decomposing and live:
+                raise _Opaque
+            if live and (torch.is_grad_enabled() or self.memory.in_rule):
+                top = self.stack.top
+                self.memory.read(self.memory.held_by(tensor), how, top.place, top.scope)
+
+    def _set_data(self, setter: Any, tensor: torch.Tensor, data: Any) -> None:
+        with self.aside():
+            value = None
+            if tensor.grad_fn and isinstance(data, torch.Tensor) and data.shape == tensor.shape:
+                args = [self.memory.held_by(tensor), self.memory.held_by(data)]
+                value = value_like(data, live=True)
+                self.memory.add_op("replace", args, {}, [value], *self.locate())
+            setter(tensor, data)
+            self.memory.bind(tensor, value)
+
+    def _name_variable(self, held: Any, scope: Scope | None, name: str) -> None:
+        if not isinstance(held, torch.Tensor) or private.inside_torch_func():
+            return
+        alias = self.memory.find(held)
+        value = alias and self.memory.known_value(alias)
+        if value and value.op and (scope, name) not in value.variables[-2:]:
+            value.variables.append((scope, name))
+
+    def _describe_leaf(self, value: Traced, tensor: torch.Tensor) -> None:
+        value.at, value.scope = self.stack.top.place, self.stack.top.scope
+        self.devices.add(tensor.device.type)
+        if not isinstance(tensor, torch.nn.Parameter):
+            for variables in self.stack.variables(libraries=True):
+                value.name = next((k for k, v in variables.items() if v is tensor), None)
+                if value.name:
+                    return
+
+    def _sequence(self) -> int | None:
+        tracked = torch.is_grad_enabled() and not self._decomposing
+        return private.next_sequence_number() - 1 if tracked else None
+
+    def _view(
+        self, schema: Schema, op: Any, args: Any, kwargs: Any, at: Place | None, scope: Scope | None
+    ) -> Any:
+        memory, source = self.memory, args[0]
+        rest, _ = schema.arguments(args, kwargs)
+        strided = schema.name == "aten.as_strided.default"
+        given = rewriting.strided_arguments(rest) if strided else rest[1:]
+        plain = source.layout == torch.strided and not source.is_complex()
+        if given is None or not (plain or schema.name == _DETACH):
+            # Pooling only restates the strides, for channels-last memory.
+            if schema.in_place_view and given is None and list(source.shape) == list(rest[1]):
+                return op(*args, **kwargs)
+            return self._compute(schema, op, args, kwargs, at, scope)
+        view = View(schema.name, given, [], at, scope, self._sequence())
+        if schema.name == _DETACH:
+            wrote = self.current_call.name if self.current_call else ""
+            view.how = wrote if wrote in ("data", "tensor") else "detach"
+            view.how = "" if memory.in_rule else view.how
+        tracked = source.requires_grad and view.how is None
+        if tracked and (torch.is_grad_enabled() or memory.in_rule):
+            memory.held_by(source)
+        parent = memory.alias(source)
+        known = memory.known_value(parent)
+        if view.how is not None and known and known.op and known.order < memory.horizon:
+            return op(*args, **kwargs)
+        if schema.in_place_view or (not known and self.stack.top.in_model):
+            known = memory.held_by(source) if parent.is_live() or source.numel() < 2**20 else None
+            parent = memory.alias(source)
+        result = op(*args, **kwargs)
+        if schema.in_place_view and not known:
+            memory.bind(source, None)
+            return result
+        views = _flattened(result)
+        view.results = [value_like(each) for each in views]
+        view.source = None if known else source
+        for position, each in enumerate(views):
+            alias = memory.bind_view(each, parent, view, position)
+            alias.untracked = tracked and (parent.untracked or not torch.is_grad_enabled())
+            if known:
+                memory.current(alias)
+        return result
+
+    def _draw(
+        self, schema: Schema, op: Any, args: Any, kwargs: Any, at: Place | None, scope: Scope | None
+    ) -> Any:
+        result = op(*args, **kwargs)
+        drawn = "mask" if "bernoulli" in schema.name else "noise"
+        for tensor in tensors_in([result]):
+            alias = self.memory.alias(tensor)
+            root = alias.root()
+            if alias.parent and root.value and root.value.live and root.value.op:
+                copy = tensor.clone()
+                self.memory.bind(copy, None).drawn = drawn
+                self.memory.write(alias, self.memory.held_by(copy), at, scope)
+            else:
+                self.memory.forget(tensor, at)
+                alias.drawn = None if alias.parent else drawn
+        return result
+
+    def _is_recorded(self, tensors: list[torch.Tensor], targets: list[torch.Tensor]) -> bool:
+        aliases = [self.memory.alias(tensor) for tensor in tensors]
+        for tensor in targets:
+            alias = self.memory.alias(tensor)
+            untracked = alias.is_detached() or not torch.is_grad_enabled()
+            if untracked and alias.root().is_parameter():
+                return False
+        if self.stack.top.in_model or self.memory.in_rule or self._decomposing:
+            return bool(tensors)
+        return any(t.requires_grad for t in tensors) or any(a.is_live() for a in aliases)
+
+    def _compute(
+        self, schema: Schema, op: Any, args: Any, kwargs: Any, at: Place | None, scope: Scope | None
+    ) -> Any:
+        memory = self.memory
+        given, named = schema.arguments(args, kwargs)
+        targets = list(tensors_in(schema.targets(args, kwargs)))
+        tensors = list(tensors_in([*given, *named.values()]))
+        statistics = rewriting.updated_statistics(schema.name, given)
+        if not self._is_recorded(tensors, targets):
+            for tensor in targets + statistics:
+                memory.forget(tensor, at)
+            return op(*args, **kwargs)
+
+        sequence = self._sequence()
+        native = schema.native and rewriting.is_native_call(schema.name, given, tensors)
+        if native:
+            given = rewriting.rewritten(schema.name, given, lambda t: self._read([t], "bool"))
+        operands, named_operands = map_tensors(memory.operand, (given, named))
+        written = [memory.alias(tensor) for tensor in targets]
+        for alias in written:
+            if alias.parent:
+                memory.current(alias.root())
+        # Until the op has run, it is not known whether its parts give what it gives.
+        before = [] if native else [(memory.operand(t), t.clone(), _edge_of(t)) for t in tensors]
+
+        result = op(*args, **kwargs)
+        outputs = _flattened(targets if result is None else result)
+        outputs += [each for each in targets if not any(each is output for output in outputs)]
+        values = None if native else self._decomposed(schema, (given, named), before, outputs)
+        if values is None:
+            if (drawn := rewriting.random_operand(schema.name, outputs)) is not None:
+                memory.bind(drawn, None).drawn = "noise"
+                operands.append(memory.held_by(drawn))
+            values = [None if t is None else value_like(t, live=True) for t in outputs]
+            recorded = memory.add_op(schema.name, operands, named_operands, values, at, scope)
+            recorded.sequence = sequence
+            if not native:
+                self._make_opaque(recorded, before, outputs)
+        aliases = dict(zip(map(id, targets), written, strict=True))
+        for tensor, value in zip(outputs, values, strict=True):
+            if tensor is None or value is None:
+                continue
+            if id(tensor) in aliases and not schema.in_place_view:
+                memory.write(aliases[id(tensor)], value, at, scope)
+            else:
+                memory.bind(tensor, value)
+            if not self._decomposing and not memory.in_rule and value.op:
+                value.sample = sample_of(tensor)
+                self.last_result = value if value.active else self.last_result
+        for tensor in statistics:
+            memory.forget(tensor, None)
+        return result
+
+    def _make_opaque(self, op: TracedOp, before: list[_Operand], outputs: list[Any]) -> None:
+        if self._decomposing:
+            raise _Opaque
+        op.steps, op.edges = [], [edge for _, _, edge in before]
+        pairs = [(value, tensor) for value, tensor, _ in before]
+        for value, tensor in [*pairs, *zip(op.results, outputs, strict=True)]:
+            if value and value.array is None:
+                value.array = copy_of(tensor)
+
+    def _decomposed(
+        self, schema: Schema, arguments: Any, before: list[_Operand], outputs: list[Any]
+    ) -> list[Traced | None] | None:
+        """An op that Tapewalk lacks, traced through PyTorch's definition of it in other ops."""
+        definition = private.decomposition_of(schema.functional)
+        if definition is None or schema.is_random or self._decomposing > _DEEPEST_DECOMPOSITION:
+            return None
+        copies = [tensor.clone() for _, tensor, _ in before]
+        for copy, (value, _, _) in zip(copies, before, strict=True):
+            self.memory.bind(copy, value)
+        remaining = iter(copies)
+        args, named = map_tensors(lambda _: next(remaining), arguments)
+        self._decomposing += 1
+        try:
+            with (
+                torch.no_grad(),
+                warnings.catch_warnings(record=True),
+                private.dispatch_modes.having(self.dispatch_mode),
+            ):
+                parts = _flattened(definition(*args, **named))
+        except Exception:  # A definition that does not cover this call is as good as none.
+            return None
+        finally:
+            self._decomposing -= 1
+        if len(parts) != len(outputs) or not _is_close(parts[0], outputs[0]):
+            return None
+        # The other results may be scratch memory, which differs between the two.
+        return [
+            self.memory.held_by(part) if _is_close(part, output) else None
+            for part, output in zip(parts, outputs, strict=True)
+        ]
+
+
+def _edge_of(tensor: torch.Tensor) -> Any:
+    """Where autograd sends the tensor's gradient: a node and its input, or a leaf's identity."""
+    if not tensor.requires_grad or not torch.is_grad_enabled():
+        return None
+    return id(tensor) if tensor.is_leaf else (tensor.grad_fn, tensor.output_nr)
+
+
+def _is_close(part: torch.Tensor | None, real: torch.Tensor | None) -> bool:
+    if part is None or real is None or (part.shape, part.dtype) != (real.shape, real.dtype):
+        return False
+    tolerance = torch.finfo(real.dtype).eps ** 0.5 if real.is_floating_point() else 0
+    return real.layout == torch.strided and part.allclose(real, tolerance, tolerance, True)

@@ -1,0 +1,169 @@
+"""Counts a program's backward passes, and records the one that was asked for."""
+
+import contextlib
+import functools
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch.optim.optimizer import register_optimizer_step_pre_hook
+
+from .._document import Document, Loss, Place
+from .._imports import WhenImported
+from .._sources import Sources
+from .._watching import Request, Stop, TapewalkError
+from . import private
+from .assembly import assemble
+from .backward import Backward, Run
+from .recorded_pass import RecordedPass
+from .rules import trace_apply
+from .stack import frames_from
+from .tracer import Tracer
+
+# Tracing begins this many passes early, since a GAN makes its samples before the previous pass.
+_LEAD = 2
+# A script that has called autograd.grad this many more times is taken to have no backward().
+_PATIENCE = 1000
+
+
+class TorchWatcher:
+    _busy = False
+
+    def __init__(self, request: Request) -> None:
+        if TorchWatcher._busy:
+            raise TapewalkError("A recording is already being made, and they cannot be nested.")
+        self._request = request
+        self._tracer = Tracer(Sources(request.script))
+        self._thread = threading.current_thread()
+        self._backwards = self._grads = 0
+        self._depth = 0
+        self._recorded: RecordedPass | None = None
+        self._recorded_grad: RecordedPass | None = None
+        """The pass to use if the program turns out to have no backward()."""
+        self._started = False
+        self._notices: list[str] = []
+        self._undo = contextlib.ExitStack()
+        self._undo.callback(setattr, TorchWatcher, "_busy", False)
+        TorchWatcher._busy = True
+        self._undo.enter_context(private.engine_replaced(self._run_engine))
+        self._undo.enter_context(private.apply_replaced(self._apply))
+        self._undo.enter_context(register_optimizer_step_pre_hook(self._before_step))
+        self._start_if_due()
+
+    @property
+    def passes(self) -> int:
+        return self._backwards or self._grads
+
+    def close(self) -> None:
+        tracer = self._tracer
+        if tracer.on and not (self._recorded or self._recorded_grad) and tracer.last_result:
+            self._recorded_grad = RecordedPass(tracer, None)
+            with tracer.aside():
+                self._recorded_grad.add_losses([Loss(tracer.last_result)])
+        tracer.on = False
+        self._undo.close()
+
+    def document(self, error: BaseException | None) -> Document | None:
+        recorded = self._recorded or self._recorded_grad
+        if recorded is None or (recorded.number is None and not error and self._request.script):
+            return None
+        if recorded.number and recorded is self._recorded_grad and self._backwards:
+            return None
+        with torch.no_grad():
+            document = assemble(recorded, error or recorded.raised)
+        document.notices += self._notices
+        return document
+
+    def _start_if_due(self) -> None:
+        if self._started or self.passes < self._request.backward - _LEAD:
+            return
+        self._started = self._tracer.on = True
+        for modes, mode in (
+            (private.dispatch_modes, self._tracer.dispatch_mode),
+            (private.function_modes, self._tracer.function_mode),
+        ):
+            modes.add(mode)
+            self._undo.callback(modes.remove, mode)
+        self._undo.callback(WhenImported("torch._dynamo", self._stay_eager).cancel)
+
+    def _stay_eager(self) -> None:
+        stance: Any = torch.compiler.set_stance("force_eager")
+        self._undo.push(stance)
+
+    def _is_watched(self) -> bool:
+        """Autograd's own threads, which serve GPUs, count while they run a rule."""
+        return threading.current_thread() is self._thread or bool(self._tracer.memory.in_rule)
+
+    def _place(self) -> Place | None:
+        locate = self._tracer.sources.place_of_instruction
+        places = (locate(frame.f_code, at) for frame, at in frames_from(sys._getframe()))
+        return next(filter(None, places), None)
+
+    def _apply(self, apply: Callable[..., Any], function: Any, args: Any) -> Any:
+        if self._tracer.on and self._is_watched():
+            return trace_apply(self._tracer, apply, function, args)
+        return apply(*args)
+
+    def _before_step(self, optimiser: torch.optim.Optimizer, args: Any, kwargs: Any) -> None:
+        if recorded := self._recorded or self._recorded_grad:
+            with self._tracer.switched(False):
+                recorded.note_step(optimiser, self._place())
+
+    def _run_engine(self, engine: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        start = functools.partial(engine, *args, **kwargs)
+        run = Run(start, args[0], args[1], args[4], kwargs["accumulate_grad"])
+        if not self._is_watched() or not run.is_plain():
+            return start()
+        if self._depth:
+            return self._run_nested(run)
+        self._depth += 1
+        try:
+            return self._run_backward(run) if run.accumulates else self._run_grad(run)
+        finally:
+            self._depth -= 1
+
+    def _run_nested(self, run: Run) -> Any:
+        """A run that a rule starts, within another."""
+        if not self._tracer.on:
+            return run.start()
+        backward = Backward(self._tracer, run)
+        if run.accumulates:
+            self._tracer.memory.read(backward.outputs[0], "backward", backward.at, backward.scope)
+        return backward.execute()
+
+    def _run_grad(self, run: Run) -> Any:
+        self._grads += 1
+        wanted = self._request.backward
+        if self._backwards == 0 and self._grads == wanted:
+            self._recorded_grad = RecordedPass(self._tracer, wanted)
+            return self._recorded_grad.execute(run)
+        result = Backward(self._tracer, run).execute() if self._tracer.on else run.start()
+        if self._backwards == 0 and self._grads > wanted + _PATIENCE and self._request.script:
+            raise Stop
+        self._start_if_due()
+        return result
+
+    def _run_backward(self, run: Run) -> Any:
+        self._backwards += 1
+        tracer, recorded = self._tracer, self._recorded
+        if self._backwards == self._request.backward:
+            self._recorded = RecordedPass(tracer, self._backwards)
+            try:
+                return self._recorded.execute(run)
+            finally:
+                tracer.on = self._request.whole_block
+        with tracer.switched(False):
+            goes_on = recorded and self._request.whole_block and recorded.goes_on()
+            if recorded and not goes_on:
+                recorded.note_pass(self._place())
+        if recorded and goes_on:
+            return recorded.execute(run)
+        result = Backward(tracer, run).execute() if tracer.on and not recorded else run.start()
+        if recorded and not self._request.whole_block:
+            raise Stop
+        tracer.memory.horizon, tracer.memory.reads = tracer.memory.clock + 0.5, []
+        tracer.memory.clock += 1
+        self._start_if_due()
+        return result

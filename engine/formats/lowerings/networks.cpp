@@ -1,0 +1,68 @@
+#include "engine/formats/lowerings/networks.h"
+
+#include "engine/formats/lowerings/arguments.h"
+#include "engine/ops/ops.h"
+
+#include <fmt/format.h>
+
+namespace tapewalk::lowerings {
+
+Value matrixProduct(Value a, Value b) {
+    if (isFloat(a.dtype()))
+        return ops::matmul(a, b);
+    const Value wide = ops::cast(a, DType::F64);
+    return ops::cast(ops::matmul(wide, ops::cast(b, DType::F64)), a.dtype());
+}
+
+Value groupNorm(Value x, Index groups, Value weight, Value bias, double eps) {
+    checkedSize("the number of groups", groups, 1);
+    const Value grouped = ops::reshape(x, {x.shape()[0], groups, x.shape()[1] / groups,
+                                           elementCount({x.shape().begin() + 2, x.shape().end()})});
+    for (Value* term : {&weight, &bias})
+        *term = *term ? ops::reshape(*term, {groups, -1, 1}) : Value();
+    return ops::reshape(ops::layerNorm(grouped, weight, bias, eps, {2, 3}), x.shape());
+}
+
+Value normalizeByStatistics(Value x, Value mean, Value variance, Value weight, Value bias,
+                            double eps) {
+    const Value inverseDeviation = ops::rsqrt(variance + eps);
+    const Value scale = perChannel(weight ? weight * inverseDeviation : inverseDeviation, x.rank());
+    const Value scaled = (x - perChannel(mean, x.rank())) * scale;
+    return bias ? scaled + perChannel(bias, x.rank()) : scaled;
+}
+
+Value reduceLosses(Value losses, LossReduction reduction) {
+    return reduction == LossReduction::None   ? losses
+           : reduction == LossReduction::Mean ? ops::mean(losses)
+                                              : ops::sum(losses);
+}
+
+Value negativeLogLikelihood(Value logProbabilities, Value labels, Value classWeights,
+                            std::optional<Index> ignoredLabel, LossReduction reduction) {
+    const Index last = logProbabilities.rank() - 1;
+    const Value rows = ops::moveAxis(logProbabilities, 1, last);
+    if (labels.shape() != Shape(rows.shape().begin(), rows.shape().end() - 1))
+        throw Error(fmt::format("labels of {} do not fit scores of {}", toString(labels.shape()),
+                                toString(logProbabilities.shape())));
+    Value counted;
+    if (ignoredLabel) {
+        counted = ops::notEqual(labels, static_cast<double>(*ignoredLabel));
+        labels = ops::where(counted, labels, 0.0);
+    }
+    Value losses = -ops::take(rows, labels, last, last);
+    Value weights;
+    if (classWeights) {
+        weights = ops::take(classWeights, labels);
+        losses = losses * weights;
+    }
+    if (counted) {
+        losses = ops::where(counted, losses, 0.0);
+        weights = weights ? ops::where(counted, weights, 0.0) : ops::cast(counted, rows.dtype());
+    }
+    if (reduction != LossReduction::Mean || !weights)
+        return reduceLosses(losses, reduction);
+    const Value total = ops::sum(losses);
+    return total / ops::sum(weights);
+}
+
+} // namespace tapewalk::lowerings

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/formats/model.h"
+#include "engine/formats/recording/file.h"
+
+namespace tapewalk {
+
+/// One lowering of a recording, as Program and JointGraph tell of it. Their `tracked` lists have an
+/// entry for each of the file's values.
+struct RecordedProgram {
+    std::shared_ptr<const recording::File> file;
+    /// The ops that Tapewalk lacks, each once.
+    std::vector<std::string> opaqueOps;
+    /// Whether any leaf holds other numbers than the program's.
+    bool changed = false;
+};
+
+/// A `.tapez` file: a backward pass of a Python program. As a model it takes no inputs, its weights
+/// are the tensors that got gradients, and its first output is the loss. It is cheap to copy.
+class Recording : public Model {
+public:
+    /// Throws Error.
+    explicit Recording(std::shared_ptr<const ZipArchive> archive);
+    explicit Recording(std::shared_ptr<const recording::File> file);
+
+    const std::vector<ModelPort>& inputs() const override;
+    const std::vector<ModelPort>& outputs() const override { return m_outputs; }
+    bool stores(const std::string& name) const override;
+    std::unique_ptr<ModelFunction>
+    instantiate(GraphBuilder& builder,
+                const std::map<std::string, Tensor>& replacements) const override;
+    std::string_view sourceLine(SourceSpan place) const override;
+    std::string_view notes() const override { return m_file->notes; }
+    std::vector<std::filesystem::path> otherFiles() const override { return {}; }
+    Index tensorBytes() const override { return 0; }
+
+    const std::shared_ptr<const recording::File>& file() const { return m_file; }
+
+private:
+    std::shared_ptr<const recording::File> m_file;
+    std::vector<ModelPort> m_outputs;
+};
+
+} // namespace tapewalk

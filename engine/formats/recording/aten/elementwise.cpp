@@ -1,0 +1,239 @@
+// ATen's ops on single elements. Operands are first cast to the dtype that PyTorch gave the result.
+
+#include "engine/formats/lowerings/elementwise.h"
+#include "engine/formats/recording/op_table.h"
+#include "engine/ops/ops.h"
+
+#include <limits>
+#include <numbers>
+
+namespace tapewalk::recording::aten {
+
+namespace {
+
+constexpr double noBound = std::numeric_limits<double>::infinity();
+
+template <const Op& op>
+Results unary(const OpCall& call) {
+    return {op(call.promoted(0))};
+}
+
+template <const Op& op>
+Results binary(const OpCall& call) {
+    const Value a = call.promoted(0);
+    return {op(a, call.promoted(1))};
+}
+
+/// For an op whose result is a mask.
+template <const Op& op>
+Results predicate(const OpCall& call) {
+    const Value a = call[0];
+    return {op(a, call[1])};
+}
+
+template <const Op& op>
+Results bitwise(const OpCall& call) {
+    if (call.result().dtype != DType::Bool)
+        throw Unsupported{"integers"};
+    return predicate<op>(call);
+}
+
+Value scaledBy(Value x, double factor) {
+    return factor == 1 ? x : factor * x;
+}
+
+template <const Op& op>
+Results withAlpha(const OpCall& call) {
+    const Value a = call.promoted(0);
+    return {op(a, scaledBy(call.promoted(1), call.number(2, call.number("alpha", 1))))};
+}
+
+Results reversedSub(const OpCall& call) {
+    const Value a = scaledBy(call.promoted(0), call.number(2, call.number("alpha", 1)));
+    return {call.promoted(1) - a};
+}
+
+Value truncated(Value x) {
+    const Value magnitude = ops::floor(ops::abs(x));
+    return ops::sign(x) * magnitude;
+}
+
+Results divide(const OpCall& call) {
+    const Value a = call.promoted(0);
+    const Value b = call.promoted(1);
+    const std::string mode = call.text("rounding_mode");
+    if (mode == "trunc")
+        return {isFloat(a.dtype()) ? truncated(a / b) : truncatedQuotient(a, b)};
+    return {mode == "floor" ? ops::floorDiv(a, b) : a / b};
+}
+
+Results power(const OpCall& call) {
+    const DType dtype = isFloat(call.result().dtype) ? call.result().dtype : DType::F64;
+    const Value base = ops::cast(call[0], dtype);
+    return {ops::pow(base, ops::cast(call[1], dtype))};
+}
+
+/// `low` and `high` are positions among the arguments.
+template <int low, int high>
+Results clamp(const OpCall& call) {
+    const Value x = call.promoted(0);
+    const Value from = call.has(low) ? call.promoted(low) : Value();
+    const Value to = call.has(high) ? call.promoted(high) : Value();
+    if (!isFloat(x.dtype())) {
+        const Value raised = from ? ops::maximum(x, from) : x;
+        return {to ? ops::minimum(raised, to) : raised};
+    }
+    return {ops::clip(x, from ? Operand(from) : -noBound, to ? Operand(to) : noBound)};
+}
+
+/// Unlike clip, it passes no gradient at the bounds themselves.
+Value flatOutside(Value x, double low, double high) {
+    const Value capped = ops::where(ops::greaterEqual(x, high), high, x);
+    return ops::where(ops::lessEqual(x, low), low, capped);
+}
+
+Value hardSigmoidOf(Value x) {
+    return flatOutside(x, -3, 3) / 6.0 + 0.5;
+}
+
+Results softplus(const OpCall& call) {
+    const double beta = call.number(1, 1);
+    const Value x = call[0];
+    const Value scaled = scaledBy(x, beta);
+    const Value smooth = scaledBy(ops::softplus(scaled), 1 / beta);
+    // From the usual threshold on, the two differ by less than floats of 32 bits can show.
+    if (call.number(2, 20) >= 20 && x.dtype() == DType::F32)
+        return {smooth};
+    return {ops::where(ops::greater(scaled, call.number(2, 20)), x, smooth)};
+}
+
+Results elu(const OpCall& call) {
+    const double inputScale = call.number(3, 1);
+    const Value y = exponentialLinear(scaledBy(call[0], inputScale), call.number(1) * inputScale);
+    return {scaledBy(y, call.number(2, 1) / inputScale)};
+}
+
+Results where(const OpCall& call) {
+    const Value condition = call[0];
+    const Value chosen = call.promoted(1);
+    return {ops::where(condition, chosen, call.promoted(2))};
+}
+
+Results maskedFill(const OpCall& call) {
+    const Value x = call[0];
+    const Value mask = call[1];
+    return {ops::where(mask, call.promoted(2), x)};
+}
+
+template <const Op& op>
+Results addCombined(const OpCall& call) {
+    const Value x = call.promoted(0);
+    const Value a = call.promoted(1);
+    return {x + scaledBy(op(a, call.promoted(2)), call.number("value", 1))};
+}
+
+/// The recorder adds the mask that was drawn, as the last argument.
+Results dropout(const OpCall& call) {
+    const Value x = call[0];
+    const Value mask = call[3];
+    const double kept = 1 - call.number(1);
+    if (call.has(2) && !call.flag(2))
+        return {x, mask};
+    return {ops::where(mask, x * (kept == 0 ? 0 : 1 / kept), 0.0), mask};
+}
+
+} // namespace
+
+std::span<const OpRow> elementwiseOps() {
+    using Call = const OpCall&;
+    static constexpr OpRow table[] = {
+        {"abs", unary<ops::abs>},
+        {"add.Tensor add.Scalar", withAlpha<ops::add>},
+        {"addcdiv", addCombined<ops::div>},
+        {"addcmul", addCombined<ops::mul>},
+        {"atan", unary<ops::atan>},
+        {"bitwise_and.Tensor bitwise_and.Scalar", bitwise<ops::logicalAnd>},
+        {"bitwise_not",
+         [](Call call) {
+             const Value x = call[0];
+             return Results{x.dtype() == DType::Bool ? ops::logicalNot(x) : -1.0 - x};
+         }},
+        {"bitwise_or.Tensor bitwise_or.Scalar", bitwise<ops::logicalOr>},
+        {"ceil", [](Call call) { return Results{ceiling(call[0])}; }},
+        {"clamp clamp.Tensor", clamp<1, 2>},
+        {"clamp_max clamp_max.Tensor", clamp<2, 1>},
+        {"clamp_min clamp_min.Tensor", clamp<1, 2>},
+        {"cos", unary<ops::cos>},
+        {"div.Tensor div.Scalar div.Tensor_mode div.Scalar_mode", divide},
+        {"elu", elu},
+        {"eq.Tensor eq.Scalar", predicate<ops::equal>},
+        {"erf", unary<ops::erf>},
+        {"exp", unary<ops::exp>},
+        {"expm1", unary<ops::expm1>},
+        {"floor", unary<ops::floor>},
+        {"floor_divide floor_divide.Scalar", binary<ops::floorDiv>},
+        {"fmod.Tensor fmod.Scalar",
+         [](Call call) {
+             const Value a = call.promoted(0);
+             return Results{truncatedRemainder(a, call.promoted(1))};
+         }},
+        {"ge.Tensor ge.Scalar", predicate<ops::greaterEqual>},
+        {"gelu",
+         [](Call call) {
+             return Results{
+                 (call.text("approximate") == "tanh" ? ops::geluTanh : ops::gelu)(call[0])};
+         }},
+        {"gt.Tensor gt.Scalar", predicate<ops::greater>},
+        {"hardsigmoid", [](Call call) { return Results{hardSigmoidOf(call[0])}; }},
+        {"hardswish", [](Call call) { return Results{call[0] * hardSigmoidOf(call[0])}; }},
+        {"hardtanh",
+         [](Call call) { return Results{flatOutside(call[0], call.number(1), call.number(2))}; }},
+        {"isinf", [](Call call) { return Results{ops::equal(ops::abs(call[0]), noBound)}; }},
+        {"isnan", [](Call call) { return Results{ops::notEqual(call[0], call[0])}; }},
+        {"le.Tensor le.Scalar", predicate<ops::lessEqual>},
+        {"leaky_relu", [](Call call) { return Results{ops::leakyRelu(call[0], call.number(1))}; }},
+        {"log", unary<ops::log>},
+        {"log10",
+         [](Call call) { return Results{ops::log(call.promoted(0)) / std::numbers::ln10}; }},
+        {"log1p", unary<ops::log1p>},
+        {"log2", [](Call call) { return Results{ops::log(call.promoted(0)) / std::numbers::ln2}; }},
+        {"log_sigmoid_forward", [](Call call) { return Results{-ops::softplus(-call[0])}; }},
+        {"logical_and", predicate<ops::logicalAnd>},
+        {"logical_not", [](Call call) { return Results{ops::logicalNot(call[0])}; }},
+        {"logical_or", predicate<ops::logicalOr>},
+        {"lt.Tensor lt.Scalar", predicate<ops::less>},
+        {"masked_fill.Scalar masked_fill.Tensor", maskedFill},
+        {"maximum", binary<ops::maximum>},
+        {"minimum", binary<ops::minimum>},
+        {"mish", [](Call call) { return Results{mish(call[0])}; }},
+        {"mul.Tensor mul.Scalar", binary<ops::mul>},
+        {"native_dropout", dropout},
+        {"ne.Tensor ne.Scalar", predicate<ops::notEqual>},
+        {"neg", unary<ops::neg>},
+        {"pow.Tensor_Tensor pow.Tensor_Scalar pow.Scalar", power},
+        {"_prelu_kernel",
+         [](Call call) {
+             const Value x = call[0];
+             return Results{parametricRelu(x, call[1])};
+         }},
+        {"reciprocal", [](Call call) { return Results{1.0 / call.promoted(0)}; }},
+        {"relu", unary<ops::relu>},
+        {"remainder.Tensor remainder.Scalar remainder.Scalar_Tensor", binary<ops::mod>},
+        {"rsqrt", unary<ops::rsqrt>},
+        {"rsub.Tensor rsub.Scalar", reversedSub},
+        {"sigmoid", unary<ops::sigmoid>},
+        {"sign sgn", unary<ops::sign>},
+        {"silu", unary<ops::silu>},
+        {"sin", unary<ops::sin>},
+        {"softplus", softplus},
+        {"sqrt", unary<ops::sqrt>},
+        {"sub.Tensor sub.Scalar", withAlpha<ops::sub>},
+        {"tan", unary<ops::tan>},
+        {"tanh", unary<ops::tanh>},
+        {"trunc", [](Call call) { return Results{truncated(call[0])}; }},
+        {"where.self", where},
+    };
+    return table;
+}
+
+} // namespace tapewalk::recording::aten

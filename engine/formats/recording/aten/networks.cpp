@@ -1,0 +1,121 @@
+// ATen's products, normalisations and losses.
+
+#include "engine/formats/lowerings/networks.h"
+#include "engine/formats/recording/op_table.h"
+#include "engine/graph/leaves.h"
+#include "engine/ops/ops.h"
+
+#include <algorithm>
+
+namespace tapewalk::recording::aten {
+
+namespace {
+
+Results product(const OpCall& call) {
+    const Value a = call[0];
+    return {matrixProduct(a, call[1])};
+}
+
+/// beta · self + alpha · a b. With a beta of zero, even a NaN in self is ignored.
+Results addProduct(const OpCall& call) {
+    const Value a = call[1];
+    const Value ab = matrixProduct(a, call[2]);
+    const double alpha = call.number("alpha", 1), beta = call.number("beta", 1);
+    const Value scaled = alpha == 1 ? ab : alpha * ab;
+    if (beta == 0)
+        return {scaled};
+    return {scaled + (beta == 1 ? call[0] : beta * call[0])};
+}
+
+/// A normalisation's second and third results: the mean, and the inverse of the deviation.
+Results withMoments(const OpCall& call, Value normalized, Value x, const Axes& axes, double eps) {
+    Results results{normalized, {}, {}};
+    if (call.wants(1))
+        results[1] = ops::reshape(ops::mean(x, {axes}), call.result(1).shape);
+    if (call.wants(2))
+        results[2] = ops::reshape(ops::rsqrt(ops::var(x, {axes}) + eps), call.result(2).shape);
+    return results;
+}
+
+Results layerNorm(const OpCall& call) {
+    const Index count = std::ssize(call.integers(1));
+    const Value x = call.withAxes(0, count);
+    const Value weight = call.optional(2);
+    const Axes axes = axesFrom(x.rank() - count, x.rank());
+    const double eps = call.number(4);
+    return withMoments(call, ops::layerNorm(x, weight, call.optional(3), eps, axes), x, axes, eps);
+}
+
+Results batchNorm(const OpCall& call) {
+    const Value x = call.withAxes(0, 2);
+    const Value weight = call.optional(1);
+    const Value bias = call.optional(2);
+    const double eps = call.number(7);
+    if (!call.flag(5)) {
+        const Value mean = call[3];
+        return {normalizeByStatistics(x, mean, call[4], weight, bias, eps)};
+    }
+    Axes axes = allAxes(x.rank());
+    axes.erase(axes.begin() + 1);
+    return withMoments(call, ops::batchNorm(x, weight, bias, eps), x, axes, eps);
+}
+
+Results normalizeGroups(const OpCall& call) {
+    const Value x = call.withAxes(0, 2);
+    const Value weight = call.optional(1);
+    const Index groups = call.integer(6);
+    const Value normalized = groupNorm(x, groups, weight, call.optional(2), call.number(7));
+    if (!call.wants(1) && !call.wants(2))
+        return {normalized};
+    const Value grouped = ops::reshape(x, {x.shape()[0], groups, -1});
+    return withMoments(call, normalized, grouped, {2}, call.number(7));
+}
+
+LossReduction reductionAt(const OpCall& call, int position) {
+    return LossReduction(std::clamp<Index>(call.integer(position), 0, 2));
+}
+
+/// False only if the labels are at hand, and it is not among them.
+bool mayHold(Value labels, Index label) {
+    if (labels.node().op != &leaves::constant || labels.dtype() != DType::I64)
+        return true;
+    const Tensor& all =
+        static_cast<const leaves::Constant&>(*labels.node().attributes.payload).value;
+    return std::count(all.data<Index>(), all.data<Index>() + all.size(), label) > 0;
+}
+
+Results labelLoss(const OpCall& call) {
+    const Value given = call.withAxes(0, 1);
+    const Value scores = given.rank() == 1 ? ops::expandDims(given, 0) : given;
+    const Value labels = given.rank() == 1 ? ops::reshape(call[1], {1}) : call[1];
+    const Index ignored = call.integer(4);
+    const Value loss = negativeLogLikelihood(
+        scores, labels, call.optional(2),
+        mayHold(labels, ignored) ? std::optional(ignored) : std::nullopt, reductionAt(call, 3));
+    return {ops::reshape(loss, call.result().shape)};
+}
+
+Results squaredError(const OpCall& call) {
+    const Value a = call.promoted(0);
+    const Value b = call.promoted(1);
+    if (reductionAt(call, 2) == LossReduction::Mean && a.shape() == b.shape())
+        return {ops::mse(a, b)};
+    return {reduceLosses(ops::pow(a - b, 2.0), reductionAt(call, 2))};
+}
+
+} // namespace
+
+std::span<const OpRow> networkOps() {
+    static constexpr OpRow table[] = {
+        {"addmm addmv baddbmm", addProduct},
+        {"mm bmm mv dot", product},
+        {"mse_loss", squaredError},
+        {"native_batch_norm cudnn_batch_norm miopen_batch_norm", batchNorm},
+        {"native_group_norm", normalizeGroups},
+        {"native_layer_norm", layerNorm},
+        {"nll_loss_forward nll_loss2d_forward", labelLoss},
+    };
+    return table;
+}
+
+} // namespace tapewalk::recording::aten

@@ -1,0 +1,93 @@
+// ATen's convolutions and pooling.
+
+#include "engine/formats/lowerings/windows.h"
+#include "engine/formats/recording/op_table.h"
+#include "engine/ops/ops.h"
+
+#include <fmt/format.h>
+
+namespace tapewalk::recording::aten {
+
+namespace {
+
+/// PyTorch lets one entry stand for all axes.
+Shape forEachAxis(const OpCall& call, int position, std::size_t count, Index least) {
+    Shape entries = call.integers(position);
+    if (entries.size() == 1)
+        entries.resize(count, entries[0]);
+    if (entries.size() != count)
+        throw Error(fmt::format("an argument has {} entries for {} axes", entries.size(), count));
+    for (const Index entry : entries)
+        checkedSize("a window's size, stride or padding", entry, least);
+    return entries;
+}
+
+Results convolution(const OpCall& call) {
+    const Value x = call.withAxes(0, 3);
+    const Value weights = call[1];
+    const Value bias = call.optional(2);
+    const Shape made = call.result().shape;
+    if (weights.rank() != x.rank() || std::ssize(made) != x.rank() || x.rank() > 5)
+        throw Error("its kernel does not fit its input");
+    const auto count = static_cast<std::size_t>(x.rank() - 2);
+    const Shape padding = forEachAxis(call, 4, count, 0);
+    const ops::Window window{spatialShape(weights), forEachAxis(call, 3, count, 1),
+                             forEachAxis(call, 5, count, 1), padding, padding};
+    const Index groups = checkedSize("groups", call.integer(8), 1);
+    if (!call.flag(6))
+        return {ops::conv(x, weights, bias, window, groups)};
+    return {
+        transposedConvolution(x, weights, bias, window, groups, {made.begin() + 2, made.end()})};
+}
+
+/// The operand as [N, C, …], since PyTorch lets it go without a batch.
+Value batchedOperand(const OpCall& call, Index count) {
+    const Value x = call.withAxes(0, count + 1);
+    if (x.rank() > count + 2)
+        throw Error(fmt::format("{} has too many axes", toString(x.shape())));
+    return x.rank() == count + 1 ? ops::expandDims(x, 0) : x;
+}
+
+ops::Window poolingWindow(const OpCall& call, std::size_t count) {
+    const Shape size = forEachAxis(call, 1, count, 1), padding = forEachAxis(call, 3, count, 0);
+    return {size, call.integers(2).empty() ? size : forEachAxis(call, 2, count, 1), Shape(count, 1),
+            padding, padding};
+}
+
+template <Index count>
+Results maxPool(const OpCall& call) {
+    if (call.wants(1))
+        throw Unsupported{"its indices"};
+    const Value x = batchedOperand(call, count);
+    ops::Window window = poolingWindow(call, count);
+    window.dilation = forEachAxis(call, 4, count, 1);
+    if (call.flag(5))
+        window = withOverhang(window, overhangOf(x, window));
+    return {ops::reshape(ops::maxPool(x, window), call.result().shape)};
+}
+
+template <Index count>
+Results avgPool(const OpCall& call) {
+    const Value x = batchedOperand(call, count);
+    const ops::Window window = poolingWindow(call, count);
+    const Shape overhang = call.flag(4) ? overhangOf(x, window) : Shape(count);
+    const Value pooled = call.has(6) ? ops::avgPool(x, withOverhang(window, overhang)) *
+                                           (double(elementCount(window.size)) / call.number(6))
+                                     : averagePool(x, window, overhang, call.flag(5));
+    return {ops::reshape(pooled, call.result().shape)};
+}
+
+} // namespace
+
+std::span<const OpRow> windowOps() {
+    static constexpr OpRow table[] = {
+        {"avg_pool2d", avgPool<2>},
+        {"avg_pool3d", avgPool<3>},
+        {"convolution", convolution},
+        {"max_pool2d_with_indices", maxPool<2>},
+        {"max_pool3d_with_indices", maxPool<3>},
+    };
+    return table;
+}
+
+} // namespace tapewalk::recording::aten
