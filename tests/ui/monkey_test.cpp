@@ -9,13 +9,14 @@
 #include <QAbstractItemView>
 #include <QAction>
 #include <QApplication>
+#include <QClipboard>
 #include <QComboBox>
 #include <QDialog>
 #include <QPlainTextEdit>
 #include <QRandomGenerator>
 #include <QRegularExpression>
+#include <QSemaphore>
 #include <QTest>
-#include <QThreadPool>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -140,7 +141,11 @@ Footprint footprintOf(Window& window) {
     const auto* canvas = qobject_cast<Canvas*>(window.panel("graph"));
     std::ignore = QTest::qWaitFor([&] { return canvas->isCurrent(); });
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-    QThreadPool::globalInstance()->waitForDone();
+    QGuiApplication::clipboard()->clear();
+    // What is discarded is freed in order.
+    QSemaphore freed;
+    discard(std::shared_ptr<const void>(&freed, [](QSemaphore* last) { last->release(); }));
+    freed.acquire();
     Footprint footprint{.widgets = QApplication::allWidgets().size()};
 #ifdef __GLIBC__
     const auto heap = mallinfo2();
