@@ -1,6 +1,7 @@
 # Three dense layers classify a batch of points.
 sizes = [4, 16, 16, 3]
-layers = [{"w": input(randn([m, n]) / sqrt(m)), "b": input(zeros([n]))}
+layers = [{"w": input(randn([m, n]) / sqrt(m)),
+           "b": input(zeros([n]))}
           for m, n in zip(sizes, sizes[1:])]
 
 def dense(p, x):
@@ -10,7 +11,8 @@ h = randn([32, 4])
 for p in layers[:-1]:
     h = relu(dense(p, h))
 logits = dense(layers[-1], h)
-loss = cross_entropy(logits, randint(3, [32]))
+labels = randint(3, [32])
+loss = cross_entropy(logits, labels)
 output(loss)
 
 #: title MLP

@@ -1,5 +1,6 @@
-# One weight, used at every step: see the gradient fade along the way.
-gain = 0.6  # Try 3, and it explodes instead.
+# The gradient vanishes along a long sequence.
+# With a gain of 3, it explodes instead.
+gain = 0.6
 W = input(randn([16, 16]) * gain / 4)
 U = input(randn([4, 16]) * 0.5)
 sequence = randn([30, 8, 4])

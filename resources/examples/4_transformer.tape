@@ -1,30 +1,40 @@
-# Causal self-attention with several heads, predicting the next token.
+# A small transformer predicts the next token.
 precision("f32")
-batch, length, width, heads, depth, vocabulary = 2, 8, 16, 2, 2, 32
+batch, length, vocabulary = 2, 8, 32
+width, heads, depth = 16, 2, 2
 
-def weight(rows, columns):
-    return input(randn([rows, columns]) / sqrt(rows))
+def weight(m, n):
+    return input(randn([m, n]) / sqrt(m))
 
 def by_head(t):
-    return t.reshape(batch, length, heads, -1).transpose([0, 2, 1, 3])
+    t = t.reshape(batch, length, heads, -1)
+    return t.transpose([0, 2, 1, 3])
 
 def attention(p, x):
-    q, k, v = by_head(x @ p["q"]), by_head(x @ p["k"]), by_head(x @ p["v"])
+    q = by_head(x @ p["q"])
+    k = by_head(x @ p["k"])
+    v = by_head(x @ p["v"])
     scores = q @ k.mT / sqrt(width // heads)
-    weights = softmax(where(earlier, scores, -inf))
-    return (weights @ v).transpose([0, 2, 1, 3]).reshape(x.shape) @ p["out"]
+    masked = where(earlier, scores, -inf)
+    weights = softmax(masked)
+    y = (weights @ v).transpose([0, 2, 1, 3])
+    return y.reshape(x.shape) @ p["out"]
 
 def block(p, x):
     x = x + attention(p, layer_norm(x))
-    return x + gelu(layer_norm(x) @ p["up"]) @ p["down"]
+    h = gelu(layer_norm(x) @ p["up"])
+    return x + h @ p["down"]
 
 def block_weights():
-    p = {name: weight(width, width) for name in ["q", "k", "v", "out"]}
-    p["up"], p["down"] = weight(width, 4 * width), weight(4 * width, width)
+    p = {name: weight(width, width)
+         for name in ["q", "k", "v", "out"]}
+    p["up"] = weight(width, 4 * width)
+    p["down"] = weight(4 * width, width)
     return p
 
 earlier = tril(ones([length, length])) > 0
-embedding, positions = weight(vocabulary, width), weight(length, width)
+embedding = weight(vocabulary, width)
+positions = weight(length, width)
 blocks = [block_weights() for i in range(depth)]
 
 tokens = randint(vocabulary, [batch, length + 1])

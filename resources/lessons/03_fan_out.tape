@@ -1,17 +1,19 @@
-# Why adjoints add up, and why the order of the walk matters.
-a = input(1.0)
-b = a + a
-c = b + b
-output(c)
+# A value used twice gets two gradients.
+x = input(3.0)
+u = 2 * x
+v = x ** 2
+f = u + v
+output(f)
 
-#: title Fan-out and order
+#: title Gradients add up
 #: panels source
-#: note start: Here a is used twice, and so is b. A nudge of a therefore has several routes to c, and
-#:   the backward pass must miss none of them.
-#: note seed: A value that is used twice moves the result in two ways. Both have to be counted.
-#: ask adjoint b: Both terms of c are b. What is b's adjoint once both have reported?
-#: note backward c: Each use sends back 1, and the two are added. That is why the line below says +=.
-#: ask adjoint a: b passes its adjoint on to each of its two terms. What does a end up with?
-#: note end: b waited until its adjoint was complete, and passed it on once. A program that recursed into
-#:   each operand of c would visit b twice, pass the 2 on twice, and give a the wrong answer 8. Walking
-#:   the forward order backwards visits each box just once.
+#: note start: Here $x$ is used twice, so a change in $x$ reaches $f$ along two paths: through
+#:   $u$ and through $v$. The backward pass must count both.
+#: note backward f: The addition passes the gradient 1 to both $u$ and $v$.
+#: note backward v: The path through $v = x^2$ contributes $2x = 6$. The gradient of $x$ is not
+#:   complete yet.
+#: ask adjoint x: The other path goes through $u = 2x$. What is $∂f/∂x$ when both paths are
+#:   counted?
+#: note end: The contributions of all paths are **added**: $6 + 2 = 8$. That is why each
+#:   backward step uses `+=`. PyTorch also adds into `x.grad`, so a training loop must call
+#:   `zero_grad()` to clear it.

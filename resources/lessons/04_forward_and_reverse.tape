@@ -1,5 +1,6 @@
-# A sweep for each input, or one sweep for all of them.
-# The example is from Baydin, Pearlmutter, Radul and Siskind (2018).
+# Derivatives can also travel forwards.
+# The example is from Baydin, Pearlmutter,
+# Radul and Siskind (2018).
 x1 = input(2.0)
 x2 = input(5.0)
 v1 = log(x1)
@@ -9,17 +10,21 @@ v4 = v1 + v2
 y = v4 - v3
 output(y)
 
-#: title Forward against reverse
+#: title Forward mode
 #: mode forward
 #: panels jacobian
-#: note start: Slopes can also travel forwards. In forward mode we nudge one input, and each value
-#:   carries a tangent: how fast it moves with that input. We begin with x1.
-#: note forward v1: In forward mode, a value and its tangent are worked out in the same step. A dot
-#:   marks a tangent. The slope of log at 2 is 0.5.
-#: note forward v3: sin(x2) does not depend on x1, so a nudge of x1 never reaches it.
-#: ask adjoint v4: v4 = v1 + v2. What derivative will it carry?
-#: note seed: In reverse mode we nudge no input. We start from the result, and ask about all of them.
-#: note backward v2: One step serves both inputs at once.
-#: note end: A forward sweep gives one slope: 5.5 for x1, and it takes a second sweep to get 1.716 for
-#:   x2. Next Sweep, in Jacobian, makes it. Set Mode to Reverse, and one sweep gives both.
-#:   With a million weights, that is the difference.
+#: note start: So far we have used **reverse mode**. In **forward mode** we choose one input,
+#:   here $x_1$. Each value $v$ then carries its derivative $∂v/∂x_1$ forwards with it. This
+#:   number is called its **tangent**.
+#: note forward v1: The value and its derivative are computed in the same step. The derivative
+#:   of $\log x_1$ is $1/x_1 = 0.5$.
+#: note forward v3: $v_3 = \sin x_2$ does not depend on $x_1$, so its derivative is 0.
+#: ask adjoint v4: $v_4 = v_1 + v_2$. What is $∂v_4/∂x_1$?
+#: note forward v4: Forward mode needs one pass for each **input**. Reverse mode needs one pass
+#:   for each **output**. A network has millions of inputs and one loss, so training uses
+#:   reverse mode.
+#: note seed: Reverse mode starts from the output. The gradient $∂y/∂v$ that it sends back has
+#:   another name: the **adjoint** of $v$, often written $\bar{v}$.
+#: note end: A forward pass gives one derivative, $∂y/∂x_1 = 5.5$. Press **Next Pass** in the
+#:   Jacobian panel to get $∂y/∂x_2 = 1.716$. Then change the mode to **Reverse**, where one
+#:   pass gives both.

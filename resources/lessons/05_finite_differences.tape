@@ -1,26 +1,21 @@
-# Measuring a slope is not the same as computing it.
-# The logistic map is the example of Baydin, Pearlmutter, Radul and Siskind (2018).
-def logistic(x):
-    for i in range(3):
-        x = 4 * (x - x * x)
-    return x
+# Why we do not just measure the slope.
+x = input(2.0)
+h = array(0.1)
+f = x ** 3
+g = (x + h) ** 3
+estimate = (g - f) / h
+output(f, estimate)
 
-x = input(0.2)
-k = input(2.0)
-y = logistic(x)
-h = 10 ** -k
-right = logistic(x + h)
-left = logistic(x - h)
-estimate = (right - left) / (2 * h)
-error = abs(estimate - grad(logistic)(x))
-output(y, estimate, error)
-
-#: title Not finite differences
+#: title Finite differences
 #: panels source
-#: note start: Why not just nudge x by a small h, and measure how y changes? Here we do both: we
-#:   measure the slope, and we compute it by the chain rule.
-#: ask value h: The nudge is 10 to the power of −k, and k is 2. What is h?
-#: note forward estimate: This is the measured slope. It took two more runs, for just one input.
-#: note forward error: It is off by 0.07, because the curve bends within the nudge.
-#: note end: The chain rule gives 9.0660864, with no h to choose. In the source, make k 6, and rest the
-#:   pointer on error: it is down to 6e-10. At 14 it is back up at 0.007: the nudge drowns in rounding.
+#: note start: We could estimate a derivative without the chain rule: add a small $h$ to $x$,
+#:   compute the function again, and divide the change by $h$. This method is called **finite
+#:   differences**.
+#: note forward g: This is the second run of the function. A network with a million inputs would
+#:   need a million more runs.
+#: note forward estimate: The estimate is 12.61. It is not exact, because the curve bends
+#:   between $x$ and $x + h$.
+#: ask adjoint x: The backward pass uses the rule $∂f/∂x = 3x^2$. What does it give at $x = 2$?
+#: note end: The backward pass gives exactly 12. In the source, change `0.1` to `0.001`, and the
+#:   estimate improves to 12.01. Then try `1e-15`. Rounding errors now spoil the estimate, which
+#:   becomes 10.66.
