@@ -30,6 +30,7 @@ set_source_files_properties(formats/onnx/protobuf_reader.cpp formats/recording/r
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tapewalk_engine_part(language LIBRARIES Boost::headers)
 tapewalk_engine_part(session)
+tapewalk_engine_part(working)
 
 # The Python that exported scripts draw on is compiled in.
 foreach(name tensors torch_ops jax_ops)

@@ -1,10 +1,10 @@
-// A flow gives what one edge adds to an element. The op's own rule, applied to a unit vector, then
-// splits that among the elements of the incoming derivative. A split is kept only if it adds up to
+// A flow gives what one edge adds to an element. The links between the op's cells then
+// split that among the elements of the incoming derivative. A split is kept only if it adds up to
 // what the flow really added, so the terms always sum to the number that they explain.
 
 #include "engine/debugger/contributions.h"
 
-#include "engine/debugger/local_rule.h"
+#include "engine/debugger/cell_links.h"
 
 #include <algorithm>
 #include <cmath>
@@ -68,36 +68,6 @@ std::vector<Share> sharesOf(ValueCache& values, NodeId node, Index element,
     return shares;
 }
 
-/// The elements of the incoming derivative on which `element` depends, each with its local slope.
-std::vector<std::pair<Index, double>> slopesOf(const Share& share, Index element,
-                                               ValueCache& values, const std::stop_token& stop) {
-    const JointGraph& joint = values.walk().joint();
-    const ComputeNode& source = joint.graph[share.step->source];
-    const TensorType& operand = joint.graph[share.flow->operand].type;
-    const std::size_t position = share.flow->position;
-    const bool reverse = joint.mode == Mode::Reverse;
-    const LocalRule rule(joint.graph, source.id, values.fetch(source.inputs, stop));
-    std::vector<std::pair<Index, double>> slopes;
-    if (source.op->elementwise) {
-        // Here a slope of zero is worth showing: it is a gate that is shut.
-        const Tensor locals = rule.push(position, Tensor::full(operand, 1));
-        if (!reverse || operand.size() == locals.size())
-            return {
-                {reverse ? element : broadcastPosition(element, source.type.shape, operand.shape),
-                 locals.at(element)}};
-        for (Index at = 0; at < locals.size(); ++at)
-            if (broadcastPosition(at, source.type.shape, operand.shape) == element)
-                slopes.emplace_back(at, locals.at(at));
-        return slopes;
-    }
-    const Tensor locals = reverse ? rule.push(position, Tensor::unit(operand, element))
-                                  : rule.pull(position, Tensor::unit(source.type, element));
-    for (Index at = 0, size = locals.size(); at < size; ++at)
-        if (const double local = locals.at(at); local != 0)
-            slopes.emplace_back(at, local);
-    return slopes;
-}
-
 std::vector<Contribution> termsOf(const Share& share, Index element, ValueCache& values,
                                   const std::stop_token& stop) {
     if (share.step->rule != Rule::Transpose && share.step->rule != Rule::Jvp)
@@ -106,18 +76,17 @@ std::vector<Contribution> termsOf(const Share& share, Index element, ValueCache&
     std::vector<Contribution> terms;
     double sum = 0;
     double size = 0;
-    for (const auto& [at, local] : slopesOf(share, element, values, stop)) {
-        terms.push_back({share.whole.from, at, incoming.at(at), local, incoming.at(at) * local,
-                         share.whole.step});
+    const JointGraph& joint = values.walk().joint();
+    const ComputeNode& source = joint.graph[share.step->source];
+    const CellLinks links(joint.graph, source.id, values.fetch(source.inputs, stop));
+    for (const CellLink& link : joint.mode == Mode::Reverse ? links.from(share.flow->position, element)
+                                                            : links.into(share.flow->position, element)) {
+        const double arriving = incoming.at(link.cell);
+        terms.push_back({share.whole.from, link.cell, arriving, link.slope, arriving * link.slope, share.whole.step});
         sum += terms.back().amount;
         size += std::abs(terms.back().amount);
     }
-    const double amount = share.whole.amount;
-    const double tolerance = incoming.dtype() == DType::F32 ? 1e-3 : 1e-9;
-    const bool agrees = std::isfinite(sum)
-                            ? std::abs(sum - amount) <= tolerance * size
-                            : sum == amount || (std::isnan(sum) && std::isnan(amount));
-    return agrees ? terms : std::vector{share.whole};
+    return addsUpTo(share.whole.amount, sum, size, incoming.dtype()) ? terms : std::vector{share.whole};
 }
 
 } // namespace

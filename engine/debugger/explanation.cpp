@@ -1,6 +1,7 @@
 #include "engine/debugger/explanation.h"
 
-#include "engine/debugger/local_rule.h"
+#include "engine/debugger/cell_links.h"
+#include "engine/debugger/step_formulas.h"
 #include "engine/tensor/number_text.h"
 
 #include <fmt/ranges.h>
@@ -13,15 +14,6 @@ namespace {
 
 constexpr std::size_t mostEquations = 8;
 constexpr std::size_t mostTerms = 4;
-
-template <typename Name>
-Formula applied(const ComputeNode& node, const Name& name) {
-    std::vector<Formula> operands;
-    for (const NodeId input :
-         std::span(node.inputs).first(std::min(node.inputs.size(), mostEquations + 1)))
-        operands.push_back(name(input));
-    return Formula::of(node, operands);
-}
 
 std::string someOf(std::vector<std::string> names) {
     if (names.size() > mostEquations) {
@@ -39,7 +31,7 @@ public:
     Explainer(const Walk& walk, Cursor cursor, const ValueCache* values, const MathStyle& style,
               Index element)
         : m_walk(walk), m_joint(walk.joint()), m_graph(walk.graph()), m_cursor(cursor),
-          m_event(walk.timeline().events()[cursor.step]), m_values(values), m_style(style),
+          m_event(walk.timeline().events()[cursor.step]), m_values(values), m_style(style), m_formulas(walk, cursor.step, style),
           m_element(element), m_step(m_event.step >= 0 ? &m_joint.steps[m_event.step] : nullptr) {}
 
     Explanation run() {
@@ -109,15 +101,14 @@ private:
     }
 
     /// target = op(operands), then the same with today's numbers.
-    template <typename Name>
-    void addDefinition(NodeId node, const Name& name) {
+    void addDefinition(NodeId node) {
         const ComputeNode& computed = m_graph[node];
-        Equation& equation = add(node, node, name(node), "=", applied(computed, name));
+        Equation& equation = add(node, node, m_formulas.name(node), "=", m_formulas.definition(node));
         if (std::ranges::any_of(computed.inputs,
                                 [&](NodeId id) { return m_graph[id].type.rank() > 0; }))
             equation.shapes =
                 fmt::format("{} → {}",
-                            applied(computed,
+                            Formula::applied(computed,
                                     [&](NodeId id) {
                                         return m_graph[id].isLiteral()
                                                    ? valueName(m_joint, id)
@@ -131,7 +122,7 @@ private:
                             !std::ranges::all_of(computed.inputs, small))) ||
             valuesOf(computed.inputs).empty())
             return;
-        equation.numbers = applied(computed, [&](NodeId id) {
+        equation.numbers = Formula::applied(computed, [&](NodeId id) {
                                const Tensor value = valueOf(id);
                                if (!byElement && !value.shape().empty())
                                    return Formula{formatTensor(value, 6, 4)};
@@ -177,7 +168,7 @@ private:
                                                      : m_step ? "{} is computed, with its tangent"
                                                               : "{} is computed"),
                                         label(m_event.node));
-        addDefinition(m_event.node, [&](NodeId id) { return valueName(m_joint, id); });
+        addDefinition(m_event.node);
         if (again && m_step)
             remark(fmt::format("It serves the backward step of {}.", label(m_step->source)));
         else if (m_step)
@@ -188,12 +179,11 @@ private:
 
     void explainBackward() {
         m_result.headline =
-            fmt::format("{} passes its adjoint back",
-                        isCustom() ? calledName() : definitionOf(m_joint, m_event.node));
+            fmt::format("{} passes its gradient back",
+                        m_formulas.isCustom() ? calledName() : definitionOf(m_joint, m_event.node));
         addFlows();
     }
 
-    bool isCustom() const { return m_step->rule != Rule::Transpose && m_step->rule != Rule::Jvp; }
     std::string calledName() const {
         return fmt::format("{} = {}(…)", label(m_event.node),
                            m_graph[m_graph[m_event.node].origin.scope].name);
@@ -206,52 +196,18 @@ private:
         if (flows.size() > mostEquations)
             remark(fmt::format("{} more operands get their shares likewise.",
                                flows.size() - mostEquations));
-        if (isCustom())
+        if (m_formulas.isCustom())
             remark(fmt::format("This is {}.", describe(m_step->rule)));
-        for (ScopeId scope = m_graph[m_event.node].origin.scope; scope && !isCustom();
+        for (ScopeId scope = m_graph[m_event.node].origin.scope; scope && !m_formulas.isCustom();
              scope = m_graph[scope].parent)
             if (m_graph[scope].kind == Scope::Kind::Custom)
-                return remark(fmt::format("{} has no derivative rule, so this is its body's.",
+                return remark(fmt::format("{} has no custom rule, so the code inside it is differentiated.",
                                           m_graph[scope].name));
     }
 
-    bool isInStep(NodeId node) const {
-        return node.index() >= m_step->begin && node.index() < m_step->end;
-    }
-
-    /// What a rule's formula calls a node that the rule did not make.
-    Formula outsideName(NodeId node, const Flow* flow) const {
-        if (m_joint.primal[node.index()] || m_graph[node].isLiteral())
-            return valueName(m_joint, node);
-        const bool reverse = m_joint.mode == Mode::Reverse;
-        if (flow && flow->incoming == node)
-            return derivativeOf(reverse ? m_step->source : flow->operand);
-        for (const Flow& other : m_step->flows)
-            if (other.incoming == node)
-                return derivativeOf(reverse ? m_step->source : other.operand);
-        for (const Flow& other : m_step->flows)
-            if (other.old == node)
-                return derivativeOf(reverse ? other.operand : m_step->source);
-        const auto owner = std::ranges::find(m_joint.derivative, node);
-        return owner == m_joint.derivative.end()
-                   ? valueName(m_joint, node)
-                   : derivativeOf(NodeId(owner - m_joint.derivative.begin()));
-    }
-
-    /// The expression that the rule built for `node`, cut short if it runs on.
-    Formula expanded(NodeId node, const Flow& flow, int& budget) const {
-        if (!isInStep(node) || m_graph[node].isLeaf())
-            return outsideName(node, &flow);
-        if (--budget < 0)
-            return {"…", "\\ldots"};
-        return applied(m_graph[node], [&](NodeId id) { return expanded(id, flow, budget); });
-    }
-
     void addFlow(const Flow& flow) {
-        const NodeId target = m_joint.mode == Mode::Reverse ? flow.operand : m_step->source;
-        int budget = 16;
-        Equation& equation = add(target, flow.sum, derivativeOf(target),
-                                 "+=", expanded(flow.contribution, flow, budget));
+        const NodeId target = m_formulas.targetOf(flow);
+        Equation& equation = add(target, flow.sum, derivativeOf(target), "+=", m_formulas.contribution(flow));
         if (m_graph[flow.incoming].type.rank() > 0 || m_graph[flow.sum].type.rank() > 0)
             equation.shapes = fmt::format("{} → {}", toString(m_graph[flow.incoming].type.shape),
                                           toString(m_graph[flow.sum].type.shape));
@@ -276,46 +232,25 @@ private:
             total += incoming * local;
             size += std::abs(incoming * local);
         }
-        const bool agrees = std::isfinite(total)
-                                ? std::abs(total - contribution) <= 1e-4 * size
-                                : formatNumber(total) == formatNumber(contribution);
-        if (terms.empty() || terms.size() > mostTerms || !agrees)
+        if (terms.empty() || terms.size() > mostTerms || !addsUpTo(contribution, total, size, m_graph[flow.sum].type.dtype))
             return bracketed(contribution);
         return fmt::format("{}", fmt::join(terms, " + "));
     }
 
     std::vector<std::pair<double, double>> factors(const Flow& flow, Index element) {
+        constexpr Index mostWork = 3000;
         const ComputeNode& source = m_graph[m_step->source];
-        const TensorType &from = m_graph[flow.incoming].type, &to = m_graph[flow.sum].type;
-        const bool oneTerm = source.op->elementwise && from.size() <= to.size();
-        const auto large = [&](NodeId id) { return m_graph[id].type.size() > 256; };
-        if (isCustom() || source.inputs.size() > mostEquations ||
-            (!oneTerm && (large(source.id) || std::ranges::any_of(source.inputs, large))))
+        if (m_formulas.isCustom() || linkingWork(m_graph, source.id) > mostWork)
             return {};
         const Tensor incoming = valueOf(flow.incoming);
         std::vector<Tensor> operands = valuesOf(source.inputs);
         if (!incoming || operands.empty())
             return {};
-        if (oneTerm) {
-            const auto pick = [&](const Tensor& t) {
-                return t.at(broadcastPosition(element, source.type.shape, t.shape()));
-            };
-            for (Tensor& operand : operands)
-                operand = Tensor::scalar(pick(operand), operand.dtype());
-            const Tensor one = Tensor::scalar(1, operands[flow.position].dtype());
-            return {{pick(incoming),
-                     source.op->view
-                         ? 1
-                         : LocalRule(m_graph, source.id, operands).push(flow.position, one).at(0)}};
-        }
-        const LocalRule rule(m_graph, source.id, std::move(operands));
-        const Tensor unit = Tensor::unit(to, element);
-        const Tensor locals = m_joint.mode == Mode::Reverse ? rule.push(flow.position, unit)
-                                                            : rule.pull(flow.position, unit);
+        const CellLinks links(m_graph, source.id, std::move(operands));
         std::vector<std::pair<double, double>> pairs;
-        for (Index i = 0; i < locals.size(); ++i)
-            if (locals.at(i) != 0)
-                pairs.emplace_back(incoming.at(i), locals.at(i));
+        for (const CellLink& link : m_joint.mode == Mode::Reverse ? links.from(flow.position, element)
+                                                                  : links.into(flow.position, element))
+            pairs.emplace_back(incoming.at(link.cell), link.slope);
         return pairs;
     }
 
@@ -324,17 +259,13 @@ private:
         const NodeId node = ops.at(m_cursor.op);
         m_result.headline = fmt::format("Inside the rule of {}: op {} of {}", label(m_event.node),
                                         m_cursor.op + 1, ops.size());
-        addDefinition(node, [&](NodeId id) {
-            const auto at = std::ranges::find(ops, id);
-            return at == ops.end() ? outsideName(id, nullptr)
-                                   : Formula::name(fmt::format("r{}", at - ops.begin() + 1));
-        });
+        addDefinition(node);
         remark(fmt::format("This op comes from {}.", describe(m_graph[node].origin.rule)));
         for (const Flow& flow : m_step->flows)
             if (flow.sum == node)
                 remark(fmt::format(
                     "It is the new {}.",
-                    derivativeOf(m_joint.mode == Mode::Reverse ? flow.operand : m_step->source)
+                    derivativeOf(m_formulas.targetOf(flow))
                         .text));
     }
 
@@ -345,6 +276,7 @@ private:
     const Event& m_event;
     const ValueCache* m_values;
     MathStyle m_style;
+    StepFormulas m_formulas;
     Index m_element;
     const Step* m_step;
     Explanation m_result;
@@ -374,7 +306,7 @@ std::string definitionOf(const JointGraph& joint, NodeId node) {
     const std::string details = computed.op->details ? computed.op->details(computed) : "";
     const std::string formula =
         computed.isLeaf() ? std::string(computed.op->name)
-                          : applied(computed, [&](NodeId id) { return valueName(joint, id); }).text;
+                          : Formula::applied(computed, [&](NodeId id) { return valueName(joint, id); }).text;
     return fmt::format("{} = {}{}", name, formula,
                        details.empty() || formula.ends_with(details) ? "" : " (" + details + ")");
 }

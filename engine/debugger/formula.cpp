@@ -9,6 +9,8 @@
 namespace tapewalk {
 namespace {
 
+constexpr std::size_t mostListed = 8;
+
 std::size_t firstCharacterLength(std::string_view text) {
     std::size_t length = std::min<std::size_t>(1, text.size());
     while (length < text.size() && (text[length] & 0xC0) == 0x80)
@@ -67,7 +69,6 @@ Notation::Level levelNeeded(const Notation& notation, std::string_view pattern,
 
 std::string substituted(std::string_view pattern, std::span<const Formula> operands,
                         std::string Formula::* form, const std::string& details) {
-    constexpr std::size_t mostListed = 8;
     std::string text;
     for (std::size_t i = 0; i < pattern.size(); ++i) {
         if (pattern[i] != '$') {
@@ -120,7 +121,18 @@ Formula Formula::within(Notation::Level least) const {
     return level >= least ? *this : Formula{'(' + text + ')', '(' + tex + ')'};
 }
 
-Formula Formula::of(const ComputeNode& node, std::span<const Formula> operands) {
+Formula Formula::at(std::optional<Index> element, const Shape& shape) const {
+    if (!element || elementCount(shape) == 0 || shape.empty())
+        return *this;
+    const Formula whole = within(Notation::Atom);
+    const std::string index = formatElement(*element, shape);
+    return {whole.text + index, whole.tex + index};
+}
+
+Formula Formula::applied(const ComputeNode& node, const std::function<Formula(NodeId)>& operand) {
+    std::vector<Formula> operands(std::min(node.inputs.size(), mostListed + 1));
+    for (std::size_t i = 0; i < operands.size(); ++i)
+        operands[i] = operand(node.inputs[i]);
     const Op& op = *node.op;
     const std::string call = fmt::format("{}($*)", op.name);
     const std::string texCall = fmt::format("\\mathrm{{{}}}($*)", texEscaped(op.name));
@@ -133,7 +145,7 @@ Formula Formula::of(const ComputeNode& node, std::span<const Formula> operands) 
     const std::string_view tex = stacked                   ? text
                                  : op.notation.tex.empty() ? texCall
                                                            : op.notation.tex;
-    std::vector<Formula> placed(operands.begin(), operands.end());
+    std::vector<Formula> placed = operands;
     for (std::size_t i = 0; i < std::min<std::size_t>(placed.size(), 3); ++i) {
         const Notation::Level needed = levelNeeded(op.notation, text, i);
         const bool signAfterOperator =

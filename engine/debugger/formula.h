@@ -2,6 +2,8 @@
 
 #include "engine/graph/op.h"
 
+#include <functional>
+
 namespace tapewalk {
 
 /// An expression in plain text and in TeX's math mode.
@@ -16,10 +18,13 @@ struct Formula {
     static Formula words(std::string_view text);
     static Formula number(double value, int digits = 6);
     /// A node's op, in its notation, on operands that are bracketed where they must be.
-    static Formula of(const ComputeNode& node, std::span<const Formula> operands);
+    /// `operand` is called for each in turn, as far as they are listed.
+    static Formula applied(const ComputeNode& node, const std::function<Formula(NodeId)>& operand);
 
     /// A name under the bar of an adjoint, or the dot of a tangent.
     static Formula accented(std::string_view label, bool bar);
+    /// With the index of a row-major position, if there is one: "W[0, 1]".
+    Formula at(std::optional<Index> element, const Shape& shape) const;
     /// In brackets, unless it binds at least as tightly as `level`.
     Formula within(Notation::Level least) const;
 };

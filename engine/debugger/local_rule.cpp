@@ -7,8 +7,8 @@
 
 namespace tapewalk {
 
-LocalRule::LocalRule(const Graph& graph, NodeId node, std::vector<Tensor> operands)
-    : m_graph(graph), m_node(graph[node]), m_operands(std::move(operands)) {}
+LocalRule::LocalRule(const Graph& graph, NodeId node, std::vector<Tensor> operands, const Op* op)
+    : m_graph(graph), m_node(graph[node]), m_op(op ? *op : *m_node.op), m_operands(std::move(operands)) {}
 
 std::vector<Value> LocalRule::operandsIn(GraphBuilder& builder) const {
     std::vector<Value> operands;
@@ -23,7 +23,7 @@ std::vector<Value> LocalRule::operandsIn(GraphBuilder& builder) const {
 
 Tensor LocalRule::value() const {
     GraphBuilder builder;
-    return valueOf(builder.emit(*m_node.op, operandsIn(builder), m_node.attributes));
+    return valueOf(builder.emit(m_op, operandsIn(builder), m_node.attributes));
 }
 
 Tensor LocalRule::derivative(Mode mode, std::size_t operand, const Tensor& seed) const {
@@ -32,7 +32,7 @@ Tensor LocalRule::derivative(Mode mode, std::size_t operand, const Tensor& seed)
     const Value at = operands[operand], given = builder.constant(seed);
     const Function f{[&](const Tree& x) {
         operands[operand] = x.value();
-        return Tree(builder.emit(*m_node.op, operands, m_node.attributes));
+        return Tree(builder.emit(m_op, operands, m_node.attributes));
     }};
     return valueOf(
         (mode == Mode::Forward ? jvp(f, at, given).second : vjp(f, at).second(given)).value());
@@ -47,11 +47,11 @@ Tensor LocalRule::pull(std::size_t operand, const Tensor& cotangent) const {
 }
 
 Tensor LocalRule::kinks() const {
-    if (!m_node.op->kinks)
+    if (!m_op.kinks)
         return {};
     GraphBuilder builder;
-    const Call call(builder.emit(*m_node.op, operandsIn(builder), m_node.attributes));
-    return valueOf(m_node.op->kinks(call));
+    const Call call(builder.emit(m_op, operandsIn(builder), m_node.attributes));
+    return valueOf(m_op.kinks(call));
 }
 
 Tensor kinkMask(ValueCache& values, NodeId node, std::stop_token stop) {

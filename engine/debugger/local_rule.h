@@ -9,8 +9,8 @@ namespace tapewalk {
 class LocalRule {
 public:
     /// `operands` has a tensor for each input of `node`; that of a literal is ignored. For an
-    /// elementwise op they may be single elements.
-    LocalRule(const Graph& graph, NodeId node, std::vector<Tensor> operands);
+    /// elementwise op they may be single elements. `op` may name another op that takes the node's attributes.
+    LocalRule(const Graph& graph, NodeId node, std::vector<Tensor> operands, const Op* op = nullptr);
 
     Tensor value() const;
     /// The result's tangent, when one operand has `tangent`. A unit vector gives a column of the
@@ -27,6 +27,7 @@ private:
 
     const Graph& m_graph;
     const ComputeNode& m_node;
+    const Op& m_op;
     std::vector<Tensor> m_operands;
 };
 

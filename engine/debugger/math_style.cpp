@@ -1,26 +1,13 @@
 #include "engine/debugger/math_style.h"
 
-#include "engine/tensor/number_text.h"
-
 namespace tapewalk {
-namespace {
-
-Formula elementOf(const Formula& name, const ComputeNode& node, std::optional<Index> element) {
-    if (!element || node.type.rank() == 0)
-        return name;
-    const Formula whole = name.within(Notation::Atom);
-    const std::string index = formatElement(*element, node.type.shape);
-    return {whole.text + index, whole.tex + index};
-}
-
-} // namespace
 
 Formula valueName(const JointGraph& joint, NodeId node, std::optional<Index> element) {
     const ComputeNode& computed = joint.graph[node];
     if (computed.isLiteral())
         return Formula::number(computed.attributes.real);
     const std::string& label = joint.names.label(node);
-    return elementOf(Formula::name(label.empty() ? computed.op->name : label), computed, element);
+    return Formula::name(label.empty() ? computed.op->name : label).at(element, computed.type.shape);
 }
 
 Formula derivativeName(const JointGraph& joint, NodeId node, const MathStyle& style,
@@ -28,21 +15,20 @@ Formula derivativeName(const JointGraph& joint, NodeId node, const MathStyle& st
     const bool reverse = joint.mode == Mode::Reverse;
     if (style.derivatives == MathStyle::Derivatives::Partial) {
         const Formula name = valueName(joint, node, element), seeded = seededName(joint);
-        return reverse ? partialDerivative(seeded, name) : partialDerivative(name, seeded);
+        return reverse ? partialDerivative(seeded, name, style.stacked) : partialDerivative(name, seeded, style.stacked);
     }
     const Formula name = valueName(joint, node);
     if (style.derivatives == MathStyle::Derivatives::Bar)
-        return elementOf(Formula::accented(name.text, reverse), joint.graph[node], element);
+        return Formula::accented(name.text, reverse).at(element, joint.graph[node].type.shape);
     const Formula owner = name.within(Notation::Atom),
                   member = Formula::words(reverse ? ".grad" : ".tangent");
-    return elementOf({owner.text + member.text, owner.tex + member.tex}, joint.graph[node],
-                     element);
+    return Formula{owner.text + member.text, owner.tex + member.tex}.at(element, joint.graph[node].type.shape);
 }
 
-Formula partialDerivative(const Formula& of, const Formula& by) {
+Formula partialDerivative(const Formula& of, const Formula& by, bool stacked) {
     const Formula above = of.within(Notation::Atom), below = by.within(Notation::Atom);
     return {"∂" + above.text + "/∂" + below.text,
-            "\\frac{\\partial " + above.tex + "}{\\partial " + below.tex + '}', Notation::Power};
+            stacked ? "\\frac{\\partial " + above.tex + "}{\\partial " + below.tex + '}' : "\\partial " + above.tex + "/\\partial " + below.tex, Notation::Power};
 }
 
 bool isSeededNameMadeUp(const JointGraph& joint) {

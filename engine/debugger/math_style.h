@@ -16,6 +16,8 @@ struct MathStyle {
     Derivatives derivatives = Derivatives::Partial;
     /// Significant digits.
     int digits = 6;
+    /// Whether ∂f/∂x is a fraction in TeX, and not one line high.
+    bool stacked = true;
 
     bool operator==(const MathStyle&) const = default;
 };
@@ -26,7 +28,7 @@ Formula valueName(const JointGraph& joint, NodeId node, std::optional<Index> ele
 Formula derivativeName(const JointGraph& joint, NodeId node, const MathStyle& style,
                        std::optional<Index> element = {});
 /// "∂of/∂by"
-Formula partialDerivative(const Formula& of, const Formula& by);
+Formula partialDerivative(const Formula& of, const Formula& by, bool stacked = true);
 
 /// The f of ∂f/∂x in reverse mode, and the x in forward mode. That is the seeded node, if it is one
 /// number with a seed of 1. Otherwise it is ℓ, the sum of the output weighted by the seed, or τ,

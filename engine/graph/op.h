@@ -134,7 +134,20 @@ struct Op {
         Jointly, ///< All at once, as in a sum.
     };
 
+    /// How its cells belong together, which decides how the working of a step is arranged.
+    enum class Pattern : std::uint8_t {
+        Other,
+        Product,      ///< Rows against columns.
+        Convolution,  ///< Each term is a cell of the first operand times one of the second.
+        Pooling,      ///< A window of its operand gives each cell.
+        Reduction,    ///< Its operand's cells along some axes give each cell.
+        Softmax,
+        CrossEntropy,
+        Lookup, ///< The second operand picks from the first.
+    };
+
     std::string_view name;
+    Pattern pattern = Pattern::Other;
     /// One sentence. An op that has it and an `arity` is a function of the language.
     std::string_view help;
     std::uint8_t arity = 0;

@@ -62,6 +62,7 @@ Value convJvp(const Call& call, std::size_t operand, Value tangent) {
 /// Its operands are x, w and perhaps a bias.
 constinit const Op convolving{
     .name = "conv",
+    .pattern = Op::Pattern::Convolution,
     .shape =
         [](const Signature& s) {
             const Sliding sliding(s.attributes);
@@ -92,6 +93,7 @@ constinit const Op convolving{
 /// Its operands are y and w.
 constinit const Op convToInput{
     .name = "conv_transpose",
+    .pattern = Op::Pattern::Convolution,
     .shape =
         [](const Signature& s) {
             const Sliding sliding(s.attributes);
@@ -119,6 +121,7 @@ constinit const Op convToInput{
 /// Its operands are x and y.
 constinit const Op convToWeights{
     .name = "conv_weights",
+    .pattern = Op::Pattern::Convolution,
     .shape =
         [](const Signature& s) {
             const Sliding sliding(s.attributes);

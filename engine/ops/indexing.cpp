@@ -48,6 +48,7 @@ extern const Op scattering;
 
 constinit const Op taking{
     .name = "take",
+    .pattern = Op::Pattern::Lookup,
     .notation = {"$0[$1]", "$0[$1]"},
     .shape =
         [](const Signature& s) {

@@ -187,6 +187,7 @@ Value poolTies(const Call& call);
 
 constinit const Op maxPooling = pooling<false>({
     .name = "max_pool",
+    .pattern = Op::Pattern::Pooling,
     .kernel = perPlane([]<typename T>(const Planes& planes, T* y, const T* x, const T*) {
         std::fill_n(y, planes.outputs(), -std::numeric_limits<T>::infinity());
         forEachTap(planes, [=](Index out, Index in) {
@@ -201,6 +202,7 @@ constinit const Op maxPooling = pooling<false>({
 
 constinit const Op averagePooling = pooling<false>({
     .name = "avg_pool",
+    .pattern = Op::Pattern::Pooling,
     .kernel = perPlane([]<typename T>(const Planes& planes, T* y, const T* x, const T*) {
         std::fill_n(y, planes.outputs(), T(0));
         forEachTap(planes, [=](Index out, Index in) { y[out] += x[in]; });

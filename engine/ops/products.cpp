@@ -117,6 +117,7 @@ Value matmulBatch(const Call& call, const Batch& batch) {
 
 constinit const Op outerProduct{
     .name = "outer",
+    .pattern = Op::Pattern::Product,
     .notation = {"$0 ⊗ $1", "$0 \\otimes $1", "⊗", Notation::Product},
     .promotion = Promotion::Float,
     .shape =
@@ -142,9 +143,10 @@ constinit const Op outerProduct{
 
 constinit const Op matmul{
     .name = "matmul",
+    .pattern = Op::Pattern::Product,
     .help = "The matrix product, by NumPy's rules for vectors and stacks of matrices.",
     .arity = 2,
-    .notation = {"$0 @ $1", "$0 \\, $1", "@", Notation::Product},
+    .notation = {"$0 @ $1", "$0 \\mathbin{@} $1", "@", Notation::Product},
     .promotion = Promotion::Float,
     .shape = matmulType,
     .kernel = matmulKernel,

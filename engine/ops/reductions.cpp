@@ -54,6 +54,7 @@ Value spread(const Call& call, Value reduced) {
 
 constinit const Op summing = alongRows({
     .name = "sum",
+    .pattern = Op::Pattern::Reduction,
     .notation = {"sum($0)", "\\sum($0)"},
     .kernel = sumKernel<false>,
     .transpose = [](const Call& call, std::size_t, Value ct) { return spread(call, ct); },
@@ -61,6 +62,7 @@ constinit const Op summing = alongRows({
 
 constinit const Op averaging = alongRows({
     .name = "mean",
+    .pattern = Op::Pattern::Reduction,
     .kernel = sumKernel<true>,
     .transpose = [](const Call& call, std::size_t,
                     Value ct) { return spread(call, ct / lengthOf(call)); },
@@ -95,6 +97,7 @@ TensorType nonEmptyReducedType(const Signature& s) {
 
 constinit const Op greatest = alongRows({
     .name = "max",
+    .pattern = Op::Pattern::Reduction,
     .shape = nonEmptyReducedType,
     .kernel = reduceRows([]<typename T>(Index n, const T* x) { return Row<T>::max(x, n); }),
     .jvp = extremeJvp,
@@ -103,6 +106,7 @@ constinit const Op greatest = alongRows({
 
 constinit const Op least = alongRows({
     .name = "min",
+    .pattern = Op::Pattern::Reduction,
     .shape = nonEmptyReducedType,
     .kernel = reduceRows([]<typename T>(Index n, const T* x) { return Row<T>::min(x, n); }),
     .jvp = extremeJvp,
@@ -111,6 +115,7 @@ constinit const Op least = alongRows({
 
 constinit const Op whereGreatest = alongRows({
     .name = "argmax",
+    .pattern = Op::Pattern::Reduction,
     .shape =
         [](const Signature& s) { return TensorType{DType::I64, nonEmptyReducedType(s).shape}; },
     .kernel = reduceRows([]<typename T>(Index n, const T* x) -> Index {

@@ -76,6 +76,7 @@ constinit const Op softmaxSlope = alongRows({
 
 constinit const Op softening = alongRows({
     .name = "softmax",
+    .pattern = Op::Pattern::Softmax,
     .shape = sameAsOperand,
     .kernel = mapRows<8>([]<typename T>(T* y, Index n, T, const T* x) { softenRow(y, n, x); }),
     .jvp = [](const Call& call, std::size_t,
@@ -180,6 +181,7 @@ Kernel crossEntropyKernel(const KernelRequest& request) {
 /// Its axes are the last ones of the labels, over which it takes the mean.
 constinit const Op labelLoss{
     .name = "cross_entropy",
+    .pattern = Op::Pattern::CrossEntropy,
     .shape =
         [](const Signature& s) {
             const Shape& labels = s[1].shape;

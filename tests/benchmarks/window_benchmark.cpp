@@ -8,6 +8,7 @@
 #include "ui/shell/features.h"
 #include "ui/shell/file_commands.h"
 #include "ui/theme/theme.h"
+#include "ui/working/working_view.h"
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -55,6 +56,17 @@ void reportSteps(const char* name, Window& window) {
     });
 }
 
+void reportPointing(const char* name, Window& window, std::size_t step) {
+    window.debugger().setCursor({step});
+    settle(window.workbench());
+    auto* view = window.findChild<WorkingView*>();
+    report(name, 120, 16, [&](int repeat) {
+        const SheetGrid& grid = view->board()->grids().at(repeat % 3);
+        QTest::mouseMove(
+            view, grid.rectOf(repeat % grid.rows, repeat / 7 % grid.columns).center().toPoint());
+    });
+}
+
 std::string chainOf(int nodes) {
     return "x = input(0.5)\nh = x\nfor i in range(" + std::to_string(nodes / 2) +
            "):\n    h = sin(h) + x\n";
@@ -94,6 +106,20 @@ int main(int argc, char** argv) {
         window.panel("tape")->findChild<QTableView*>()->sortByColumn(TapeModel::Derivative,
                                                                      Qt::SortOrder(repeat % 2));
     });
+
+    openText(window.workbench(), "A = input(randn([1024, 1024], seed=1))\n"
+                                 "B = input(randn([1024, 1024], seed=2))\ny = sum(A @ B)\n");
+    awaitPicture(window);
+    const std::size_t last = window.walk().timeline().lastStep();
+    report("A step, 1024×1024 product", 100, 16,
+           [&](int repeat) { window.debugger().setCursor({1 + repeat % last}); });
+    reportPointing("Pointing at a cell, 1024×1024 product", window, 1);
+    reportPointing("Pointing at a cell, its gradient", window, last);
+    openText(window.workbench(),
+             chainOf(100'000) + "W = input(randn([4, 4], seed=1))\ny = (h * W) @ W\n");
+    awaitPicture(window);
+    reportPointing("Pointing at a cell, 100,000 nodes", window,
+                   window.walk().timeline().forwardEnd());
 
     openText(window.workbench(), "w = input(randn([2500, 4000], seed=1))\ny = sum(w)\n");
     awaitPicture(window);

@@ -1,8 +1,8 @@
 #include "tests/ui/window_support.h"
 
-#include "ui/panels/arithmetic_line.h"
 #include "ui/panels/banner.h"
 #include "ui/panels/tape_model.h"
+#include "ui/working/working_view.h"
 
 #include <QApplication>
 #include <QComboBox>
@@ -97,7 +97,7 @@ QWidget* Window::raised(const QString& id) {
 }
 
 QString Window::arithmetic() {
-    return findChild<ui::ArithmeticLine*>()->text();
+    return findChild<ui::WorkingView*>()->text();
 }
 
 QString Window::tapeCell(const QString& node, int column) {

@@ -90,8 +90,8 @@ private Q_SLOTS:
             QCOMPARE(shown(window), moments.takeLast());
         }
         goTo(window, "v2", Event::Kind::Backward);
-        VERIFY_SAYS(window.arithmetic(), "∂y/∂x1 += ∂y/∂v2 · x2");
-        VERIFY_SAYS(window.arithmetic(), "0 + 1 × 5 = 5");
+        VERIFY_SAYS(window.arithmetic(), "∂y/∂x1 += ∂y/∂v2 = 1 × ∂v2/∂x1 = x2 = 5 = 5");
+        VERIFY_SAYS(window.arithmetic(), "-0.2837 + 2 = 1.716");
         QCOMPARE(window.findChild<SourceEditor*>()->marks().currentLine, 5);
     }
 

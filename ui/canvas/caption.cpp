@@ -76,11 +76,7 @@ QString spelledWith(const ComputeNode& node, const std::function<QString(NodeId)
     constexpr std::size_t mostSpelled = 6;
     if (node.inputs.size() > mostSpelled)
         return qs(node.op->name) + "(…)";
-    std::vector<Formula> operands;
-    operands.reserve(node.inputs.size());
-    for (const NodeId input : node.inputs)
-        operands.push_back({nameOf(input).toStdString()});
-    return qs(Formula::of(node, operands).text);
+    return qs(Formula::applied(node, [&](NodeId input) { return Formula{nameOf(input).toStdString()}; }).text);
 }
 
 QString shapeLabel(const ComputeNode& node) {

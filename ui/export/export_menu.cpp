@@ -207,7 +207,7 @@ private:
         Moment moment = m_canvas.moment();
         moment.snapshot = moment.snapshot.waiting();
         return [=, &colours = theme()](const std::stop_token&) {
-            return use(graphPicture(drawing, moment, colours));
+            return use(withWorking(graphPicture(drawing, moment, colours), moment.snapshot, colours));
         };
     }
 

@@ -77,7 +77,7 @@ QByteArray exportBytes(const ExportSource& source, const ExportRequest& request)
     const auto drawing = source.drawing();
     Moment moment{Snapshot(source.walk, source.values, source.cursor)};
     moment.markAnnotations(*drawing, source.annotations);
-    return pictureBytes(graphPicture(drawing, std::move(moment)), request.path);
+    return pictureBytes(withWorking(graphPicture(drawing, moment), moment.snapshot), request.path);
 }
 
 void writeExport(const ExportSource& source, const ExportRequest& request) {

@@ -2,6 +2,8 @@
 
 #include "ui/canvas/legend.h"
 #include "ui/canvas/rule_view.h"
+#include "ui/theme/notation.h"
+#include "ui/working/working_board.h"
 
 #include <QBuffer>
 #include <QCoreApplication>
@@ -115,6 +117,33 @@ Picture graphPicture(std::shared_ptr<const Drawing> drawing, Moment moment, cons
                     RuleView(*graph).paint(painter, width);
                 painter.translate(0, ruleHeight);
                 legend->paint(painter);
+                painter.restore();
+            }};
+}
+
+Picture withWorking(const Picture& above, const Snapshot& snapshot, const Theme& colours) {
+    constexpr int smallest = 12;
+    constexpr std::size_t mostStrips = 4;
+    const QSizeF strip(std::clamp(above.size.width(), 800.0, 1280.0),
+                       WorkingBoard::heightFor(smallest));
+    const Working working(snapshot, mathStyle());
+    const std::size_t count = std::min(WorkingBoard::pages(working), mostStrips);
+    std::vector<WorkingBoard> boards;
+    boards.reserve(count);
+    for (std::size_t page = 0; page < count; ++page)
+        boards.push_back(WorkingBoard::page({colours, smallest}, strip, working, page));
+    const QSizeF size(std::max(above.size.width(), strip.width()),
+                      above.size.height() + strip.height() * static_cast<double>(count));
+    return {size, [=, background = colours.canvas](QPainter& painter) {
+                painter.save();
+                painter.fillRect(QRectF(QPointF(), size), background);
+                painter.translate((size.width() - above.size.width()) / 2, 0);
+                above.paint(painter);
+                painter.translate((above.size.width() - strip.width()) / 2, above.size.height());
+                for (const WorkingBoard& board : boards) {
+                    board.board().paint(painter);
+                    painter.translate(0, strip.height());
+                }
                 painter.restore();
             }};
 }

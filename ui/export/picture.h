@@ -26,5 +26,8 @@ QByteArray pictureBytes(const Picture& picture, const QString& path);
 /// shows now, give it Canvas::drawing() and Canvas::moment().
 Picture graphPicture(std::shared_ptr<const Drawing> drawing, Moment moment,
                      const Theme& colours = Theme::light());
+/// A picture with the working of a snapshot's step below it.
+Picture withWorking(const Picture& above, const Snapshot& snapshot,
+                    const Theme& colours = Theme::light());
 
 } // namespace tapewalk::ui

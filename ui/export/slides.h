@@ -4,7 +4,7 @@
 
 namespace tapewalk::ui {
 
-/// A 16:9 PDF with a page for each step: the graph, the arithmetic and any notes. A question gets a
+/// A 16:9 PDF with a page for each step: the graph, the working and any notes. A question gets a
 /// page of its own, before the step that answers it.
 QByteArray slidesDocument(const ExportSource& source);
 

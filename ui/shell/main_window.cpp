@@ -1,6 +1,5 @@
 #include "ui/shell/main_window.h"
 
-#include "ui/panels/arithmetic_line.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/prompts.h"
 #include "ui/panels/source/source_panel.h"
@@ -13,6 +12,7 @@
 #include "ui/shell/status.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/working/working_view.h"
 
 #include <QApplication>
 #include <QCloseEvent>
@@ -207,7 +207,7 @@ QToolBar* MainWindow::makeFooter() {
     auto* footer = new QWidget;
     footer->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     QVBoxLayout* column = panelColumn(footer);
-    column->addWidget(m_fixtures["arithmetic"] = new ArithmeticLine(workbench()));
+    column->addWidget(m_fixtures["working"] = new WorkingView(workbench()));
     column->addWidget(m_fixtures["timeline"] = new TimelineBar(workbench()));
     bottom->addWidget(footer);
     bottom->layout()->setContentsMargins({});

@@ -11,13 +11,6 @@ QString formulaText(std::string_view formula) {
     return qs(formula).replace(QStringLiteral("c\u0304"), QStringLiteral("c\u200D\u0304"));
 }
 
-QString richFormula(std::string_view formula, const QColor& colour) {
-    static const QRegularExpression barredWord(R"((\p{L})\x{200D}?\x{0304}([\p{L}_][\w#.]*))",
-                                               QRegularExpression::UseUnicodePropertiesOption);
-    return coloured(formulaText(formula), colour)
-        .replace(barredWord, R"(<span style='text-decoration:overline'>\1\2</span>)");
-}
-
 QString passSymbol(DiffPassId pass) {
     QString symbol = QStringLiteral("ε");
     for (const QChar digit : QString::number(pass.index()))

@@ -20,8 +20,6 @@ inline QString qs(std::string_view text) {
 
 /// The same for a formula that may hold an adjoint's bar, which some fonts misplace.
 QString formulaText(std::string_view formula);
-/// As rich text, in which the bar spans a name of several letters.
-QString richFormula(std::string_view formula, const QColor& colour);
 /// "ε₂"
 QString passSymbol(DiffPassId pass);
 /// A typed number as the language spells it: a comma is a decimal mark too. Where the locale could

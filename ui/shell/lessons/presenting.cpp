@@ -17,7 +17,7 @@
 namespace tapewalk::ui {
 namespace {
 
-/// Full screen, in large type: the graph, the note, the arithmetic and one panel.
+/// Full screen, in large type: the graph, the note, the working and one panel.
 class Presenter : public QObject {
     Q_DECLARE_TR_FUNCTIONS(Presenter)
 
@@ -89,7 +89,7 @@ private:
             furniture->setVisible(!m_presenting);
         // The type takes the same share of any projector's picture.
         const double scale = std::max(1.0, m_window.screen()->size().height() / 720.0);
-        m_frame.panel("arithmetic")->setFont(m_presenting ? textFont(1.5 * scale) : QFont());
+        m_frame.panel("working")->setFont(m_presenting ? textFont(1.5 * scale) : QFont());
         for (const PanelRow& row : panelRows())
             m_frame.panel(row.id)->setFont(m_presenting ? textFont(1.2 * scale) : QFont());
         m_story.setPresenting(m_presenting, scale);
