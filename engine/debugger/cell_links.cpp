@@ -138,7 +138,8 @@ std::vector<CellLink> CellLinks::productLinks(std::size_t operand, Index cell,
             link(cell / p.columns / p.rows, cell / p.columns % p.rows, k, cell % p.columns);
         return found;
     }
-    const Index height = operand == 0 ? p.rows : p.depth, width = operand == 0 ? p.depth : p.columns;
+    const Index height = operand == 0 ? p.rows : p.depth,
+                width = operand == 0 ? p.depth : p.columns;
     const Index down = cell / width % height, across = cell % width;
     for (const Index layer : copiesOf(cell / width / height, p.stacks[operand], p.stack))
         for (Index i = 0; i < (operand == 0 ? p.columns : p.rows); ++i)
@@ -199,13 +200,18 @@ std::vector<CellLink> CellLinks::probedLinks(std::size_t operand, Index cell,
     Tensor structure;
     if (!op.transpose && op.pattern == Op::Pattern::Reduction) {
         structure = probe(*ops::find("sum"), operands);
-    } else if (!op.transpose && op.pattern == Op::Pattern::Pooling) {
-        structure = probe(*ops::find("avg_pool"), operands);
+    } else if (&op == ops::find("max_pool_route") && operand == 0) {
+        // Whether a cell wins depends on all the cells with which it shares a window.
+        const LocalRule windows(m_graph, m_node.id, {operands[0]}, ops::find("avg_pool"));
+        structure = windows.pull(0, windows.push(0, Tensor::unit(m_node.type, cell)));
+    } else if (op.jvp && op.pattern == Op::Pattern::Pooling && operand == 0) {
+        structure = probe(*ops::find("avg_pool"), {operands[0]});
     } else if (!op.transpose && slopes) {
         double x = 0;
         for (Tensor& each : operands)
             if (isFloat(each.dtype()))
-                each = tabulated(each.type(), [&](Index) { return 0.5 + (x = std::fmod(x + 0.618034, 1.0)); });
+                each = tabulated(each.type(),
+                                 [&](Index) { return 0.5 + (x = std::fmod(x + 0.618034, 1.0)); });
         structure = probe(op, operands);
     }
 

@@ -129,7 +129,8 @@ Formula Formula::at(std::optional<Index> element, const Shape& shape) const {
     return {whole.text + index, whole.tex + index};
 }
 
-Formula Formula::applied(const ComputeNode& node, const std::function<Formula(NodeId)>& operand) {
+Formula Formula::applied(const ComputeNode& node, const std::function<Formula(NodeId)>& operand,
+                         bool stacked) {
     std::vector<Formula> operands(std::min(node.inputs.size(), mostListed + 1));
     for (std::size_t i = 0; i < operands.size(); ++i)
         operands[i] = operand(node.inputs[i]);
@@ -138,11 +139,12 @@ Formula Formula::applied(const ComputeNode& node, const std::function<Formula(No
     const std::string texCall = fmt::format("\\mathrm{{{}}}($*)", texEscaped(op.name));
     const std::string_view text = op.notation.text.empty() ? call : op.notation.text;
     // A fraction of fractions is hard to read, so it keeps its slash.
-    const bool stacked = op.notation.tex.starts_with("\\frac") &&
-                         std::ranges::any_of(operands, [](const Formula& operand) {
-                             return operand.tex.find("\\frac") != std::string::npos;
-                         });
-    const std::string_view tex = stacked                   ? text
+    const auto isFraction = [](const Formula& each) {
+        return each.tex.find("\\frac") != std::string::npos;
+    };
+    const bool slashed = op.notation.tex.starts_with("\\frac") &&
+                         (!stacked || std::ranges::any_of(operands, isFraction));
+    const std::string_view tex = slashed                   ? text
                                  : op.notation.tex.empty() ? texCall
                                                            : op.notation.tex;
     std::vector<Formula> placed = operands;

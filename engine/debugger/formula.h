@@ -18,8 +18,10 @@ struct Formula {
     static Formula words(std::string_view text);
     static Formula number(double value, int digits = 6);
     /// A node's op, in its notation, on operands that are bracketed where they must be.
-    /// `operand` is called for each in turn, as far as they are listed.
-    static Formula applied(const ComputeNode& node, const std::function<Formula(NodeId)>& operand);
+    /// `operand` is called for each in turn, as far as they are listed. Unless `stacked`, a
+    /// quotient keeps its slash in TeX.
+    static Formula applied(const ComputeNode& node, const std::function<Formula(NodeId)>& operand,
+                           bool stacked = true);
 
     /// A name under the bar of an adjoint, or the dot of a tangent.
     static Formula accented(std::string_view label, bool bar);

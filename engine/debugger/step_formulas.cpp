@@ -29,7 +29,8 @@ Formula StepFormulas::name(NodeId node) const {
 }
 
 Formula StepFormulas::definition(NodeId node) const {
-    return Formula::applied(m_joint.graph[node], [&](NodeId id) { return name(id); });
+    return Formula::applied(
+        m_joint.graph[node], [&](NodeId id) { return name(id); }, m_style.stacked);
 }
 
 Formula StepFormulas::contribution(const Flow& flow) const {
@@ -77,8 +78,9 @@ Formula StepFormulas::outsideName(NodeId node, const Flow* flow) const {
         if (other.old == node)
             return derivative(targetOf(other));
     const auto owner = std::ranges::find(m_joint.derivative, node);
-    return owner == m_joint.derivative.end() ? valueName(m_joint, node)
-                                             : derivative(NodeId(owner - m_joint.derivative.begin()));
+    return owner == m_joint.derivative.end()
+               ? valueName(m_joint, node)
+               : derivative(NodeId(owner - m_joint.derivative.begin()));
 }
 
 Formula StepFormulas::expanded(NodeId node, const Flow& flow, bool local, int& budget) const {
@@ -89,10 +91,11 @@ Formula StepFormulas::expanded(NodeId node, const Flow& flow, bool local, int& b
         return outsideName(node, &flow);
     if (--budget < 0)
         return {"…", "\\ldots"};
-    if (local && computed.op == &ops::mul && std::ranges::count(computed.inputs, flow.incoming) == 1)
+    if (local && computed.op == &ops::mul &&
+        std::ranges::count(computed.inputs, flow.incoming) == 1)
         return expanded(computed.inputs[computed.inputs[0] == flow.incoming], flow, local, budget);
-    Formula whole =
-        Formula::applied(computed, [&](NodeId id) { return expanded(id, flow, local, budget); });
+    Formula whole = Formula::applied(
+        computed, [&](NodeId id) { return expanded(id, flow, local, budget); }, m_style.stacked);
     constexpr std::string_view unit = "1 · ", texUnit = "1 \\cdot ";
     if (local && whole.text.starts_with(unit) && whole.tex.starts_with(texUnit))
         return {whole.text.substr(unit.size()), whole.tex.substr(texUnit.size()), whole.level};

@@ -160,6 +160,7 @@ extern const Op poolRouting, poolSpreading;
 /// The elements of d that lie where x has its winners.
 constinit const Op poolPicking = pooling<false>({
     .name = "max_pool_pick",
+    .pattern = Op::Pattern::Pooling,
     .kernel = perPlane([]<typename T>(const Planes& planes, T* y, const T* x, const T* d) {
         const auto* winners = findWinners(planes, x);
         for (Index i = 0; i < planes.outputs(); ++i)
@@ -172,6 +173,7 @@ constinit const Op poolPicking = pooling<false>({
 /// Sends each element of d to the winner of its window of x.
 constinit const Op poolRouting = pooling<true>({
     .name = "max_pool_route",
+    .pattern = Op::Pattern::Pooling,
     .kernel = perPlane([]<typename T>(const Planes& planes, T* result, const T* x, const T* d) {
         const auto* winners = findWinners(planes, x);
         std::fill_n(result, planes.inputs(), T(0));

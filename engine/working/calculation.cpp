@@ -124,18 +124,22 @@ private:
         chooseForm(cell);
     }
 
+    /// A product's second factor is in the terms of its first, and some operands only choose.
+    bool hasTerms(const TensorSheet& sheet) const {
+        if (sheet.role == Role::Incoming)
+            return true;
+        if (m_part.multiplies() || m_op.pattern == Op::Pattern::Lookup)
+            return sheet.operand != 1;
+        if (m_op.pattern == Op::Pattern::Pooling)
+            return sheet.operand + 1 == m_node.inputs.size();
+        return sheet.operand == 0 || sheet.type.dtype == m_node.type.dtype;
+    }
+
     /// Takes the terms that one sheet gives to a cell of the result.
     void gather(std::size_t at, Index cell) {
         const TensorSheet& sheet = m_part.sheets[at];
         const std::vector<CellLink> links =
             m_back ? m_links.from(sheet.operand, cell) : m_links.into(sheet.operand, cell);
-        const bool product =
-            m_op.pattern == Op::Pattern::Product || m_op.pattern == Op::Pattern::Convolution;
-        // The second factor of a value is already in the terms of the first.
-        const bool hasTerms =
-            sheet.role == Role::Incoming ||
-            (product ? sheet.operand != 1
-                     : sheet.operand == 0 || sheet.type.dtype == m_node.type.dtype);
         for (const CellLink& link : links) {
             if (m_lightsMakers) {
                 light(at, litOf(link));
@@ -146,9 +150,9 @@ private:
             const bool pointed =
                 m_found.pointed == SheetCell{at, link.cell} ||
                 (link.partner && m_found.pointed == SheetCell{3 - at, *link.partner});
-            if (hasTerms && !(m_op.pattern == Op::Pattern::Lookup && sheet.operand == 1)) {
+            if (hasTerms(sheet)) {
                 add({sheet.tensor.at(link.cell), link.slope, pointed && links.size() > 1});
-                m_lastSource = {at, link.cell};
+                m_found.source = {at, link.cell};
             }
         }
         if (m_lightsMakers && m_part.sheet(Role::Context) && !links.empty())
@@ -200,17 +204,9 @@ private:
 
     void chooseForm(Index cell) {
         const bool value = m_part.kind == WorkingPart::Kind::Value;
-        const int digits = m_part.style.digits;
         if (value && m_op.elementwise) {
             dropTerms();
-            std::size_t next = 0;
-            m_found.form = Form::Symbols;
-            m_found.symbols = Formula::applied(m_node, [&](NodeId) {
-                const Tensor& operand = m_part.operands[next++];
-                return briefFormula(
-                    operand.at(broadcastPosition(cell, m_node.type.shape, operand.shape())),
-                    digits);
-            });
+            m_found.form = Form::Elementwise;
             return;
         }
         if (value && m_op.pattern == Op::Pattern::CrossEntropy)
@@ -220,12 +216,11 @@ private:
             m_found.form = value && !m_op.transpose ? Form::CrossEntropy : Form::Sum;
             if (m_found.terms.size() == 1 && m_found.terms[0].factor == 1 &&
                 m_found.form == Form::Sum && !m_part.multiplies()) {
-                m_found.form = Form::Symbols;
-                m_found.symbols = m_part.sheets[m_lastSource.sheet].nameOf(m_lastSource.cell);
+                m_found.form = Form::Copy;
             }
         } else if (value && m_op.pattern == Op::Pattern::Softmax) {
             m_found.form = Form::Softmax;
-            m_found.symbols = briefFormula(m_part.operands[0].at(cell), digits);
+
         } else if (!linear && m_node.inputs.size() == 1 &&
                    m_node.type.size() < m_part.operands[0].size()) {
             m_found.form = Form::Call;
@@ -251,7 +246,6 @@ private:
     bool m_lightsMakers = true;
     Calculation m_found;
     double m_sum = 0, m_size = 0;
-    SheetCell m_lastSource;
 };
 
 } // namespace

@@ -20,10 +20,11 @@ struct Calculation {
     };
     enum class Form : std::uint8_t {
         Whole,        ///< There is only the result.
-        Symbols,      ///< `symbols` gives it: the op on its numbers, or the cell that is copied.
+        Elementwise,  ///< The op, on the matching cell of each operand.
+        Copy,         ///< Of `source`.
         Sum,          ///< Of the terms.
         Call,         ///< The op, on the terms' values.
-        Softmax,      ///< The exponential of `symbols`, over those of the terms' values.
+        Softmax,      ///< The exponential of one score, over those of the terms' values.
         CrossEntropy, ///< A sum whose values are −log p.
     };
 
@@ -34,7 +35,8 @@ struct Calculation {
     std::optional<Index> cell;
 
     Form form = Form::Whole;
-    Formula symbols;
+    /// Where the last term comes from.
+    SheetCell source;
     /// The first of the terms, zeros included; then how many more there are, and their sum.
     std::vector<Term> terms;
     Index omitted = 0;

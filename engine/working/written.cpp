@@ -57,7 +57,7 @@ public:
             put(m_part.formula);
         }
         if (m_spelled && m_found.form != Form::Whole &&
-            (!m_found.terms.empty() || m_found.form == Form::Symbols)) {
+            (!m_found.terms.empty() || m_found.form == Form::Elementwise)) {
             put(" = ");
             if (m_found.old) {
                 put(number(*m_found.old));
@@ -104,12 +104,11 @@ private:
     void putRightSide() {
         const bool flows = m_part.kind != WorkingPart::Kind::Value;
         switch (m_found.form) {
-        case Form::Symbols: {
-            Formula shown = m_found.symbols;
-            replaceEach(shown.text, " · ", " × ");
-            replaceEach(shown.tex, "\\cdot ", "\\times ");
-            return putNumber(shown, flows, false);
-        }
+        case Form::Elementwise:
+            return putNumber(opOnNumbers(), false, false);
+        case Form::Copy:
+            return putNumber(m_part.sheets[m_found.source.sheet].nameOf(m_found.source.cell), flows,
+                             false);
         case Form::Call:
             put(Formula::words(m_part.computed().op->name));
             put("(");
@@ -117,13 +116,27 @@ private:
                      [&](const Term& term) { putNumber(number(term.value), false, term.pointed); });
             return put(")");
         case Form::Softmax:
-            putExponential(m_found.symbols);
+            putExponential(number(m_part.operands[0].at(*m_found.cell)));
             put(" / (", "\\,/\\,(");
             putTerms(" + ", [&](const Term& term) { putExponential(number(term.value)); });
             return put(")");
         default:
             return putSum(flows);
         }
+    }
+
+    Formula opOnNumbers() const {
+        const ComputeNode& node = m_part.computed();
+        auto operand = m_part.operands.begin();
+        const auto next = [&](NodeId) {
+            const Tensor& tensor = *operand++;
+            return number(
+                tensor.at(broadcastPosition(*m_found.cell, node.type.shape, tensor.shape())));
+        };
+        Formula shown = Formula::applied(node, next, m_part.style.stacked);
+        replaceEach(shown.text, " · ", " × ");
+        replaceEach(shown.tex, "\\cdot ", "\\times ");
+        return shown;
     }
 
     void putExponential(const Formula& power) {

@@ -86,7 +86,7 @@ void checkTerms(const WorkingPart& part, const Calculation& found, Index cell) {
         std::string(part.computed().op->name) + ": " + written(part, found, 9).text;
     const Op& op = *part.computed().op;
     if (part.kind != Kind::Value || (op.transpose && !op.elementwise && !op.jvp))
-        QVERIFY2(found.form == Form::Sum || found.form == Form::Symbols, name.c_str());
+        QVERIFY2(found.form == Form::Sum || found.form == Form::Copy, name.c_str());
     QCOMPARE(found.result, part.sheets[0].tensor.at(cell));
     if (part.kind == Kind::Value && found.form != Form::Sum && found.form != Form::CrossEntropy)
         return;
@@ -110,13 +110,12 @@ void checkPart(const WorkingPart& part, bool strictly) {
         if (sheet.role == Role::Local || sheet.role == Role::Context)
             continue;
         // What a cell feeds is what it makes.
-        for (Index cell = 0; cell < sheet.type.size(); ++cell) {
-            Cells fed;
-            for (Index result = 0; result < std::ssize(made); ++result)
-                if (litIn(made[result], at).contains(cell))
-                    fed.insert(result);
-            QVERIFY2(litIn(calculate(part, {at, cell}), 0) == fed, name.c_str());
-        }
+        std::vector<Cells> fed(sheet.type.size());
+        for (Index result = 0; result < std::ssize(made); ++result)
+            for (const Index cell : litIn(made[result], at))
+                fed[cell].insert(result);
+        for (Index cell = 0; cell < sheet.type.size(); ++cell)
+            QVERIFY2(litIn(calculate(part, {at, cell}), 0) == fed[cell], name.c_str());
         if (sheet.role == Role::Partner || !isFloat(part.operands[sheet.operand].dtype()))
             continue;
         const std::vector<Cells> depends = dependenceOn(part, sheet.operand);
@@ -169,9 +168,9 @@ private Q_SLOTS:
             forEachPart(snapshotOf(programOf(sample), request), [&](const WorkingPart& part) {
                 const Op* op = part.computed().op;
                 const bool inside = part.snapshot.cursor().op >= 0;
-                // The ops that every rule is made of need not be checked in every rule.
+                // The ops that every sample and rule has need not be checked in each.
                 const bool known = !m_seen.insert(op).second;
-                if (!inside || !known || !op->elementwise)
+                if (!known || (inside ? !op->elementwise : op != &ops::mul || sample.name == "mul"))
                     checkPart(part, !inside);
             });
     }

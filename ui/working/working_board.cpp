@@ -107,9 +107,7 @@ QRectF WorkingBoard::addHeading(const Working::Heading& heading, const QColor& c
     // The step's formula matters more than the words before it.
     if (words.width + gap + m_board.formula(heading.subject, smallest).width <= line.width())
         line.setLeft(m_board.add(words, {line.left(), line.center().y()}, colour) + gap);
-    Board::Text subject = m_board.fitted(heading.subject, smallest + 4, line.width());
-    if (subject.height() > line.height() - 6)
-        subject = m_board.fitted(Formula::words(heading.subject.text), smallest + 2, line.width());
+    const Board::Text subject = m_board.fitted(heading.subject, smallest + 4, line.width());
     line.setLeft(m_board.add(subject, {line.left(), line.center().y()}, m_board.colours().text) +
                  2 * gap);
     return line;

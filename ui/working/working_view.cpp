@@ -27,7 +27,6 @@ WorkingView::WorkingView(Workbench& workbench)
     setFocusPolicy(Qt::StrongFocus);
     setMouseTracking(true);
     setAttribute(Qt::WA_OpaquePaintEvent);
-    setFixedHeight(WorkingBoard::heightFor(smallestText()));
     m_sweep->setCheckable(true);
     m_sweep->setText(tr("Sweep"));
     m_sweep->setToolTip(tr("Sweep: show the working of each cell in turn."));
@@ -40,6 +39,10 @@ WorkingView::WorkingView(Workbench& workbench)
     connect(m_sweep, &QToolButton::toggled, this, &WorkingView::updateButtons);
     connect(&debugger(), &Debugger::playingChanged, this, &WorkingView::updateButtons);
     connect(&m_sweepTimer, &QTimer::timeout, this, &WorkingView::sweep);
+}
+
+QSize WorkingView::sizeHint() const {
+    return {768, WorkingBoard::heightFor(smallestText())};
 }
 
 int WorkingView::smallestText() const {
@@ -283,7 +286,7 @@ void WorkingView::leaveEvent(QEvent*) {
 void WorkingView::changeEvent(QEvent* event) {
     Panel::changeEvent(event);
     if (event->type() == QEvent::FontChange) {
-        setFixedHeight(WorkingBoard::heightFor(smallestText()));
+        updateGeometry();
         layOut();
     }
 }

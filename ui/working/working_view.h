@@ -8,9 +8,8 @@ class QToolButton;
 
 namespace tapewalk::ui {
 
-/// Shows the working of the step at the cursor, and lets the user point at its cells. Its height
-/// and its smallest text follow its font, and never the step. It needs a width of about 50 times
-/// the font's pixel size to be at its best.
+/// Shows the working of the step at the cursor, and lets the user point at its cells. The size that
+/// it asks for and its smallest text follow its font, and never the step.
 class WorkingView : public Panel {
     Q_OBJECT
 
@@ -22,6 +21,8 @@ public:
     /// That of the cell that is pointed at. Null for a scalar step.
     const Calculation* calculation() const { return m_calculation ? &*m_calculation : nullptr; }
     QString text() const { return m_board ? m_board->text() : QString(); }
+
+    QSize sizeHint() const override;
 
 protected:
     void refresh(Changes changes) override;
