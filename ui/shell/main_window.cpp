@@ -1,6 +1,5 @@
 #include "ui/shell/main_window.h"
 
-#include "ui/panels/arithmetic_line.h"
 #include "ui/panels/controls.h"
 #include "ui/panels/prompts.h"
 #include "ui/panels/source/source_panel.h"
@@ -15,6 +14,7 @@
 #include "ui/shell/status.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/working/working_view.h"
 
 #include <QApplication>
 #include <QCloseEvent>
@@ -87,7 +87,7 @@ MainWindow::MainWindow() {
 }
 
 MainWindow::~MainWindow() {
-    panel("arithmetic")->removeEventFilter(this);
+    panel("working")->removeEventFilter(this);
 }
 
 bool MainWindow::open(const QString& path) {
@@ -137,7 +137,7 @@ bool MainWindow::event(QEvent* event) {
 
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
     // The room that the note leaves to the working decides what the panels may take.
-    if (event->type() == QEvent::Resize && watched == panel("arithmetic"))
+    if (event->type() == QEvent::Resize && watched == panel("working"))
         m_docks->arrangeLater();
     return QMainWindow::eventFilter(watched, event);
 }
@@ -231,13 +231,13 @@ QToolBar* MainWindow::makeFooter() {
     // As a toolbar it lies below every dock, from edge to edge.
     QToolBar* bottom = addBar(Qt::BottomToolBarArea, "footer");
     bottom->setStyleSheet(QStringLiteral("QToolBar { padding: 0px; margin: 0px; border: 0px; }"));
-    m_fixtures["arithmetic"] = new ArithmeticLine(workbench());
-    panel("arithmetic")->installEventFilter(this);
+    m_fixtures["working"] = new WorkingView(workbench());
+    panel("working")->installEventFilter(this);
     auto* timeline = new TimelineBar(workbench());
     m_fixtures["timeline"] = timeline;
     menu(Menu::View).addAction(timeline->chartAction());
     addAction(timeline->chartAction());
-    m_fixtures["footer"] = m_footer = new Footer(panel("arithmetic"), timeline);
+    m_fixtures["footer"] = m_footer = new Footer(panel("working"), timeline);
     bottom->addWidget(m_footer);
     bottom->layout()->setContentsMargins({});
     return bottom;
@@ -245,7 +245,7 @@ QToolBar* MainWindow::makeFooter() {
 
 int MainWindow::spareWidth() {
     constexpr int separators = 8;
-    const QSize working = panel("arithmetic")->size();
+    const QSize working = panel("working")->size();
     const double wanted = graphShare * width() * height() - working.width() * working.height();
     // The memory chart is the user's choice, so the panels do not pay for it.
     const int tall =
