@@ -132,6 +132,11 @@ void DockSet::showOnly(const QStringList& ids) {
     tidy();
 }
 
+void DockSet::adoptAsOwn() {
+    m_userOpened = true;
+    arrangeLater();
+}
+
 void DockSet::resetLayout() {
     QStringList shown;
     for (const Entry& entry : m_entries) {

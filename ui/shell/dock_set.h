@@ -24,6 +24,8 @@ public:
     void raise(const QString& id);
     /// The first that is named is in front.
     void showOnly(const QStringList& ids);
+    /// Takes the panels that are open as the user's own choice.
+    void adoptAsOwn();
     void resetLayout();
     /// Soon: after a change to anything that the widths depend on.
     void arrangeLater() { m_arrangeTimer.start(); }

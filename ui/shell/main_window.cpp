@@ -290,10 +290,11 @@ void MainWindow::greetDocument() {
         if (m_ownLayout.isEmpty())
             m_ownLayout = saveState(layoutVersion);
         showOnlyPanels(ids);
-    } else if (!m_ownLayout.isEmpty() && !isFullScreen()) {
-        restoreState(std::exchange(m_ownLayout, {}), layoutVersion);
+    } else if (!isFullScreen()) {
+        if (!m_ownLayout.isEmpty())
+            restoreState(std::exchange(m_ownLayout, {}), layoutVersion);
+        m_docks->adoptAsOwn();
     }
-    m_docks->arrangeLater();
     showPage(nullptr);
 }
 
