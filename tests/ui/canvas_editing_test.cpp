@@ -34,7 +34,7 @@ std::vector<double> gradientsAtTheEnd(Debugger& debugger) {
     debugger.goToEnd();
     std::vector<double> gradients;
     for (const Input& input : debugger.walk()->graph().inputs) {
-        const Tensor gradient = debugger.read(input.node, Facet::Derivative).tensor;
+        const Tensor gradient = debugger.snapshot().read(input.node, Facet::Derivative).tensor;
         gradients.push_back(gradient ? gradient.at(0) : 0);
     }
     return gradients;
@@ -146,6 +146,16 @@ private Q_SLOTS:
         QVERIFY(rig.canvas.notice().contains(reason));
     }
 
+    void aDropThatConnectsNothingSaysWhy() {
+        CanvasRig rig;
+        QVERIFY(rig.open(commented));
+        rig.drag(rig.exitOf(rig.node("a")), rig.rectOf("x").center());
+        QVERIFY(rig.canvas.notice().contains("has no operands"));
+        rig.drag(rig.exitOf(rig.node("a")), rig.rectOf("a").center());
+        QVERIFY(rig.canvas.notice().contains("its own operand"));
+        QCOMPARE(rig.document.text(), commented);
+    }
+
     void aWireIsPickedUpAtItsEnd() {
         CanvasRig rig;
         QVERIFY(rig.open(commented));
@@ -170,7 +180,7 @@ private Q_SLOTS:
         const QRectF box = rig.rectOf("x");
         rig.press(lineOf(box, 1));
         rig.moveTo(lineOf(box, 1) + QPointF(20, 0));
-        QCOMPARE(rig.debugger.read(rig.node("a"), Facet::Value).text, "7.5");
+        QCOMPARE(rig.debugger.snapshot().read(rig.node("a"), Facet::Value).text, "7.5");
         rig.moveTo(lineOf(box, 1) + QPointF(-28, 0));
         rig.release(lineOf(box, 1) + QPointF(-28, 0));
         QVERIFY(rig.document.text().find("x = input(1.3)   # the first\n") != std::string::npos);
@@ -189,7 +199,7 @@ private Q_SLOTS:
         QCOMPARE(rig.document.text(), commented);
         rig.doubleClick(lineOf(rig.rectOf("y"), 1));
         rig.type("-1e-3");
-        QCOMPARE(rig.debugger.read(rig.node("y"), Facet::Value).text, "-0.001");
+        QCOMPARE(rig.debugger.snapshot().read(rig.node("y"), Facet::Value).text, "-0.001");
         rig.doubleClick(lineOf(rig.rectOf("a"), 0));
         rig.type("product");
         QCOMPARE(rig.debugger.selection(), rig.node("product"));

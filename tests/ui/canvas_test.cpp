@@ -16,6 +16,8 @@ using namespace tapewalk;
 using namespace tapewalk::testing;
 using namespace tapewalk::ui;
 
+#include "ui/document/text_file.h"
+
 namespace {
 
 constexpr auto productOfSum = "x = input(-2.0)\ny = input(5.0)\nz = input(-4.0)\n"
@@ -216,7 +218,7 @@ private Q_SLOTS:
         Graphviz graphviz;
         const auto drawing =
             makeDrawing(walkOfText("output(sum(input([1.0, 2.0, 3.0])))"), {}, graphviz);
-        const Picture picture = graphPicture(drawing, momentAt(*drawing, nullptr, {3}));
+        const Picture picture = graphPicture(drawing, {Snapshot(drawing->walk, nullptr, {3})});
         QCOMPARE(textsOfSvg(toSvg(picture)).count("[3]"), 1);
     }
 
@@ -250,7 +252,7 @@ private Q_SLOTS:
         QVERIFY(!rig.open(productOfSum));
         QVERIFY(rig.canvas.placeholder().contains("Graphviz"));
         rig.debugger.stepOver();
-        QCOMPARE(rig.debugger.read(rig.node("q"), Facet::Value).text, "3");
+        QCOMPARE(rig.debugger.snapshot().read(rig.node("q"), Facet::Value).text, "3");
         rig.click({50, 50});
         QVERIFY(!rig.canvas.grab().isNull());
     }
@@ -261,21 +263,21 @@ private Q_SLOTS:
         values->fill();
         Graphviz graphviz;
         const auto drawing = makeDrawing(walk, {}, graphviz);
-        const Picture picture = graphPicture(drawing, momentAt(*drawing, values, {1}));
+        const Picture picture = graphPicture(drawing, {Snapshot(drawing->walk, values, {1})});
         QVERIFY(textsOfSvg(toSvg(picture)).contains("<b>&\"\\n"));
         QVERIFY(textsOfSvg(toSvg(picture)).contains("4"));
 
         const QTemporaryDir folder;
         for (const char* name : {"a.svg", "a.PNG", "a.pdf"})
-            savePicture(picture, folder.filePath(name));
+            writeBytes(folder.filePath(name), pictureBytes(picture, name));
         QVERIFY(QSvgRenderer(folder.filePath("a.svg")).isValid());
         QCOMPARE(QImage(folder.filePath("a.PNG"), "PNG").size(), (2 * picture.size).toSize());
         QFile pdf(folder.filePath("a.pdf"));
         QVERIFY(pdf.open(QIODevice::ReadOnly));
         const QByteArray bytes = pdf.readAll();
         QVERIFY(bytes.startsWith("%PDF") && bytes.contains("%%EOF"));
-        QVERIFY_THROWS_EXCEPTION(Error, savePicture(picture, folder.filePath("a.gif")));
-        QVERIFY_THROWS_EXCEPTION(Error, savePicture(picture, folder.filePath("absent/a.png")));
+        QVERIFY_THROWS_EXCEPTION(Error, pictureBytes(picture, "a.gif"));
+        QVERIFY_THROWS_EXCEPTION(Error, writeBytes(folder.filePath("absent/a.png"), ""));
     }
 };
 

@@ -2,9 +2,9 @@
 
 #include "ui/canvas/legend.h"
 #include "ui/canvas/rule_view.h"
-#include "ui/document/text_file.h"
 
 #include <QBuffer>
+#include <QCoreApplication>
 #include <QFileInfo>
 #include <QPaintEngine>
 #include <QPdfWriter>
@@ -79,7 +79,7 @@ QByteArray toPdf(const Picture& picture) {
     return buffer.data();
 }
 
-void savePicture(const Picture& picture, const QString& path) {
+QByteArray pictureBytes(const Picture& picture, const QString& path) {
     const QString ending = QFileInfo(path).suffix().toLower();
     QByteArray bytes;
     if (ending == "svg") {
@@ -92,7 +92,7 @@ void savePicture(const Picture& picture, const QString& path) {
                         .arg(path)
                         .toStdString());
     }
-    writeBytes(path, bytes);
+    return bytes;
 }
 
 Picture graphPicture(std::shared_ptr<const Drawing> drawing, Moment moment, const Theme& colours) {
@@ -117,26 +117,6 @@ Picture graphPicture(std::shared_ptr<const Drawing> drawing, Moment moment, cons
                 legend->paint(painter);
                 painter.restore();
             }};
-}
-
-Moment momentAt(const Drawing& drawing, const std::shared_ptr<ValueCache>& values, Cursor cursor) {
-    const auto fetched = [values](const std::function<Reading()>& read) {
-        Reading reading = read();
-        if (reading.kind != Reading::Kind::Pending)
-            return reading;
-        values->fetch(reading.holder);
-        return read();
-    };
-    return {.cursor = cursor,
-            .read =
-                [=, walk = drawing.walk](NodeId node, Facet facet) {
-                    return fetched(
-                        [&] { return readAt(*walk, values.get(), cursor, node, facet); });
-                },
-            .readHolder =
-                [=, walk = drawing.walk](NodeId holder) {
-                    return fetched([&] { return readHolder(*walk, values.get(), holder); });
-                }};
 }
 
 } // namespace tapewalk::ui

@@ -6,9 +6,12 @@
 
 namespace tapewalk::language {
 
-/// PyTorch's requires_grad: a new input, unless a gradient already flows through `value`.
-Value withGradient(Context& context, Value value);
-/// `dtype` is `float`, `np.int64`, "bool" and the like. All floats are the file's.
+/// PyTorch's requires_grad: the tensor holds an input from here on, unless a gradient already flows
+/// through it.
+void giveGradient(Context& context, const Object& tensor);
+/// `dtype` is `float`, `np.int64`, "bool" and the like.
+DType dtypeNamed(const GraphBuilder& builder, const Object& dtype);
+bool isDevice(const Object& object);
 Value withDType(Value value, const Object& dtype);
 /// Makes an output of each tensor of a tree. Without a name, a tensor goes by its variable.
 void addOutputs(Context& context, const std::string& name, const Object& tree);

@@ -1,5 +1,6 @@
 #include "engine/language/runtime/operators.h"
 
+#include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/conversions.h"
 #include "engine/language/syntax/messages.h"
 #include "engine/ops/ops.h"
@@ -96,6 +97,8 @@ bool compared(Operator op, const T& a, const T& b) {
 bool isSameObject(const Object& a, const Object& b) {
     if (a.index() != b.index())
         return false;
+    if (a.array())
+        return a.array() == b.array();
     if (a.is<Value>())
         return a.as<Value>().id() == b.as<Value>().id();
     if (a.isNumber())
@@ -113,6 +116,8 @@ bool areEqual(Context& context, const Object& a, const Object& b, int depth = 0)
     context.steps.spend();
     if (isSameObject(a, b))
         return true;
+    if (a.is<Module>() || b.is<Module>())
+        fail("cannot compare with {}", describe(a.is<Module>() ? a : b));
     if ((a.is<Value>() || b.is<Value>()) && isTensorLike(a) && isTensorLike(b))
         return isTrue(context, applyBinary(context, Operator::Equal, a, b));
     if (a.isNumber() && b.isNumber())
@@ -156,8 +161,21 @@ Object tensorArithmetic(Context& context, Operator op, const Object& left, const
              spellingOf(op), describe(isMask(left) ? right : left));
     if (op == Operator::Power && isMask(left) && isMask(right))
         fail("'^' is a power here; for 'one mask or the other', write !=");
-    const Object operands[] = {left, right};
-    return applyOp(context, *table[static_cast<int>(op)], operands);
+    Object operands[] = {left, right};
+    const Library library = joinedLibrary(operands);
+    // In PyTorch, a scalar does not widen a tensor that has axes.
+    if (library == Library::Torch && left.is<Value>() && right.is<Value>())
+        for (const int side : {0, 1}) {
+            const Value scalar = operands[side].as<Value>(), other = operands[1 - side].as<Value>();
+            if (scalar.type() == TensorType{DType::F64, {}} && other.dtype() == DType::F32 &&
+                other.rank() > 0) {
+                context.recorder.builder();
+                operands[side] = ops::cast(scalar, DType::F32);
+            }
+        }
+    if (isMask(left) && isMask(right) && usesTensorLibrary(context))
+        op = op == Operator::Add ? Operator::Or : op == Operator::Multiply ? Operator::And : op;
+    return adopt(context, applyOp(context, *table[static_cast<int>(op)], operands), library);
 }
 
 Object repeated(Context& context, const Collection& items, Index times) {
@@ -190,6 +208,15 @@ Object collectionArithmetic(Context& context, Operator op, const Object& left,
 
 } // namespace
 
+bool usesTensorLibrary(const Context& context) {
+    return context.isUsing(Library::NumPy) || context.isUsing(Library::Jax) ||
+           context.isUsing(Library::Torch);
+}
+
+bool isWhole(const Object& object) {
+    return object.isInteger() || (object.is<Value>() && !isFloat(object.as<Value>().dtype()));
+}
+
 Object applyOp(Context& context, const Op& op, std::span<const Object> operands) {
     const bool arithmetic = op.promotion == Promotion::Float || op.promotion == Promotion::Number;
     const bool allNumbers = std::ranges::all_of(operands, &Object::isNumber);
@@ -212,20 +239,29 @@ Object applyOp(Context& context, const Op& op, std::span<const Object> operands)
         converted.emplace_back(anyReal && value.dtype() == DType::I64 ? ops::toFloat(value)
                                                                       : value);
     }
-    return op.apply(converted);
+    const Value result = op.apply(converted);
+    // The engine makes floats of masks, where the libraries make integers.
+    const bool selects = op.promotion == Promotion::Select;
+    const bool staysWhole = usesTensorLibrary(context) && isFloat(result.dtype()) &&
+                            (selects || op.promotion == Promotion::Number) &&
+                            std::ranges::all_of(operands.subspan(selects ? 1 : 0), isWhole);
+    return staysWhole ? ops::cast(result, DType::I64) : result;
 }
 
 Object applyUnary(Context& context, Operator op, const Object& operand) {
     if (op == Operator::Not)
         return !isTrue(context, operand);
+    const Library library = joinedLibrary({&operand, 1});
     if (op == Operator::Invert && operand.is<Value>() && operand.as<Value>().dtype() == DType::Bool)
-        return applyOp(context, ops::logicalNot, {&operand, 1});
+        return adopt(context, applyOp(context, ops::logicalNot, {&operand, 1}), library);
     if (op == Operator::Invert || (!operand.isNumber() && !operand.is<Value>()))
         fail("cannot apply '{}' to {}", spellingOf(op), describe(operand));
     if (op == Operator::Plus)
-        return operand;
+        return operand.is<Value>() && libraryOf(context, operand) != Library::Torch
+                   ? adopt(context, operand.as<Value>(), library)
+                   : operand;
     if (operand.is<Value>())
-        return applyOp(context, ops::neg, {&operand, 1});
+        return adopt(context, applyOp(context, ops::neg, {&operand, 1}), library);
     return operand.is<double>() ? Object(-operand.number()) : Object(-operand.integer());
 }
 

@@ -326,6 +326,7 @@ Expression* Parser::comprehension(const Token& first, const Expression* key,
         clause.value = logical(Kind::AnyOf);
         definition.clauses.push_back(clause);
     }
+    definition.isGenerator = m_token.is(")");
     Expression* whole = make(Kind::Comprehension, first);
     whole->definition = &definition;
     return whole;
