@@ -24,7 +24,8 @@ class CommandLine {
 public:
     CommandLine() {
         m_app.set_version_flag("--version", "tapewalk " TAPEWALK_VERSION);
-        m_app.add_option("FILE", m_options.file, "A .tape or .onnx file to open in the window");
+        m_app.add_option("FILE", m_options.file,
+                         "A .tape, .tapez or .onnx file to open in the window");
         m_app.require_subcommand(0, 1);
 
         CLI::App& run = addCommand("run", "Print the outputs and gradients", runCommand);
@@ -84,7 +85,7 @@ private:
     CLI::App& addCommand(const std::string& name, const std::string& help, Command command) {
         CLI::App& app = *m_app.add_subcommand(name, help);
         app.callback([this, command] { m_command = command; });
-        app.add_option("FILE", m_options.file, "A .tape or .onnx file")->required();
+        app.add_option("FILE", m_options.file, "A .tape, .tapez or .onnx file")->required();
         app.add_flag("--json", m_options.json, "Print JSON");
         const auto option = [&](const char* flag, auto& target, const std::string& value,
                                 const char* text) {

@@ -4,6 +4,7 @@
 #include "engine/formats/files.h"
 #include "engine/formats/model_formats.h"
 #include "engine/formats/npy.h"
+#include "engine/formats/npz.h"
 #include "engine/language/loaded_files.h"
 #include "engine/language/syntax/source_text.h"
 #include "engine/language/value_text.h"
@@ -29,6 +30,12 @@ std::pair<std::string, std::string> splitAssignment(const std::string& typed,
 Tensor readInputValue(const std::string& name, const std::string& typed) {
     if (lowerCaseExtension(pathFromUtf8(typed)) == ".npy")
         return readNpy(pathFromUtf8(typed));
+    if (lowerCaseExtension(pathFromUtf8(typed)) == ".npz") {
+        const std::map<std::string, Tensor> arrays = readNpz(pathFromUtf8(typed));
+        if (arrays.size() != 1 && !arrays.contains(name))
+            throw Error(fmt::format("--input {0}: '{1}' holds no array named {0}", name, typed));
+        return arrays.size() == 1 ? arrays.begin()->second : arrays.at(name);
+    }
     try {
         return readValue(typed);
     } catch (const Error& error) {

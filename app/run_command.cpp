@@ -122,7 +122,11 @@ Json recordingJson(const RecordedProgram& recorded, const recording::Agreement& 
     return json;
 }
 
-void printRecording(const RecordedProgram& recorded, const recording::Agreement& agreement) {
+void printRecording(const RecordedProgram& recorded, const Plan& plan,
+                    const recording::Agreement& agreement) {
+    if (const std::string saved = recording::compareSavedBytes(*recorded.file, plan);
+        !saved.empty())
+        fmt::print("{}\n", saved);
     if (agreement.agrees)
         fmt::print("{}\n", agreement.text);
     if (!recorded.opaqueOps.empty())
@@ -163,7 +167,7 @@ void printRun(const JointGraph& joint, const Plan& plan, const RunReport& report
     fmt::print("Strategy {}: held {}, peak {}, {} recomputed\n", toString(plan.strategy),
                formatBytes(plan.heldBytes), formatBytes(plan.peakBytes), plan.recomputeCount);
     if (report.agreement)
-        printRecording(*joint.recording, *report.agreement);
+        printRecording(*joint.recording, plan, *report.agreement);
     if (options.repeat > 1)
         fmt::print("{} runs, {} µs each when warm\n", options.repeat,
                    formatNumber(report.secondsPerRun * 1e6, 4));

@@ -5,8 +5,10 @@
 #include "engine/debugger/checks/probe.h"
 #include "engine/execution/machine.h"
 #include "engine/tensor/number_text.h"
+#include "engine/transforms/recorded_program.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -87,7 +89,12 @@ CheckReport checkDerivatives(const std::function<Program()>& read, DerivativeReq
     const bool single = hasSinglePrecision(joint.graph);
     widen(joint.graph);
     // After a failure, these would only find its effects.
-    if (report.passed() && joint.seed) {
+    if (joint.recording && !joint.recording->opaqueOps.empty()) {
+        add({Finding{Verdict::Noted, Kind::Undecided, "finite differences",
+                     fmt::format("They were not tried, because Tapewalk has only the recorded "
+                                 "results of {}, and cannot compute others.",
+                                 fmt::join(joint.recording->opaqueOps, ", "))}});
+    } else if (report.passed() && joint.seed) {
         const auto noted = [&](Kind kind) {
             return std::ranges::count(report.findings, kind, &Finding::kind) > 0;
         };

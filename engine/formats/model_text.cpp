@@ -33,7 +33,7 @@ public:
         std::rotate(results.begin(), chosen, chosen + 1);
         if (m_setup.objective != ModelSetup::Objective::Output)
             results.insert(results.begin(), writeLoss(results.front()));
-        return m_text + fmt::format("output({})\n", fmt::join(results, ", "));
+        return m_text + fmt::format("output({})\n{}", fmt::join(results, ", "), m_model.notes());
     }
 
 private:

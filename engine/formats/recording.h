@@ -2,18 +2,9 @@
 
 #include "engine/formats/model.h"
 #include "engine/formats/recording/file.h"
+#include "engine/transforms/recorded_program.h"
 
 namespace tapewalk {
-
-/// One lowering of a recording, as Program and JointGraph tell of it. Their `tracked` lists have an
-/// entry for each of the file's values.
-struct RecordedProgram {
-    std::shared_ptr<const recording::File> file;
-    /// The ops that Tapewalk lacks, each once.
-    std::vector<std::string> opaqueOps;
-    /// Whether any leaf holds other numbers than the program's.
-    bool changed = false;
-};
 
 /// A `.tapez` file: a backward pass of a Python program. As a model it takes no inputs, its weights
 /// are the tensors that got gradients, and its first output is the loss. It is cheap to copy.

@@ -57,8 +57,9 @@ std::vector<std::string> fileNamesIn(std::string_view text) {
         if (token.kind != Token::Kind::String)
             continue;
         const std::string_view name = language::StringParts(token.text).body.of(token.text);
-        if (const fs::path path = pathFromUtf8(name);
-            isModelFile(path) || lowerCaseExtension(path) == ".npy")
+        if (const fs::path path = pathFromUtf8(name); isModelFile(path) ||
+                                                      lowerCaseExtension(path) == ".npy" ||
+                                                      lowerCaseExtension(path) == ".npz")
             names.emplace_back(name);
     }
     return names;

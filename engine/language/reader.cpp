@@ -75,6 +75,10 @@ public:
         m_program.builder->setNodeLimit(SIZE_MAX);
         m_program.outputs = m_context.outputs;
         m_program.shown = m_context.recorder.shown();
+        m_program.shown.insert(m_program.shown.end(), m_context.shown.begin(),
+                               m_context.shown.end());
+        m_program.recording = m_context.recording;
+        m_program.tracked = m_context.tracked;
         m_program.claims = language::claimsWithRounding(m_context, m_interpreter->text());
         m_program.decisions = m_context.recorder.decisions();
         m_program.notices = m_context.notices;

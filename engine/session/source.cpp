@@ -1,5 +1,6 @@
 #include "engine/session/source.h"
 
+#include "engine/formats/file_cache.h"
 #include "engine/formats/files.h"
 #include "engine/formats/model_formats.h"
 #include "engine/language/encoding.h"
@@ -45,7 +46,9 @@ std::string chosenName(const std::string& given, const std::optional<Stated<std:
 
 Source Source::ofFile(const std::filesystem::path& file, Options options) {
     if (isModelFile(file))
-        return {.options = std::move(options), .model = file};
+        return {.text = std::string(loadedFiles().model(file)->notes()),
+                .options = std::move(options),
+                .model = file};
     return {readTextFile(file), folderOf(file), std::move(options)};
 }
 

@@ -19,7 +19,7 @@ _tapewalk() {
                 tr -d ' ,')
         else
             ((cword > 1)) || choices=$("$1" --help | sed -nE '/^Subcommands:/I,$s/^  ([a-z]+) .*/\1/p')
-            _filedir '@(tape|onnx)'
+            _filedir '@(tape|tapez|onnx)'
         fi
         ;;
     esac

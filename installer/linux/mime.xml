@@ -6,6 +6,12 @@
     <icon name="tapewalk"/>
     <glob pattern="*.tape"/>
   </mime-type>
+  <mime-type type="application/x-tapewalk-recording">
+    <comment>Tapewalk recording</comment>
+    <sub-class-of type="application/zip"/>
+    <icon name="tapewalk"/>
+    <glob pattern="*.tapez"/>
+  </mime-type>
   <mime-type type="application/x-onnx">
     <comment>ONNX model</comment>
     <glob pattern="*.onnx"/>

@@ -117,7 +117,7 @@ void FileCommands::leaveDocument(std::function<void()> proceed) {
 
 void FileCommands::chooseAndOpen() {
     chooseFileToOpen(&m_frame.mainWindow(), tr("Open"), startingFolder(),
-                     tr("Graphs and models (*.tape *.onnx);;All files (*)"),
+                     tr("Graphs, recordings and models (*.tape *.tapez *.onnx);;All files (*)"),
                      [this](const QString& path) { open(path); });
 }
 

@@ -15,5 +15,17 @@ Value exponentialLinear(Value x, double alpha);
 /// x where it is positive, and elsewhere slope · x.
 Value parametricRelu(Value x, Value slope);
 Value mish(Value x);
+/// A half goes to the even neighbour.
+Value rounded(Value x);
+
+Value hyperbolicSine(Value x);
+Value hyperbolicCosine(Value x);
+Value arcSine(Value x);
+Value arcCosine(Value x);
+/// The angle of the point (x, y), from −π to π.
+Value arcTangent(Value y, Value x);
+Value areaSine(Value x);
+Value areaCosine(Value x);
+Value areaTangent(Value x);
 
 } // namespace tapewalk::lowerings

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace tapewalk::lowerings {
 
 Value matrixProduct(Value a, Value b) {
@@ -29,6 +31,35 @@ Value normalizeByStatistics(Value x, Value mean, Value variance, Value weight, V
     const Value scale = perChannel(weight ? weight * inverseDeviation : inverseDeviation, x.rank());
     const Value scaled = (x - perChannel(mean, x.rank())) * scale;
     return bias ? scaled + perChannel(bias, x.rank()) : scaled;
+}
+
+Value maskedSoftmax(Value x, const Axes& axes) {
+    const Value masked = ops::equal(ops::max(x, {axes, true}), -INFINITY);
+    return ops::where(masked, 0.0, ops::softmax(ops::where(masked, 0.0, x), axes));
+}
+
+Value attention(Value q, Value k, Value v, Value bias, bool causal, double scale) {
+    if (q.rank() != 4 || k.rank() != 4 || v.rank() != 4)
+        throw Error("attention takes tensors of four axes");
+    GraphBuilder& builder = q.builder();
+    const auto forEachHead = [heads = q.shape()[1]](Value x) {
+        const Shape& from = x.shape();
+        if (from[1] == heads || from[1] <= 1)
+            return x;
+        const Shape repeated{from[0], from[1], heads / from[1], from[2], from[3]};
+        return ops::reshape(ops::broadcastTo(ops::expandDims(x, 2), repeated),
+                            {from[0], heads, from[2], from[3]});
+    };
+    Value scores = ops::matmul(q, ops::swapAxes(forEachHead(k), -1, -2)) * scale;
+    if (causal) {
+        const TensorType square{DType::Bool, {q.shape()[2], k.shape()[2]}};
+        scores = ops::where(ops::tril(ops::full(builder, square, 1)), scores, -INFINITY);
+    }
+    scores = bias ? scores + bias : scores;
+    builder.name(scores, "scores");
+    const Value weights = bias ? maskedSoftmax(scores, {-1}) : ops::softmax(scores);
+    builder.name(weights, "weights");
+    return ops::matmul(weights, forEachHead(v));
 }
 
 Value reduceLosses(Value losses, LossReduction reduction) {

@@ -193,6 +193,32 @@ Agreement compareWithFramework(const std::shared_ptr<const File>& file, const Na
                                             file->frameworkName())};
 }
 
+std::string compareSavedBytes(const File& file, const Plan& plan) {
+    if (!file.saved)
+        return {};
+    Index parameters = 0;
+    for (const RecordedValue& value : file.values)
+        if (value.role == RecordedValue::Role::Input || value.role == RecordedValue::Role::Frozen)
+            parameters += value.type.bytes();
+    const Index theirs = file.saved->total();
+    const Index ours = std::max<Index>(plan.heldBytes - parameters, 0);
+    const std::string figures =
+        fmt::format("Parameters apart, {} kept {} for the backward pass, and this plan holds {}.",
+                    file.frameworkName(), formatBytes(theirs), formatBytes(ours));
+    if (std::abs(theirs - ours) <= theirs / 10)
+        return figures;
+    if (ours > theirs)
+        return figures + " Tapewalk also holds all of the data and the random draws, keeps 16-bit "
+                         "numbers in 32 bits, and saves other values for some ops.";
+    if (file.saved->indices > 0)
+        return fmt::format("{} {} also kept {} of indices, such as those of pooling, which "
+                           "Tapewalk finds again when it needs them.",
+                           figures, file.frameworkName(), formatBytes(file.saved->indices));
+    return fmt::format("{} Some of {}'s ops keep statistics or scratch memory that Tapewalk "
+                       "computes again.",
+                       figures, file.frameworkName());
+}
+
 bool runsAsRecorded(const JointGraph& joint, const DerivativeRequest& request) {
     return joint.recording && !joint.recording->changed && joint.mode == Mode::Reverse &&
            joint.chosen == 0 && !request.seed && request.innerPasses.empty();

@@ -2,6 +2,7 @@
 
 // Whether Tapewalk computes what the framework computed.
 
+#include "engine/checkpointing/plan.h"
 #include "engine/execution/gradients.h"
 #include "engine/formats/recording.h"
 
@@ -21,6 +22,10 @@ struct Agreement {
 Agreement compareWithFramework(const std::shared_ptr<const File>& file,
                                const tapewalk::Results* results = nullptr,
                                const std::stop_token& stop = {});
+
+/// What the framework kept for the backward pass, beside what `plan` holds, and why the two differ
+/// if they do by more than a tenth. Empty if the framework's figure is not known.
+std::string compareSavedBytes(const File& file, const Plan& plan);
 
 /// Whether a run of `joint` gives the results that are compared.
 bool runsAsRecorded(const JointGraph& joint, const DerivativeRequest& request);

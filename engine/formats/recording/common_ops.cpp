@@ -1,10 +1,10 @@
 // The ops that mean the same for every framework.
 
+#include "engine/formats/lowerings/scattering.h"
 #include "engine/formats/recording/op_table.h"
 #include "engine/ops/ops.h"
 #include "engine/transforms/custom_function.h"
 #include "engine/transforms/linearization.h"
-#include "engine/transforms/transposition.h"
 
 #include <fmt/format.h>
 
@@ -37,26 +37,15 @@ Results lowerRead(const OpCall& call) {
     return {};
 }
 
-/// A view is linear, so its transpose puts a part where the view finds it, among zeros.
 Results lowerWrite(const OpCall& call) {
-    const Value whole = call[0];
-    const DType dtype = isFloat(whole.dtype()) ? whole.dtype() : DType::F64;
-    const Value part = ops::cast(call[1], dtype);
-    const auto spread = [&](Value elements) {
-        const Value source = call.builder().placeholder({dtype, whole.shape()});
-        const Results view = call.frame().call(*call.block("view"), {&source, 1}, Frame::Use::View);
-        requireValues(view);
-        if (view[0].shape() != elements.shape())
-            throw Error("the part does not fit its view");
-        return transposeLinear({&source, 1}, {view.data(), 1}, {&elements, 1})[0];
+    const auto view = [&](Value source) {
+        const Results parts =
+            call.frame().call(*call.block("view"), {&source, 1}, Frame::Use::View);
+        requireValues(parts);
+        return parts[0];
     };
-    const Value written = part.size() == 0 ? Value() : spread(part);
-    if (!written)
-        return {whole};
-    if (part.size() == whole.size())
-        return {written};
-    const Value covered = ops::notEqual(spread(ops::full(call.builder(), part.type(), 1)), 0.0);
-    return {ops::where(covered, ops::cast(written, whole.dtype()), whole)};
+    const Value whole = call[0];
+    return {putAtDistinct(whole, view, call[1])};
 }
 
 Tree tupleOf(std::span<const Value> values) {
@@ -119,7 +108,15 @@ Results lowerCustom(const OpCall& call) {
     const auto body = [frame, places, block = call.block("body")](const Tree& primals) {
         return tupleOf(places.present(frame->call(*block, primals.leaves())));
     };
-    CustomFunction function({body, call.text("name")});
+    std::vector<std::string> parameters;
+    for (const ValueId id : call.op().operands()) {
+        const RecordedValue& value = frame->file()[id];
+        parameters.push_back(!value.name.empty() ? value.name
+                             : !value.variables.empty()
+                                 ? value.variables.back().name
+                                 : fmt::format("x{}", parameters.size() + 1));
+    }
+    CustomFunction function({body, call.text("name"), parameters});
     if (call.has("vjp")) {
         const auto block = call.block("vjp");
         const auto rule = [=](const Tree& primals, const Tree& results, const Tree& cotangents) {

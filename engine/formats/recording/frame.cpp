@@ -131,9 +131,8 @@ ScopeId Frame::scopeOf(RecordedScopeId id) {
         return m_origin.scope;
     const RecordedScope& scope = file()[id];
     const ScopeId parent = scopeOf(scope.parent);
-    const SourceSpan call = m_origin.placeInDocument();
-    return m_scopes[id] = builder().addScope(
-               {scope.name, scope.kind, scope.checkpoint, call ? call : scope.place, parent});
+    return m_scopes[id] =
+               builder().addScope({scope.name, scope.kind, scope.checkpoint, scope.place, parent});
 }
 
 } // namespace tapewalk::recording

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <sstream>
 #include <unordered_set>
 
 namespace tapewalk::recording {
@@ -117,7 +118,13 @@ public:
         if (const Json& pass = field(manifest, "pass"); !pass.is_null())
             m_file.pass = wholeBelow(pass, INT64_MAX, "the pass");
         m_file.notices = eachOf(field(manifest, "notices"), textOf);
-        m_file.notes = optionalEntry("notes.txt");
+        // The notes become part of a document, so nothing but `#:` lines may be among them.
+        std::string notes = optionalEntry("notes.txt");
+        std::ranges::replace(notes, '\r', '\n');
+        std::istringstream lines(notes);
+        for (std::string line; std::getline(lines, line);)
+            if (line.starts_with("#:"))
+                m_file.notes.append(line).push_back('\n');
         for (const Json& name : itemsOf(field(manifest, "files")))
             addSource(textOf(name));
         m_places = eachOf(field(manifest, "places"), [&](const Json& row) { return span(row); });

@@ -39,7 +39,7 @@ Rewrite::Site Rewrite::locate(NodeId node) const {
     const Origin& origin = source.graph[node].origin;
     SourceSpan place = origin.placeInDocument();
     for (ScopeId scope = origin.scope; scope != ScopeId(0); scope = source.graph[scope].parent)
-        place = source.graph[scope].place;
+        place = source.graph[scope].place.file ? place : source.graph[scope].place;
     Site site{outline.partAt(place)};
     if (!site.part || origin.scope != ScopeId(0) ||
         site.part->statement->kind > Statement::Kind::Augment)

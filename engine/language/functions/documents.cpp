@@ -2,6 +2,7 @@
 
 #include "engine/formats/file_cache.h"
 #include "engine/formats/files.h"
+#include "engine/formats/npz.h"
 #include "engine/language/functions/groups.h"
 #include "engine/language/runtime/arrays.h"
 #include "engine/language/runtime/interpreter.h"
@@ -152,14 +153,23 @@ Object loadFile(Arguments& args) {
         return known != context.models.end() ? known->second
                                              : context.models[file] = loadModel(context, file);
     }
-    if (lowerCaseExtension(file) != ".npy")
-        fail("load reads .npy and .onnx files, and not {}", quotedText(args.text("file")));
-    Tensor& array = context.arrays[file];
-    if (!array) {
-        array = loadedFiles().array(file);
-        if (isFloat(array.dtype()))
-            array = array.cast(args.builder().floatType());
+    const auto inPrecision = [&](const Tensor& array) {
+        return isFloat(array.dtype()) ? array.cast(args.builder().floatType()) : array;
+    };
+    if (lowerCaseExtension(file) == ".npz") {
+        Collection* arrays = context.heap.dict();
+        for (const auto& [name, array] : readNpz(file)) {
+            context.steps.spend(500 + array.size() / 1000);
+            arrays->put(context.heap.text(name), args.builder().constant(inPrecision(array)));
+        }
+        return arrays;
     }
+    if (lowerCaseExtension(file) != ".npy")
+        fail("load reads .npy, .npz, .onnx and .tapez files, and not {}",
+             quotedText(args.text("file")));
+    Tensor& array = context.arrays[file];
+    if (!array)
+        array = inPrecision(loadedFiles().array(file));
     return args.builder().constant(array);
 }
 
@@ -219,7 +229,8 @@ std::span<const Declaration> documentFunctions() {
          declareOutputs},
         {"precision(name)",
          R"(With "f32", before any tensor, switches the file to single precision.)", setPrecision},
-        {"load(file)", "An .npy array, or an .onnx model as a function, from the file's folder.",
+        {"load(file)",
+         "An .npy array, an .npz dict, or a model as a function, from the file's folder.",
          loadFile},
         {"claim(x, gradient)", "States a gradient that was worked out by hand, for Check to test.",
          addClaim},

@@ -56,6 +56,11 @@ Object callModel(Context& context, ModelFunction& function, const Invocation& ca
         context.notify(notice);
     if (!result.cannotRun.empty())
         context.cannotRun = result.cannotRun;
+    if (result.recording && !context.recorder.insideTransform()) {
+        context.recording = result.recording;
+        context.tracked = result.tracked;
+        context.shown = result.shown;
+    }
     if (result.outputs.size() == 1)
         return result.outputs[0];
     return context.heap.tuple({result.outputs.begin(), result.outputs.end()});

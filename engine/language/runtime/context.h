@@ -59,6 +59,10 @@ struct Context {
     std::vector<Program::Claim> claims;
     std::vector<std::string> notices;
     std::string cannotRun;
+    /// For the fields of Program that have these names, from the last recording that was called.
+    std::shared_ptr<const RecordedProgram> recording;
+    std::vector<Value> tracked;
+    std::vector<Value> shown;
     std::set<std::string> loaded;
 
     /// The state of the lessons' deliberate faults, which is idle in any other document.

@@ -101,6 +101,8 @@ bool SourceEditor::eventFilter(QObject* watched, QEvent* event) {
 }
 
 void SourceEditor::keyPressEvent(QKeyEvent* event) {
+    if (isReadOnly())
+        return QPlainTextEdit::keyPressEvent(event);
     const int key = event->key();
     const bool enter = key == Qt::Key_Return || key == Qt::Key_Enter;
     const bool offering = m_completer->popup()->isVisible();

@@ -29,14 +29,14 @@ TextPoint pointOf(const QTextCursor& cursor) {
 /// Among the written nodes that `accepts`, the one of least `rank`, and of those the latest to have
 /// run by `step`.
 template <typename Accepts, typename Rank>
-NodeId bestNode(const Walk& walk, std::size_t step, Accepts accepts, Rank rank) {
+NodeId bestNode(const Walk& walk, SourceFile file, std::size_t step, Accepts accepts, Rank rank) {
     const ComputeNode* best = nullptr;
     for (const ComputeNode& node : walk.graph().nodes) {
-        if (!walk.joint().primal[node.id.index()] || node.isLiteral() ||
-            !node.origin.placeInDocument() || !accepts(node))
+        if (!walk.joint().primal[node.id.index()] || node.isLiteral() || !placeIn(file, node) ||
+            !accepts(node))
             continue;
         const auto key = [&](const ComputeNode& each) {
-            return std::pair(bool(each.origin.pass), rank(each.origin.placeInDocument()));
+            return std::pair(bool(each.origin.pass), rank(placeIn(file, each)));
         };
         const auto hasRun = [&] {
             return walk.timeline().firstStep(node.id).value_or(SIZE_MAX) <= step;
@@ -84,7 +84,13 @@ QTextCursor nameAround(QTextCursor cursor) {
     return cursor;
 }
 
-NodeId nodeUnder(const Walk& walk, const QTextCursor& cursor, std::size_t step) {
+SourceSpan placeIn(SourceFile file, const ComputeNode& node) {
+    if (!file)
+        return node.origin.placeInDocument();
+    return node.origin.place.file == file ? node.origin.place : SourceSpan();
+}
+
+NodeId nodeUnder(const Walk& walk, const QTextCursor& cursor, std::size_t step, SourceFile file) {
     step = forwardTwinOf(walk, step);
     const TextPoint point = pointOf(cursor);
     const std::string name = nameAround(cursor).selectedText().toStdString();
@@ -100,22 +106,22 @@ NodeId nodeUnder(const Walk& walk, const QTextCursor& cursor, std::size_t step) 
         return std::pair(within || place.line > point.first,
                          std::abs(std::int64_t{place.line} - point.first));
     };
-    if (const NodeId named = bestNode(walk, step, hasName, distance))
+    if (const NodeId named = bestNode(walk, file, step, hasName, distance))
         return named;
     return bestNode(
-        walk, step,
+        walk, file, step,
         [&](const ComputeNode& node) {
-            const SourceSpan place = node.origin.placeInDocument();
+            const SourceSpan place = placeIn(file, node);
             return TextPoint{place.line, place.column} <= point &&
                    point <= TextPoint{place.endLine, place.endColumn};
         },
         extentOf);
 }
 
-NodeId nodeOfLine(const Walk& walk, std::uint32_t line, std::size_t step) {
+NodeId nodeOfLine(const Walk& walk, std::uint32_t line, std::size_t step, SourceFile file) {
     return bestNode(
-        walk, forwardTwinOf(walk, step),
-        [&](const ComputeNode& node) { return node.origin.placeInDocument().line == line; },
+        walk, file, forwardTwinOf(walk, step),
+        [&](const ComputeNode& node) { return placeIn(file, node).line == line; },
         [](SourceSpan place) {
             return std::pair(-extentOf(place).first, -extentOf(place).second);
         });

@@ -9,6 +9,7 @@
 #include "ui/panels/source/editor.h"
 #include "ui/panels/source/find_bar.h"
 #include "ui/panels/source/places.h"
+#include "ui/panels/source/recorded_files.h"
 #include "ui/panels/source/story_fold.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -21,12 +22,13 @@
 namespace tapewalk::ui {
 
 SourcePanel::SourcePanel(Workbench& workbench)
-    : Panel(workbench, Change::Cursor | Change::Selection | Change::Error | Change::Theme),
+    : Panel(workbench,
+            Change::Cursor | Change::Selection | Change::Error | Change::Theme | Change::Highlight),
       m_editor(new SourceEditor(workbench.document.textDocument())),
-      m_findBar(new SourceFindBar(m_editor)), m_fault(new Banner("sourceFault")),
-      m_hint(captionLabel()) {
+      m_recorded(new RecordedFiles(m_editor)), m_findBar(new SourceFindBar(m_editor)),
+      m_fault(new Banner("sourceFault")), m_hint(captionLabel()) {
     QVBoxLayout* column = panelColumn(this);
-    column->addWidget(m_editor, 1);
+    column->addWidget(m_recorded, 1);
     column->addWidget(m_hint);
     column->addWidget(new StoryFold(workbench.document, *m_editor));
     column->addWidget(m_findBar);
@@ -34,12 +36,10 @@ SourcePanel::SourcePanel(Workbench& workbench)
     m_hint->hide();
     setFocusProxy(m_editor);
 
-    connect(m_editor, &SourceEditor::gutterClicked, this, &SourcePanel::toggleBreakpoint);
-    connect(m_editor, &SourceEditor::hovered, this, &SourcePanel::showValue);
-    connect(m_editor, &SourceEditor::clicked, this, [this] {
-        if (placesHold())
-            debugger().select(nodeUnder(*walk(), m_editor->textCursor(), debugger().cursor().step));
-    });
+    connectEditor(m_editor);
+    connectEditor(&m_recorded->viewer());
+    connect(m_recorded, &RecordedFiles::fileChosen, this,
+            [this] { invalidate(Change::Highlight); });
     connect(m_editor, &QPlainTextEdit::cursorPositionChanged, this, [this] {
         m_hint->setText(m_editor->hasFocus() ? callHintAt(m_editor->textCursor()) : QString());
         m_hint->setHidden(m_hint->text().isEmpty());
@@ -48,29 +48,64 @@ SourcePanel::SourcePanel(Workbench& workbench)
             [this] { m_editor->moveCursor(QTextCursor::Start); });
 }
 
+void SourcePanel::connectEditor(SourceEditor* editor) {
+    connect(editor, &SourceEditor::gutterClicked, this, &SourcePanel::toggleBreakpoint);
+    connect(editor, &SourceEditor::hovered, this, &SourcePanel::showValue);
+    connect(editor, &SourceEditor::clicked, this, [this, editor] {
+        if (placesHold())
+            debugger().select(
+                nodeUnder(*walk(), editor->textCursor(), debugger().cursor().step, file()));
+    });
+}
+
+SourceEditor& SourcePanel::editor() const {
+    return file() ? m_recorded->viewer() : *m_editor;
+}
+
+SourceFile SourcePanel::file() const {
+    return m_recorded->file();
+}
+
+NodeId SourcePanel::markedNode() const {
+    const Cursor cursor = debugger().cursor();
+    return cursor.op >= 0 && walk()->joint().recording
+               ? walk()->timeline().opsOf(cursor.step)[cursor.op]
+               : debugger().currentNode();
+}
+
 void SourcePanel::toggleWrapping() {
     const bool wrapped = m_editor->lineWrapMode() != QPlainTextEdit::NoWrap;
     m_editor->setLineWrapMode(wrapped ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
 }
 
 void SourcePanel::openFind() {
+    m_recorded->showFile({});
     m_findBar->open();
 }
 
 void SourcePanel::goTo(SourceSpan place) {
-    if (place.inDocument())
-        m_editor->setTextCursor(cursorOver(m_editor->document(), {place.line, place.column}));
-    m_editor->setFocus();
+    if (place)
+        m_recorded->showFile(place.file);
+    if (place && place.file == file())
+        editor().setTextCursor(cursorOver(editor().document(), {place.line, place.column}));
+    editor().setFocus();
 }
 
 NodeId SourcePanel::nodeAtCaret() const {
-    const int line = m_editor->textCursor().blockNumber() + 1;
-    return placesHold() ? nodeOfLine(*walk(), line, debugger().cursor().step) : NodeId();
+    const int line = editor().textCursor().blockNumber() + 1;
+    return placesHold() ? nodeOfLine(*walk(), line, debugger().cursor().step, file()) : NodeId();
 }
 
 void SourcePanel::refresh(Changes changes) {
-    if (changes & Change::Theme)
+    if (changes & Change::Theme) {
         m_editor->recolour();
+        m_recorded->viewer().recolour();
+    }
+    m_recorded->setWalk(walk());
+    if (changes & (Change::Cursor | Change::Selection | Change::Graph) && placesHold())
+        m_recorded->follow(debugger().selection() ? debugger().selection() : markedNode());
+    if (changes & Change::Error && pipeline().error())
+        m_recorded->showFile({});
     if (changes & Change::Error) {
         m_warnings = warnings();
         describeFault();
@@ -79,7 +114,7 @@ void SourcePanel::refresh(Changes changes) {
     SourceEditor::Marks marks{.errorLine =
                                   static_cast<int>(error ? error->place().inDocument().line : 0)};
     if (placesHold()) {
-        marks.currentLine = static_cast<int>(placeOf(debugger().currentNode()).line);
+        marks.currentLine = static_cast<int>(placeOf(markedNode()).line);
         for (const Annotations::Breakpoint& breakpoint : document().annotations().breakpoints)
             if (!breakpoint.path.empty())
                 marks.breakpointLines.insert(
@@ -87,13 +122,14 @@ void SourcePanel::refresh(Changes changes) {
     }
     // The text must not scroll away from someone who is typing in it.
     const bool edited = changes.testFlag(Change::Error);
-    if (edited && !m_editor->hasFocus())
-        m_editor->reveal(marks.errorLine);
+    if (edited && !editor().hasFocus())
+        editor().reveal(marks.errorLine);
     else if (!edited && placesHold() && changes & (Change::Cursor | Change::Selection) &&
-             !(m_editor->hasFocus() && debugger().selection()))
-        m_editor->reveal(static_cast<int>(placeOf(debugger().subject()).line));
-    m_editor->setMarks(std::move(marks));
-    m_editor->setExtraSelections(walkStretches() + faultStretches());
+             !(editor().hasFocus() && debugger().selection()))
+        editor().reveal(static_cast<int>(
+            placeOf(debugger().selection() ? debugger().selection() : markedNode()).line));
+    editor().setMarks(std::move(marks));
+    editor().setExtraSelections(walkStretches() + faultStretches());
 }
 
 bool SourcePanel::placesHold() const {
@@ -101,7 +137,7 @@ bool SourcePanel::placesHold() const {
 }
 
 SourceSpan SourcePanel::placeOf(NodeId node) const {
-    return node ? walk()->graph()[node].origin.placeInDocument() : SourceSpan();
+    return node ? placeIn(file(), walk()->graph()[node]) : SourceSpan();
 }
 
 std::vector<Error> SourcePanel::warnings() const {
@@ -125,12 +161,12 @@ SourcePanel::Stretches SourcePanel::walkStretches() const {
             return;
         QTextEdit::ExtraSelection& stretch = stretches.emplace_back();
         stretch.cursor =
-            cursorOver(m_editor->document(), wholeLine ? SourceSpan{place.line, 1} : place);
+            cursorOver(editor().document(), wholeLine ? SourceSpan{place.line, 1} : place);
         stretch.format.setBackground(colour);
         stretch.format.setProperty(QTextFormat::FullWidthSelection, wholeLine);
     };
-    shade(placeOf(debugger().currentNode()), theme().tint(theme().cursor, 0.1), true);
-    shade(placeOf(debugger().currentNode()), theme().tint(theme().cursor, 0.3), false);
+    shade(placeOf(markedNode()), theme().tint(theme().cursor, 0.1), true);
+    shade(placeOf(markedNode()), theme().tint(theme().cursor, 0.3), false);
     shade(placeOf(debugger().selection()), theme().tint(theme().accent, 0.2), false);
     return stretches;
 }
@@ -138,7 +174,7 @@ SourcePanel::Stretches SourcePanel::walkStretches() const {
 SourcePanel::Stretches SourcePanel::faultStretches() const {
     Stretches stretches;
     const auto underline = [&](const Error& fault, const QColor& colour) {
-        if (!fault.place().inDocument())
+        if (!fault.place().inDocument() || file())
             return;
         QTextEdit::ExtraSelection& stretch = stretches.emplace_back();
         stretch.cursor = cursorOver(m_editor->document(), fault.place());
@@ -167,7 +203,7 @@ void SourcePanel::describeFault() {
 void SourcePanel::toggleBreakpoint(int line) {
     if (!placesHold())
         return;
-    NodeId node = nodeOfLine(*walk(), line, debugger().cursor().step);
+    NodeId node = nodeOfLine(*walk(), line, debugger().cursor().step, file());
     for (const Annotations::Breakpoint& breakpoint : document().annotations().breakpoints)
         if (const NodeId marked = walk()->names().find(breakpoint.path);
             std::cmp_equal(placeOf(marked).line, line))
@@ -181,7 +217,7 @@ void SourcePanel::toggleBreakpoint(int line) {
 
 void SourcePanel::showValue(const QTextCursor& cursor, const QPoint& position) {
     const NodeId node =
-        placesHold() ? nodeUnder(*walk(), cursor, debugger().cursor().step) : NodeId();
+        placesHold() ? nodeUnder(*walk(), cursor, debugger().cursor().step, file()) : NodeId();
     if (!node)
         return QToolTip::hideText();
     const auto contents = [&](Facet facet) {
@@ -191,7 +227,7 @@ void SourcePanel::showValue(const QTextCursor& cursor, const QPoint& position) {
         tr("%1\nValue: %2\n%3: %4")
             .arg(qs(definitionOf(walk()->joint(), node)), contents(Facet::Value),
                  Wording::derivative(walk()->joint().mode), contents(Facet::Derivative));
-    QToolTip::showText(position, plainTip(text), m_editor);
+    QToolTip::showText(position, plainTip(text), &editor());
 }
 
 } // namespace tapewalk::ui

@@ -9,6 +9,7 @@ class QLabel;
 namespace tapewalk::ui {
 
 class Banner;
+class RecordedFiles;
 class SourceEditor;
 class SourceFindBar;
 
@@ -33,6 +34,12 @@ private:
     using Stretches = QList<QTextEdit::ExtraSelection>;
 
     bool placesHold() const;
+    /// The editor that is in view, and the file that it shows. The default file is the document.
+    SourceEditor& editor() const;
+    SourceFile file() const;
+    void connectEditor(SourceEditor* editor);
+    /// The node whose line is marked: inside a step, the op of the rule that the cursor is at.
+    NodeId markedNode() const;
     SourceSpan placeOf(NodeId node) const;
     std::vector<Error> warnings() const;
     Stretches walkStretches() const;
@@ -42,6 +49,7 @@ private:
     void showValue(const QTextCursor& cursor, const QPoint& position);
 
     SourceEditor* m_editor;
+    RecordedFiles* m_recorded;
     SourceFindBar* m_findBar;
     Banner* m_fault;
     QLabel* m_hint;

@@ -18,6 +18,11 @@ Results unary(const OpCall& call) {
     return {op(call.promoted(0))};
 }
 
+template <Value (*function)(Value)>
+Results composed(const OpCall& call) {
+    return {function(call.promoted(0))};
+}
+
 template <const Op& op>
 Results binary(const OpCall& call) {
     const Value a = call.promoted(0);
@@ -148,10 +153,20 @@ std::span<const OpRow> elementwiseOps() {
     using Call = const OpCall&;
     static constexpr OpRow table[] = {
         {"abs", unary<ops::abs>},
+        {"acos", composed<arcCosine>},
+        {"acosh", composed<areaCosine>},
         {"add.Tensor add.Scalar", withAlpha<ops::add>},
         {"addcdiv", addCombined<ops::div>},
         {"addcmul", addCombined<ops::mul>},
+        {"asin", composed<arcSine>},
+        {"asinh", composed<areaSine>},
         {"atan", unary<ops::atan>},
+        {"atan2",
+         [](Call call) {
+             const Value y = call.promoted(0);
+             return Results{arcTangent(y, call.promoted(1))};
+         }},
+        {"atanh", composed<areaTangent>},
         {"bitwise_and.Tensor bitwise_and.Scalar", bitwise<ops::logicalAnd>},
         {"bitwise_not",
          [](Call call) {
@@ -159,16 +174,19 @@ std::span<const OpRow> elementwiseOps() {
              return Results{x.dtype() == DType::Bool ? ops::logicalNot(x) : -1.0 - x};
          }},
         {"bitwise_or.Tensor bitwise_or.Scalar", bitwise<ops::logicalOr>},
-        {"ceil", [](Call call) { return Results{ceiling(call[0])}; }},
+        {"ceil", composed<ceiling>},
         {"clamp clamp.Tensor", clamp<1, 2>},
         {"clamp_max clamp_max.Tensor", clamp<2, 1>},
         {"clamp_min clamp_min.Tensor", clamp<1, 2>},
         {"cos", unary<ops::cos>},
+        {"cosh", composed<hyperbolicCosine>},
         {"div.Tensor div.Scalar div.Tensor_mode div.Scalar_mode", divide},
         {"elu", elu},
         {"eq.Tensor eq.Scalar", predicate<ops::equal>},
         {"erf", unary<ops::erf>},
+        {"erfc", [](Call call) { return Results{1.0 - ops::erf(call.promoted(0))}; }},
         {"exp", unary<ops::exp>},
+        {"exp2", [](Call call) { return Results{ops::pow(2.0, call.promoted(0))}; }},
         {"expm1", unary<ops::expm1>},
         {"floor", unary<ops::floor>},
         {"floor_divide floor_divide.Scalar", binary<ops::floorDiv>},
@@ -184,7 +202,7 @@ std::span<const OpRow> elementwiseOps() {
                  (call.text("approximate") == "tanh" ? ops::geluTanh : ops::gelu)(call[0])};
          }},
         {"gt.Tensor gt.Scalar", predicate<ops::greater>},
-        {"hardsigmoid", [](Call call) { return Results{hardSigmoidOf(call[0])}; }},
+        {"hardsigmoid", composed<hardSigmoidOf>},
         {"hardswish", [](Call call) { return Results{call[0] * hardSigmoidOf(call[0])}; }},
         {"hardtanh",
          [](Call call) { return Results{flatOutside(call[0], call.number(1), call.number(2))}; }},
@@ -205,7 +223,7 @@ std::span<const OpRow> elementwiseOps() {
         {"masked_fill.Scalar masked_fill.Tensor", maskedFill},
         {"maximum", binary<ops::maximum>},
         {"minimum", binary<ops::minimum>},
-        {"mish", [](Call call) { return Results{mish(call[0])}; }},
+        {"mish", composed<mish>},
         {"mul.Tensor mul.Scalar", binary<ops::mul>},
         {"native_dropout", dropout},
         {"ne.Tensor ne.Scalar", predicate<ops::notEqual>},
@@ -219,18 +237,20 @@ std::span<const OpRow> elementwiseOps() {
         {"reciprocal", [](Call call) { return Results{1.0 / call.promoted(0)}; }},
         {"relu", unary<ops::relu>},
         {"remainder.Tensor remainder.Scalar remainder.Scalar_Tensor", binary<ops::mod>},
+        {"round", composed<rounded>},
         {"rsqrt", unary<ops::rsqrt>},
         {"rsub.Tensor rsub.Scalar", reversedSub},
         {"sigmoid", unary<ops::sigmoid>},
         {"sign sgn", unary<ops::sign>},
         {"silu", unary<ops::silu>},
         {"sin", unary<ops::sin>},
+        {"sinh", composed<hyperbolicSine>},
         {"softplus", softplus},
         {"sqrt", unary<ops::sqrt>},
         {"sub.Tensor sub.Scalar", withAlpha<ops::sub>},
         {"tan", unary<ops::tan>},
         {"tanh", unary<ops::tanh>},
-        {"trunc", [](Call call) { return Results{truncated(call[0])}; }},
+        {"trunc", composed<truncated>},
         {"where.self", where},
     };
     return table;

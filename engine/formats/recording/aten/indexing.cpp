@@ -1,6 +1,8 @@
 // ATen's ops that pick elements by tensors of indices.
 
+#include "engine/formats/lowerings/scattering.h"
 #include "engine/formats/lowerings/shapes.h"
+#include "engine/formats/lowerings/sorting.h"
 #include "engine/formats/recording/op_table.h"
 #include "engine/ops/ops.h"
 
@@ -20,29 +22,69 @@ Results embedding(const OpCall& call) {
     return {ops::where(padding, ops::stopGradient(rows), rows)};
 }
 
-Results indexSelect(const OpCall& call) {
-    const Value x = call[0].rank() == 0 ? ops::reshape(call[0], {1}) : call[0];
-    return {ops::reshape(ops::take(x, call[2], call.axis(1, x.rank())), call.result().shape)};
+/// PyTorch indexes a tensor without axes as if it had one.
+Value withAnAxis(Value x) {
+    return x.rank() == 0 ? ops::reshape(x, {1}) : x;
 }
 
-Results gather(const OpCall& call) {
-    const auto withAnAxis = [](Value x) { return x.rank() == 0 ? ops::reshape(x, {1}) : x; };
+Results shapedAsResult(const OpCall& call, Value x) {
+    return {ops::reshape(x, call.result().shape)};
+}
+
+/// For (self, dim, index, …): whole slices, or single elements.
+template <bool elements>
+Selection selectionOf(const OpCall& call, Value x) {
+    const Value indices = withAnAxis(call[2]);
+    const Index axis = call.axis(1, x.rank());
+    return [=](Value from) {
+        return elements ? gatherElements(from, indices, axis) : ops::take(from, indices, axis);
+    };
+}
+
+template <bool elements>
+Results pick(const OpCall& call) {
     const Value x = withAnAxis(call[0]);
-    const Value taken = gatherElements(x, withAnAxis(call[2]), call.axis(1, x.rank()));
-    return {ops::reshape(taken, call.result().shape)};
+    if (call.result().size() == 0)
+        return {ops::full(call.builder(), call.result(), 0)};
+    return shapedAsResult(call, selectionOf<elements>(call, x)(x));
+}
+
+template <bool elements, Value (*write)(Value, const Selection&, Value)>
+Results scatter(const OpCall& call) {
+    const Value x = withAnAxis(call[0]);
+    if (call[2].size() == 0)
+        return {call[0]};
+    Value part = call.promoted(3);
+    if (elements && part.rank() > 0) {
+        std::vector<ops::Range> reached;
+        for (const Index size : withAnAxis(call[2]).shape())
+            reached.push_back({.count = size});
+        part = ops::slice(part, reached);
+    }
+    const double alpha = call.number("alpha", 1);
+    part = alpha == 1 ? part : alpha * part;
+    return shapedAsResult(call, write(x, selectionOf<elements>(call, x), part));
+}
+
+/// The first `count` of the sorted elements, and their positions.
+Results sorted(const OpCall& call, Index dim, bool descending, std::optional<Index> count = {}) {
+    const Value x = withAnAxis(call[0]);
+    const Index axis = normalizeAxis("sort", dim, x.rank());
+    const Value order = ops::sliceAxis(sortingOrder(x, axis, descending), axis,
+                                       ops::Range::fromSlice(0, count, 1, x.shape()[axis]));
+    return {shapedAsResult(call, gatherElements(x, order, axis))[0],
+            shapedAsResult(call, order)[0]};
 }
 
 /// NumPy's advanced indexing. The recorder has turned masks into positions.
-Results advancedIndex(const OpCall& call) {
-    const Value x = call[0];
-    const Results indices = call.values(1);
+Value advancedIndex(Value x, const Results& indices) {
     Axes indexed, others;
     for (Index axis = 0; axis < x.rank(); ++axis)
         (axis < std::ssize(indices) && indices[axis] ? indexed : others).push_back(axis);
     if (indexed.empty())
-        return {x};
+        return x;
     if (indexed.size() == 1)
-        return {ops::take(x, indices[indexed[0]], indexed[0])};
+        return ops::take(x, indices[indexed[0]], indexed[0]);
 
     Value positions;
     for (const Index axis : indexed) {
@@ -55,17 +97,48 @@ Results advancedIndex(const OpCall& call) {
     Shape merged = permuted(x.shape(), others);
     merged.insert(merged.begin() + first, elementCount(permuted(x.shape(), indexed)));
     others.insert(others.begin() + first, indexed.begin(), indexed.end());
-    return {ops::take(ops::reshape(ops::transpose(x, others), merged), positions, first)};
+    return ops::take(ops::reshape(ops::transpose(x, others), merged), positions, first);
+}
+
+/// One number may be put where a mask holds, and the mask then stays a mask.
+Results indexPut(const OpCall& call) {
+    const Value x = call[0];
+    const Results indices = call.values(1);
+    Value part = call.promoted(2);
+    if (const Value mask = indices.size() == 1 ? indices[0] : Value();
+        mask && mask.dtype() == DType::Bool) {
+        const Shape spare(std::max<Index>(x.rank() - mask.rank(), 0), 1);
+        const Value chosen = ops::reshape(mask, joined(mask.shape(), spare));
+        part = ops::reshape(part, {});
+        return {ops::where(chosen, call.flag(3) ? x + part : part, x)};
+    }
+    const auto select = [&](Value from) { return advancedIndex(from, indices); };
+    return {(call.flag(3) ? addAt : putAt)(x, select, part)};
 }
 
 } // namespace
 
 std::span<const OpRow> indexingOps() {
+    using Call = const OpCall&;
     static constexpr OpRow table[] = {
         {"embedding", embedding},
-        {"gather", gather},
-        {"index.Tensor", advancedIndex},
-        {"index_select", indexSelect},
+        {"gather", pick<true>},
+        {"index.Tensor _unsafe_index.Tensor",
+         [](Call call) {
+             const Value x = call[0];
+             return Results{advancedIndex(x, call.values(1))};
+         }},
+        {"index_add", scatter<false, addAt>},
+        {"index_copy index_fill.int_Scalar index_fill.int_Tensor", scatter<false, putAt>},
+        {"index_put _index_put_impl _unsafe_index_put", indexPut},
+        {"index_select", pick<false>},
+        {"scatter.src scatter.value", scatter<true, putAt>},
+        {"scatter_add", scatter<true, addAt>},
+        {"sort", [](Call call) { return sorted(call, call.integer(1), call.flag(2)); }},
+        {"sort.stable",
+         [](Call call) { return sorted(call, call.integer("dim"), call.flag("descending")); }},
+        {"topk",
+         [](Call call) { return sorted(call, call.integer(2), call.flag(3), call.integer(1)); }},
     };
     return table;
 }

@@ -6,6 +6,7 @@
 #include "engine/ops/ops.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tapewalk::recording::aten {
 
@@ -103,11 +104,39 @@ Results squaredError(const OpCall& call) {
     return {reduceLosses(ops::pow(a - b, 2.0), reductionAt(call, 2))};
 }
 
+/// PyTorch stops each logarithm at −100.
+Results binaryCrossEntropy(const OpCall& call) {
+    const Value p = call[0];
+    const Value target = call[1];
+    const auto boundedLog = [](Value x) {
+        const Value zero = ops::lessEqual(x, 0.0);
+        return ops::where(zero, -100.0, ops::log(ops::where(zero, 1.0, x)));
+    };
+    const Value hit = target * boundedLog(p);
+    const Value rest = target - 1.0;
+    const Value losses = rest * boundedLog(1.0 - p) - hit;
+    return {reduceLosses(call.has(2) ? losses * call[2] : losses, reductionAt(call, 3))};
+}
+
+/// The fused kernels differ in where they take the mask and the flag for a causal one.
+Results fusedAttention(const OpCall& call, OpCall::Key mask, int causal) {
+    const Value q = call.withAxes(0, 1);
+    const Value k = call[1];
+    const Value v = call[2];
+    const double scale = call.number("scale", 1 / std::sqrt(static_cast<double>(q.shape().back())));
+    return {attention(q, k, v, call.optional(mask), call.flag(causal), scale)};
+}
+
 } // namespace
 
 std::span<const OpRow> networkOps() {
     static constexpr OpRow table[] = {
+        {"_scaled_dot_product_cudnn_attention _scaled_dot_product_efficient_attention",
+         [](const OpCall& call) { return fusedAttention(call, 3, 6); }},
+        {"_scaled_dot_product_flash_attention _scaled_dot_product_flash_attention_for_cpu",
+         [](const OpCall& call) { return fusedAttention(call, "attn_mask", 4); }},
         {"addmm addmv baddbmm", addProduct},
+        {"binary_cross_entropy", binaryCrossEntropy},
         {"mm bmm mv dot", product},
         {"mse_loss", squaredError},
         {"native_batch_norm cudnn_batch_norm miopen_batch_norm", batchNorm},

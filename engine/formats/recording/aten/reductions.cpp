@@ -1,5 +1,6 @@
 // ATen's reductions. The shape that PyTorch gave the result says whether the axes are kept.
 
+#include "engine/formats/lowerings/networks.h"
 #include "engine/formats/lowerings/shapes.h"
 #include "engine/formats/recording/op_table.h"
 #include "engine/ops/ops.h"
@@ -96,20 +97,12 @@ Results alongOneAxis(const OpCall& call) {
     return {function(x, x.rank() == 0 ? Axes() : Axes{call.axis(1, x.rank())})};
 }
 
-/// A row in which everything is masked gives zeros, where softmax gives NaN.
-Results safeSoftmax(const OpCall& call) {
-    const Value x = call.promoted(0);
-    const Axes axes = x.rank() == 0 ? Axes() : Axes{call.axis(1, x.rank())};
-    const Value masked = ops::equal(ops::max(x, {axes, true}), -INFINITY);
-    return {ops::where(masked, 0.0, ops::softmax(ops::where(masked, 0.0, x), axes))};
-}
-
 } // namespace
 
 std::span<const OpRow> reductionOps() {
     static constexpr OpRow table[] = {
         {"_log_softmax", alongOneAxis<ops::logSoftmax>},
-        {"_safe_softmax", safeSoftmax},
+        {"_safe_softmax", alongOneAxis<maskedSoftmax>},
         {"_softmax", alongOneAxis<ops::softmax>},
         {"all all.dim", reduction<allOf>},
         {"any any.dim", reduction<anyOf>},

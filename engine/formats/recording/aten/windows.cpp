@@ -1,6 +1,7 @@
 // ATen's convolutions and pooling.
 
 #include "engine/formats/lowerings/windows.h"
+#include "engine/formats/lowerings/shapes.h"
 #include "engine/formats/recording/op_table.h"
 #include "engine/ops/ops.h"
 
@@ -77,10 +78,37 @@ Results avgPool(const OpCall& call) {
     return {ops::reshape(pooled, call.result().shape)};
 }
 
+/// Averaging along one axis is a product with a matrix, whose columns are the windows.
+template <Index count>
+Results adaptiveAvgPool(const OpCall& call) {
+    Value x = call.withAxes(0, count);
+    const Shape made = call.result().shape;
+    if (std::ssize(made) != x.rank())
+        throw Error("its result does not fit its operand");
+    for (Index axis = x.rank() - count; axis < x.rank(); ++axis) {
+        const Index from = checkedSize("a size", x.shape()[axis], 1);
+        const Index to = checkedSize("a size", made[axis]);
+        if (from == to)
+            continue;
+        checkTableSize(from * to);
+        Tensor shares = Tensor::full({x.dtype(), {from, to}}, 0);
+        for (Index window = 0; window < to; ++window) {
+            const Index begin = window * from / to, end = ((window + 1) * from + to - 1) / to;
+            for (Index i = begin; i < end; ++i)
+                shares.set(i * to + window, 1 / static_cast<double>(end - begin));
+        }
+        const Value rows = ops::moveAxis(x, axis, -1);
+        x = ops::moveAxis(ops::matmul(rows, call.builder().constant(shares)), -1, axis);
+    }
+    return {x};
+}
+
 } // namespace
 
 std::span<const OpRow> windowOps() {
     static constexpr OpRow table[] = {
+        {"_adaptive_avg_pool2d", adaptiveAvgPool<2>},
+        {"_adaptive_avg_pool3d", adaptiveAvgPool<3>},
         {"avg_pool2d", avgPool<2>},
         {"avg_pool3d", avgPool<3>},
         {"convolution", convolution},

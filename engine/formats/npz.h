@@ -1,0 +1,15 @@
+#pragma once
+
+// NumPy's `.npz` files: a zip archive of `.npy` files.
+
+#include "engine/tensor/tensor.h"
+
+#include <filesystem>
+#include <map>
+
+namespace tapewalk {
+
+/// The arrays by their names, which have no `.npy`. Throws Error, which names the file.
+std::map<std::string, Tensor> readNpz(const std::filesystem::path& path);
+
+} // namespace tapewalk
