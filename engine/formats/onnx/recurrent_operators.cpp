@@ -1,6 +1,7 @@
 // RNN, GRU and LSTM, unrolled. They differ only in their cell: the directions, the layouts and the
 // sequences' lengths are dealt with once, and each time step is a round of a loop.
 
+#include "engine/formats/lowerings/recurrence.h"
 #include "engine/formats/onnx/operators.h"
 #include "engine/ops/ops.h"
 
@@ -61,11 +62,6 @@ struct Cell {
     CellState (*step)(const CellWeights&, Value input, const CellState&) = nullptr;
 };
 
-Value named(Value value, std::string name) {
-    value.builder().name(value, std::move(name));
-    return value;
-}
-
 CellState stepRnn(const CellWeights& cell, Value input, const CellState& state) {
     return {named(cell.activate(0, input + cell.fromState(state[0], 0, 1)), "h")};
 }
@@ -84,18 +80,15 @@ CellState stepGru(const CellWeights& cell, Value input, const CellState& state) 
 
 CellState stepLstm(const CellWeights& cell, Value input, const CellState& state) {
     const Value gates = input + cell.fromState(state[0], 0, 4);
-    const auto gate = [&](Index which, Value c, const char* name) {
-        const Value sum = cell.gate(gates, which);
-        return named(
-            cell.activate(0, cell.peepholes ? sum + cell.gate(cell.peepholes, which) * c : sum),
-            name);
+    const auto gate = [&](LstmGate which, Value c) {
+        constexpr Index positions[] = {0, 2, 3, 1};
+        const Index at = positions[static_cast<int>(which)];
+        const Value sum = cell.gate(gates, at);
+        if (which == LstmGate::Candidate)
+            return cell.activate(1, sum);
+        return cell.activate(0, cell.peepholes ? sum + cell.gate(cell.peepholes, at) * c : sum);
     };
-    const Value admit = gate(0, state[1], "input_gate");
-    const Value kept = gate(2, state[1], "forget_gate") * state[1];
-    const Value candidate = named(cell.activate(1, cell.gate(gates, 3)), "candidate");
-    const Value c = named(kept + admit * candidate, "c");
-    const Value emit = gate(1, c, "output_gate");
-    return {named(emit * (*cell.activations[2])(c), "h"), c};
+    return lstmStep(state[1], gate, *cell.activations[2]);
 }
 
 const Op* activationNamed(const std::string& name) {

@@ -21,6 +21,11 @@ def _with_blocks(ops: Iterable[Any]) -> Iterator[Any]:
                 yield from _with_blocks(argument.ops)
 
 
+def _scopes_of(ops: Iterable[Any]) -> dict[Scope, None]:
+    innermost = dict.fromkeys(op.scope for op in ops if op.scope)
+    return {each: None for scope in innermost for each in (scope, *scope.around())}
+
+
 def _computed_by(value: Traced, name: str, args: list[Any], **named: Any) -> TracedOp:
     """Makes a value, which other ops already read, the result of a new op."""
     order = max(each.order for each in args) + 2**-10
@@ -60,7 +65,7 @@ class _Assembly:
                 f"The tensors were copied from {' and '.join(devices)}. Tapewalk computes on the "
                 "CPU, so the last digits may differ."
             )
-        checkpoints = any(s.checkpoint for op in ops if op.scope for s in op.scope.around())
+        checkpoints = any(scope.checkpoint for scope in _scopes_of(ops))
         return Document(
             framework="torch",
             framework_version=str(torch.__version__),
@@ -177,7 +182,7 @@ class _Assembly:
         """Names the modules, and takes away the boxes that would hold everything, or one round."""
         names, modules = self._recorded.names, self._recorded.tracer.stack.modules
         everything = list(_with_blocks(ops))
-        used = {s: None for op in everything if op.scope for s in (op.scope, *op.scope.around())}
+        used = _scopes_of(everything)
         common = common_scope(op.scope for op in ops if op.name != "read")
         outer = [common, *common.around()][::-1] if common else []
         dropped = set(itertools.takewhile(lambda s: s.kind != "module" and not s.checkpoint, outer))

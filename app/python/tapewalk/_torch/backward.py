@@ -22,6 +22,7 @@ class Run:
     outputs: Sequence[Any]
     cotangents: Sequence[torch.Tensor | None]
     inputs: Sequence[Any]
+    creates_graph: bool
     accumulates: bool
     """True for backward(), and false for autograd.grad."""
 

@@ -28,9 +28,10 @@ def rewritten(name: str, args: list[Any], read: Callable[[torch.Tensor], None]) 
     """The arguments to record. `read` is told of each tensor that decides a shape."""
     if updated_statistics(name, args):
         return [*args[:3], None, None, *args[5:]]
-    if name.startswith(("aten.index.", "aten.index_put.", "aten._index_put_impl.")):
+    puts = "index_put" in name
+    if puts or name in ("aten.index.Tensor", "aten._unsafe_index.Tensor"):
         indices = args[1]
-        fills = name != "aten.index.Tensor" and args[2].numel() == 1 and len(indices) == 1
+        fills = puts and args[2].numel() == 1 and len(indices) == 1
         if not fills or indices[0].dtype == torch.uint8:
             positions = [each for index in indices for each in _positions(index, read)]
             return [args[0], positions, *args[2:]]
@@ -46,12 +47,23 @@ def _positions(index: torch.Tensor | None, read: Callable[[torch.Tensor], None])
 
 def random_operand(name: str, results: list[Any]) -> torch.Tensor | None:
     """What an op drew at random and gave back, which is recorded as one more operand."""
-    return results[1] if name.startswith(("aten.native_dropout.", "aten.rrelu_with_")) else None
+    return results[1] if name == "aten.native_dropout.default" else None
 
 
-def is_native_call(name: str, args: list[Any], tensors: list[torch.Tensor]) -> bool:
-    """Whether Tapewalk, which has the op, can also run this call of it."""
-    if name == "aten.as_strided.default":
+def is_fused_attention(name: str) -> bool:
+    return name.startswith("aten._scaled_dot_product_")
+
+
+def is_native_call(name: str, args: list[Any], tensors: list[torch.Tensor], function: str) -> bool:
+    """Whether Tapewalk, which has the op, can also run this call of it by that function."""
+    stem = name.split(".")[1]
+    if (
+        stem == "as_strided"
+        or (stem in ("bitwise_and", "bitwise_or") and any(t.dtype != torch.bool for t in tensors))
+        or (stem == "embedding" and args[3])
+        or (stem.endswith("_with_indices") and function.endswith("_with_indices"))
+        or (is_fused_attention(name) and args[3 if "flash" in stem else 5] > 0)
+    ):
         return False
     return not any(isinstance(argument, complex) for argument in args) and all(
         tensor.layout == torch.strided and not tensor.is_complex() and not tensor.is_quantized

@@ -89,6 +89,8 @@ class Tracer:
         self.devices: set[str] = set()
         self.last_result: Traced | None = None
         self.current_call: _Call | None = None
+        self.stand_ins: dict[int, torch.Tensor] = {}
+        """While calls are run again, what each of their first results has become, by its id."""
         self._decomposing = 0
 
     @contextlib.contextmanager
@@ -147,7 +149,7 @@ class Tracer:
         if schema.kind is Kind.COMPUTE:
             return self._compute(schema, op, args, kwargs, at, scope)
         if schema.kind is Kind.READ:
-            name = self.current_call.name if self.current_call else ""
+            name = self._function_name()
             how = "bool" if "nonzero" in schema.name else _HOW_READ.get(name, "item")
             if name not in _PRINTERS:
                 self._read(args, how)
@@ -201,7 +203,7 @@ class Tracer:
     def _name_variable(self, held: Any, scope: Scope | None, name: str) -> None:
         if not isinstance(held, torch.Tensor) or private.inside_torch_func():
             return
-        alias = self.memory.find(held)
+        alias = self.memory.find(self.stand_ins.get(id(held), held))
         value = alias and self.memory.known_value(alias)
         if value and value.op and (scope, name) not in value.variables[-2:]:
             value.variables.append((scope, name))
@@ -214,6 +216,9 @@ class Tracer:
                 value.name = next((k for k, v in variables.items() if v is tensor), None)
                 if value.name:
                     return
+
+    def _function_name(self) -> str:
+        return self.current_call.name if self.current_call else ""
 
     def _sequence(self) -> int | None:
         tracked = torch.is_grad_enabled() and not self._decomposing
@@ -234,7 +239,7 @@ class Tracer:
             return self._compute(schema, op, args, kwargs, at, scope)
         view = View(schema.name, given, [], at, scope, self._sequence())
         if schema.name == _DETACH:
-            wrote = self.current_call.name if self.current_call else ""
+            wrote = self._function_name()
             view.how = wrote if wrote in ("data", "tensor") else "detach"
             view.how = "" if memory.in_rule else view.how
         tracked = source.requires_grad and view.how is None
@@ -303,7 +308,12 @@ class Tracer:
             return op(*args, **kwargs)
 
         sequence = self._sequence()
-        native = schema.native and rewriting.is_native_call(schema.name, given, tensors)
+        native = schema.native and rewriting.is_native_call(
+            schema.name, given, tensors, self._function_name()
+        )
+        if native and scope and rewriting.is_fused_attention(schema.name):
+            # The fused kernel keeps none of its parts, and computes them again.
+            scope = Scope("attention", "operator", scope, at, checkpoint=True)
         if native:
             given = rewriting.rewritten(schema.name, given, lambda t: self._read([t], "bool"))
         operands, named_operands = map_tensors(memory.operand, (given, named))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch.optim.optimizer import register_optimizer_step_pre_hook
+from torch.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook
 
 from .._document import Document, Loss, Place
 from .._imports import WhenImported
@@ -18,6 +18,7 @@ from . import private
 from .assembly import assemble
 from .backward import Backward, Run
 from .recorded_pass import RecordedPass
+from .replay import CallLog, is_finite
 from .rules import trace_apply
 from .stack import frames_from
 from .tracer import Tracer
@@ -50,6 +51,11 @@ class TorchWatcher:
         self._undo.enter_context(private.engine_replaced(self._run_engine))
         self._undo.enter_context(private.apply_replaced(self._apply))
         self._undo.enter_context(register_optimizer_step_pre_hook(self._before_step))
+        self._log = CallLog() if request.until_nan else None
+        if self._log:
+            self._undo.enter_context(register_optimizer_step_post_hook(self._after_step))
+            self._install(private.function_modes, self._log)
+            self._keep_eager()
         self._start_if_due()
 
     @property
@@ -77,20 +83,22 @@ class TorchWatcher:
         return document
 
     def _start_if_due(self) -> None:
-        if self._started or self.passes < self._request.backward - _LEAD:
+        if self._started or self._log or self.passes < self._request.backward - _LEAD:
             return
         self._started = self._tracer.on = True
-        for modes, mode in (
-            (private.dispatch_modes, self._tracer.dispatch_mode),
-            (private.function_modes, self._tracer.function_mode),
-        ):
-            modes.add(mode)
-            self._undo.callback(modes.remove, mode)
-        self._undo.callback(WhenImported("torch._dynamo", self._stay_eager).cancel)
+        self._install(private.dispatch_modes, self._tracer.dispatch_mode)
+        self._install(private.function_modes, self._tracer.function_mode)
+        self._keep_eager()
 
-    def _stay_eager(self) -> None:
-        stance: Any = torch.compiler.set_stance("force_eager")
-        self._undo.push(stance)
+    def _install(self, modes: private.ModeStack, mode: object) -> None:
+        modes.add(mode)
+        self._undo.callback(modes.remove, mode)
+
+    def _keep_eager(self) -> None:
+        def switch_compiler_off() -> None:
+            self._undo.push(torch.compiler.set_stance("force_eager"))
+
+        self._undo.callback(WhenImported("torch._dynamo", switch_compiler_off).cancel)
 
     def _is_watched(self) -> bool:
         """Autograd's own threads, which serve GPUs, count while they run a rule."""
@@ -104,18 +112,31 @@ class TorchWatcher:
     def _apply(self, apply: Callable[..., Any], function: Any, args: Any) -> Any:
         if self._tracer.on and self._is_watched():
             return trace_apply(self._tracer, apply, function, args)
+        if self._log and self._log.on and self._is_watched():
+            return self._log.apply(apply, function, args)
         return apply(*args)
 
     def _before_step(self, optimiser: torch.optim.Optimizer, args: Any, kwargs: Any) -> None:
         if recorded := self._recorded or self._recorded_grad:
             with self._tracer.switched(False):
                 recorded.note_step(optimiser, self._place())
+        # Without a closure, a step has no forward pass, and logging would only slow it.
+        if self._log and not any([*args[1:], *kwargs.values()]):
+            private.function_modes.remove(self._log)
+
+    def _after_step(self, optimiser: torch.optim.Optimizer, args: Any, kwargs: Any) -> None:
+        if not private.function_modes.holds(self._log):
+            private.function_modes.add(self._log)
 
     def _run_engine(self, engine: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         start = functools.partial(engine, *args, **kwargs)
-        run = Run(start, args[0], args[1], args[4], kwargs["accumulate_grad"])
+        run = Run(start, args[0], args[1], args[4], args[3], kwargs["accumulate_grad"])
         if not self._is_watched() or not run.is_plain():
             return start()
+        if self._log and self._recorded and not self._depth:
+            raise Stop
+        if self._log and self._log.on:
+            return self._run_until_nan(self._log, engine, run)
         if self._depth:
             return self._run_nested(run)
         self._depth += 1
@@ -123,6 +144,25 @@ class TorchWatcher:
             return self._run_backward(run) if run.accumulates else self._run_grad(run)
         finally:
             self._depth -= 1
+
+    def _run_until_nan(self, log: CallLog, engine: Callable[..., Any], run: Run) -> Any:
+        counts = run.accumulates or not (self._backwards or run.creates_graph)
+        self._backwards += run.accumulates
+        self._grads += counts
+        log.on = False
+        self._depth += 1
+        try:
+            result = run.start()
+            if counts and not is_finite(run, result):
+                self._recorded = RecordedPass(self._tracer, self.passes)
+                self._notices += log.replay(self._recorded, engine, run)
+                raise Stop
+        finally:
+            self._depth -= 1
+            log.on = self._recorded is None
+        if run.accumulates:
+            log.clear()
+        return result
 
     def _run_nested(self, run: Run) -> Any:
         """A run that a rule starts, within another."""

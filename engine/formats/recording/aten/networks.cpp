@@ -1,6 +1,7 @@
 // ATen's products, normalisations and losses.
 
 #include "engine/formats/lowerings/networks.h"
+#include "engine/formats/lowerings/recurrence.h"
 #include "engine/formats/recording/op_table.h"
 #include "engine/graph/leaves.h"
 #include "engine/ops/ops.h"
@@ -127,6 +128,37 @@ Results fusedAttention(const OpCall& call, OpCall::Key mask, int causal) {
     return {attention(q, k, v, call.optional(mask), call.flag(causal), scale)};
 }
 
+/// One direction of one layer of an LSTM, over [time, batch, features].
+Results lstmLayer(const OpCall& call) {
+    const Value sequence = call.withAxes(0, 3);
+    Value inputs = ops::matmul(sequence, ops::transpose(call[1]));
+    const Value recurrent = ops::transpose(call[2]);
+    for (const int bias : {3, 4})
+        inputs = call.flag(12) ? inputs + call[bias] : inputs;
+    Results state{call.withAxes(5, 1), call[6]};
+    const Index steps = checkedSize("the number of steps", sequence.shape()[0], 1);
+    const Index hidden = state[0].shape().back();
+    if (inputs.shape().back() != 4 * hidden)
+        throw Error("its weights do not fit its state");
+    Results outputs;
+    for (Index step = 0; step < steps; ++step) {
+        const OriginGuard round(call.builder(), Scope{"step", Scope::Kind::Iteration});
+        const Index time = call.flag(7) ? steps - 1 - step : step;
+        const Value input = ops::sliceAxis(inputs, 0, ops::Range::fromIndex(time, steps));
+        const Value gates = input + ops::matmul(state[0], recurrent);
+        const auto gate = [&](LstmGate which, Value) {
+            const Value sum =
+                ops::sliceAxis(gates, -1, {static_cast<Index>(which) * hidden, hidden});
+            return which == LstmGate::Candidate ? ops::tanh(sum) : ops::sigmoid(sum);
+        };
+        state = lstmStep(state[1], gate, ops::tanh);
+        outputs.push_back(state[0]);
+    }
+    if (call.flag(7))
+        std::ranges::reverse(outputs);
+    return {ops::stack(outputs), state[0], state[1]};
+}
+
 } // namespace
 
 std::span<const OpRow> networkOps() {
@@ -137,6 +169,7 @@ std::span<const OpRow> networkOps() {
          [](const OpCall& call) { return fusedAttention(call, "attn_mask", 4); }},
         {"addmm addmv baddbmm", addProduct},
         {"binary_cross_entropy", binaryCrossEntropy},
+        {"mkldnn_rnn_layer", lstmLayer},
         {"mm bmm mv dot", product},
         {"mse_loss", squaredError},
         {"native_batch_norm cudnn_batch_norm miopen_batch_norm", batchNorm},
