@@ -29,8 +29,9 @@ class Request:
 class Watcher(Protocol):
     """Watches one framework, from its making until close()."""
 
-    passes: int
-    """How many backward passes have begun."""
+    @property
+    def passes(self) -> int:
+        """How many backward passes have begun."""
 
     def close(self) -> None:
         """Takes away every patch and hook."""

@@ -99,8 +99,6 @@ SourceSpan placeOfRule(const Block& rule, SourceSpan otherwise) {
 }
 
 Results lowerCustom(const OpCall& call) {
-    if (call.op().steps)
-        throw Unsupported{};
     const Results arguments = call.operands();
     requireValues(arguments);
     const std::shared_ptr<Frame> frame = call.frame().shared_from_this();

@@ -88,7 +88,7 @@ void Frame::lower(const RecordedOp& op) {
 std::vector<Value> Frame::resultsOf(const RecordedOp& op) {
     const OpCall call(*this, op);
     try {
-        if (const Lowering lowering = findLowering(op.name))
+        if (const Lowering lowering = op.steps ? nullptr : findLowering(op.name))
             return lowering(call);
     } catch (const Unsupported&) {
         return lowerOpaque(call);

@@ -1,4 +1,4 @@
-"""Makes the document of a recorded pass. It rewrites the traced ops, and so can be done only once."""
+"""Makes the document of a recorded pass. It rewrites the traced ops, so it works only once."""
 
 import dataclasses
 import itertools
@@ -26,7 +26,7 @@ def _scopes_of(ops: Iterable[Any]) -> dict[Scope, None]:
     return {each: None for scope in innermost for each in (scope, *scope.around())}
 
 
-def _computed_by(value: Traced, name: str, args: list[Any], **named: Any) -> TracedOp:
+def _computed_by(value: Traced, name: str, args: list[Any], /, **named: Any) -> TracedOp:
     """Makes a value, which other ops already read, the result of a new op."""
     order = max(each.order for each in args) + 2**-10
     value.op = TracedOp(name, args, named, [value], value.at, value.scope, order=order)
@@ -118,7 +118,7 @@ class _Assembly:
                     value.role, value.source = "data", None
 
     def _insert_hooks(self, found: Ancestry) -> None:
-        """A hook acts on a value's whole gradient, so it comes between the value and all its uses."""
+        """A hook acts on a value's whole gradient, so it comes before all of the value's uses."""
         for hooked in list(found.values()):
             value = hooked
             for position, rule in enumerate(hooked.rules.values()):

@@ -1,4 +1,4 @@
-"""Watches one run of autograd. The run itself is PyTorch's own: only hooks are added to its nodes."""
+"""Watches one run of autograd. The run is PyTorch's own: only hooks are added to its nodes."""
 
 import contextlib
 import functools
@@ -190,7 +190,10 @@ def _restore_hook(hooks: dict[int, Any], key: int, hook: Any) -> None:
 
 def _by_operand(op: TracedOp, node: Any, gradients: Any) -> Iterator[torch.Tensor | None]:
     unclaimed = [
-        (id(following.variable) if hasattr(following, "variable") else (following, input_), gradient)
+        (
+            id(following.variable) if hasattr(following, "variable") else (following, input_),
+            gradient,
+        )
         for (following, input_), gradient in zip(node.next_functions, gradients, strict=True)
     ]
     for edge in op.edges or ():

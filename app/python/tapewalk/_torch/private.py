@@ -125,7 +125,8 @@ def hooks_of(tensor: torch.Tensor) -> dict[int, Any] | None:
 
 def saved_tensors_of(node: Any) -> Iterator[torch.Tensor]:
     """What a node holds for the backward pass. Nothing is unpacked, and so nothing recomputed."""
-    for name in _saved_names(type(node)):
+    node_class: type = type(node)
+    for name in _saved_names(node_class):
         # A node that has run has let go of its tensors.
         with contextlib.suppress(RuntimeError):
             held = getattr(node, name)

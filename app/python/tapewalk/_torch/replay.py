@@ -2,8 +2,8 @@
 
 That a pass is the one to record is known only after it, and tracing every pass would be slow. So
 each call of a PyTorch function is only noted, with its arguments. When a pass turns out not to be
-finite, the calls that led to its loss are run again, traced. No code of the user's runs twice, apart
-from autograd.Function and hooks.
+finite, the calls that led to its loss are run again, traced. No code of the user's runs twice,
+apart from autograd.Function and hooks.
 """
 
 import collections

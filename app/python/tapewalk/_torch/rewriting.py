@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-_STATISTICS = ("aten.native_batch_norm", "aten.cudnn_batch_norm", "aten.miopen_batch_norm")
+_STATISTICS = ("aten.native_batch_norm.", "aten.cudnn_batch_norm.", "aten.miopen_batch_norm.")
 
 
 def strided_arguments(args: list[Any]) -> list[Any] | None:

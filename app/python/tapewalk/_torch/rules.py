@@ -33,7 +33,7 @@ def _leaves_torch(reads: list[TracedOp]) -> bool:
 
 
 def trace_apply(tracer: Tracer, apply: Callable[..., Any], function: Any, args: Any) -> Any:
-    """Records one call of an autograd.Function. Its rule is added when the backward pass runs it."""
+    """Records one call of an autograd.Function. Its rule is added when autograd runs it."""
     if private.inside_torch_func():
         return apply(*args)
     memory = tracer.memory
@@ -55,7 +55,9 @@ def trace_apply(tracer: Tracer, apply: Callable[..., Any], function: Any, args: 
         returned = result if isinstance(result, tuple) else (result,)
         outputs = [each if isinstance(each, torch.Tensor) else None for each in returned]
         with _in_rule(tracer):
-            made = [None if each is None else memory.current(memory.alias(each)) for each in outputs]
+            made = [
+                None if each is None else memory.current(memory.alias(each)) for each in outputs
+            ]
         body, captured = block_of(inputs, made, lambda order: order > start)
         captured = [each for each in captured if each.op or each.role == "input"]
         body.inputs = [*inputs, *captured]

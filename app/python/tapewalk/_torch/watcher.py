@@ -8,7 +8,10 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook
+from torch.optim.optimizer import (
+    register_optimizer_step_post_hook,
+    register_optimizer_step_pre_hook,
+)
 
 from .._document import Document, Loss, Place
 from .._imports import WhenImported
@@ -200,7 +203,8 @@ class TorchWatcher:
                 recorded.note_pass(self._place())
         if recorded and goes_on:
             return recorded.execute(run)
-        result = Backward(tracer, run).execute() if tracer.on and not recorded else run.start()
+        tracer.on = tracer.on and not recorded
+        result = Backward(tracer, run).execute() if tracer.on else run.start()
         if recorded and not self._request.whole_block:
             raise Stop
         tracer.memory.horizon, tracer.memory.reads = tracer.memory.clock + 0.5, []
