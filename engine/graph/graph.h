@@ -52,6 +52,12 @@ struct Pass {
     /// The call that made it: "grad(f)". Empty for the pass that the window walks.
     std::string call;
     SourceSpan place;
+    /// The pass whose function made that call, if any did.
+    DiffPassId outer;
+    /// For an inner reverse pass over a function with one result, that result.
+    NodeId output;
+    /// Under a lesson's fault, the earlier pass whose id it goes by in keys and origins.
+    DiffPassId sharesIdOf;
 };
 
 struct KeyTable {
@@ -70,12 +76,21 @@ struct KeyTable {
         /// For the seed of a reverse pass, that pass.
         DiffPassId seedOf;
     };
+    /// A node that an inner pass perturbs.
+    struct Perturbed {
+        NodeId node;
+        DiffPassId pass;
+        /// Its tangent, or in a reverse pass its cotangent. None if that was never needed.
+        NodeId derivative;
+    };
 
     std::vector<User> users;
     /// Each key once, after the key that it is a tangent of.
     std::vector<Entry> entries;
     /// passes[i] has id i + 1.
     std::vector<Pass> passes;
+    /// In no order. A node may be listed more than once for a pass.
+    std::vector<Perturbed> perturbed;
 };
 
 /// Nodes in topological order. GraphBuilder makes one, and after that it is shared as const.

@@ -155,6 +155,11 @@ GraphBuilder::Finished GraphBuilder::finish(std::span<const NodeId> roots,
         entry.value = finished(entry.value);
         entry.primal = finished(entry.primal);
     }
+    for (Pass& pass : graph.keys.passes)
+        pass.output = finished(pass.output);
+    for (KeyTable::Perturbed& each : graph.keys.perturbed)
+        each = {finished(each.node), each.pass, finished(each.derivative)};
+    std::erase_if(graph.keys.perturbed, [](const KeyTable::Perturbed& each) { return !each.node; });
     keepUsedScopes(m_scopes, graph);
     m_nodes.clear();
     return finished;

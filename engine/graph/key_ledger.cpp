@@ -10,6 +10,16 @@ DiffPassId KeyLedger::beginPass(Mode mode, std::string call, SourceSpan place) {
     return id;
 }
 
+void KeyLedger::enclose(DiffPassId pass, std::size_t outerPasses) {
+    for (std::size_t inner = outerPasses; inner + 1 < pass.index(); ++inner)
+        if (!m_table.passes[inner].outer)
+            m_table.passes[inner].outer = pass;
+}
+
+void KeyLedger::setOutput(DiffPassId pass, NodeId output) {
+    m_table.passes[pass.index() - 1].output = output;
+}
+
 TensorInputKey KeyLedger::addUser(NodeId node, std::string name, DiffPassId seedOf) {
     auto key = TensorInputKey::user(m_table.users.size());
     m_table.users.push_back({std::move(name), node});

@@ -12,6 +12,10 @@ public:
     /// Takes a fresh id.
     DiffPassId beginPass(Mode mode, std::string call, SourceSpan place);
     std::size_t passCount() const { return m_table.passes.size(); }
+    /// Records that the passes after the first `outerPasses` were made inside `pass`.
+    void enclose(DiffPassId pass, std::size_t outerPasses);
+    void setOutput(DiffPassId pass, NodeId output);
+    void addPerturbed(const KeyTable::Perturbed& node) { m_table.perturbed.push_back(node); }
 
     /// Gives `node` a new user key. An input's has no name of its own.
     TensorInputKey addUser(NodeId node, std::string name, DiffPassId seedOf = {});

@@ -140,6 +140,11 @@ std::vector<std::string> readPanels(AnnotationWords& words) {
     return panels;
 }
 
+std::optional<CheckpointingStrategy> readCompared(AnnotationWords& words) {
+    const std::string word = words.word("'modes' or a strategy");
+    return word == "modes" ? std::nullopt : std::optional(parseStrategy(word));
+}
+
 Annotations::Input readInput(AnnotationWords& words, std::uint32_t line) {
     Annotations::Input input{.path = words.word("an input"), .value = words.text(), .line = line};
     if (const std::size_t mark = input.value.rfind(fingerprintMark); mark != std::string::npos) {
@@ -188,6 +193,8 @@ void readAnnotation(const AnnotationLines& source, Annotations& into) {
         into.direction = {words.lastName(), line};
     else if (keyword == "panels")
         into.panels = {readPanels(words), line};
+    else if (keyword == "compare")
+        into.compare = {readCompared(words), line};
     else if (keyword == "keep" || keyword == "drop")
         into.pins.push_back({keyword == "keep", words.lastName(), line});
     else if (keyword == "break")

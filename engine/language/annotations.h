@@ -12,7 +12,7 @@
 //     #: direction NAME                 #: ask value|adjoint PATH: TEXT
 //     #: panels NAME ...                #: ask stored|recomputed: TEXT
 //     #: input PATH: VALUE              #: switch shared-pass|redrawn-mask
-//     #: seeds N N-N ...
+//     #: seeds N N-N ...                #: compare modes|STRATEGY
 //
 // A PATH is one of NodeNames, in double quotes if it holds a space. The TEXT of a note or a
 // question may go on in the lines below, where `#:` is followed by three spaces or more. A VALUE
@@ -91,6 +91,8 @@ struct Annotations {
     /// The input that forward mode perturbs.
     std::optional<Stated<std::string>> direction;
     std::optional<Stated<std::vector<std::string>>> panels;
+    /// What is walked beside the document's own walk: a strategy, or with none the other mode.
+    std::optional<Stated<std::optional<CheckpointingStrategy>>> compare;
     /// What the first calls without a seed count as, in the place of 0, 1, 2, …
     std::optional<Stated<std::vector<Index>>> seeds;
 

@@ -34,7 +34,9 @@ void labelAsOnePass(Graph& graph) {
         if (listed.insert(key).second)
             graph.keys.entries.push_back(std::move(entry));
     }
-    first->call = "every jvp";
+    for (Pass& pass : passes)
+        if (shared(pass.id) != pass.id)
+            pass.sharesIdOf = first->id;
 }
 
 std::string chosenName(const std::string& given, const std::optional<Stated<std::string>>& stated) {

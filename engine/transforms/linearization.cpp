@@ -169,9 +169,29 @@ std::vector<Value> Linearization::sweep(Mode mode, std::span<const Value> from,
         else if (&call.op() != &markers::result)
             forward ? pushNode(call) : pullNode(call);
     }
+    if (!m_steps)
+        recordPerturbed(mode);
     std::vector<Value> derivatives(to.size());
     std::ranges::transform(to, derivatives.begin(), [&](Value v) { return derivativeOf(v.id()); });
     return derivatives;
+}
+
+/// A node that no output needs is not active, and is perturbed all the same.
+void Linearization::recordPerturbed(Mode mode) {
+    KeyLedger& keys = m_builder.keys();
+    if (mode == Mode::Reverse && m_outputs.size() == 1)
+        keys.setOutput(m_pass, m_builder.resolve(m_outputs[0].id()));
+    std::vector<bool> reached(m_carriers.size());
+    const auto isReached = [&](NodeId id) {
+        return id.index() >= m_begin && reached[id.index() - m_begin];
+    };
+    for (std::size_t i = 0; i < reached.size(); ++i) {
+        const ComputeNode& node = m_builder[NodeId(m_begin + i)];
+        const bool passesOn = node.op->role == Op::Role::Marker || node.hasBackwardRule();
+        reached[i] = m_carriers[i] || (passesOn && std::ranges::any_of(node.inputs, isReached));
+        if (reached[i] && node.op != &markers::call)
+            keys.addPerturbed({m_builder.resolve(node.id), m_pass, derivativeOf(node.id).id()});
+    }
 }
 
 void Linearization::contribute(NodeId target, std::size_t position, NodeId operand, Value incoming,

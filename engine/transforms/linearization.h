@@ -36,6 +36,7 @@ private:
     Value& slot(NodeId carrier) { return m_derivatives[carrier.index() - m_begin]; }
     std::vector<Value> sweep(Mode mode, std::span<const Value> from, std::span<const Value> seeds,
                              std::span<const Value> to);
+    void recordPerturbed(Mode mode);
 
     void pushNode(const Call& call);
     void pushCustom(const Call& call);

@@ -49,6 +49,7 @@ public:
         }
         m_result = f(argument.withLeaves(inputs));
         const DiffPassId pass = m_builder.keys().beginPass(mode, call, m_builder.origin().place);
+        m_builder.keys().enclose(pass, outerPasses);
         for (const Value input : inputs)
             m_keys.push_back(m_builder.keys().keysOf(m_builder.resolve(input.id()), outerPasses));
         m_pass.emplace(m_builder, pass, std::move(inputs), tensorLeaves(m_result, f.name));

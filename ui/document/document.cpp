@@ -35,7 +35,8 @@ std::pair<qsizetype, qsizetype> sharedEnds(const QString& a, const QString& b) {
 }
 
 QString withoutSettings(std::string text) {
-    for (const char* keyword : {"strategy", "budget", "slots", "mode", "output", "direction"})
+    for (const char* keyword :
+         {"strategy", "budget", "slots", "mode", "output", "direction", "compare"})
         text = withSetting(text, keyword, {});
     return qs(text).trimmed();
 }
