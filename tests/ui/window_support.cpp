@@ -104,7 +104,7 @@ QString Window::tapeCell(const QString& node, int column) {
     const auto* model = raised("tape")->findChild<ui::TapeModel*>();
     for (int row = 0; row < model->rowCount(); ++row)
         if (model->index(row, ui::TapeModel::Node).data() == node)
-            return model->index(row, column).data().toString();
+            return model->index(row, column).data(Qt::EditRole).toString();
     return "no such row";
 }
 

@@ -177,7 +177,7 @@ private Q_SLOTS:
                          "w = input(randn([1000000, 1000000], seed=1))\ny = sum(sin(w))\n"));
         VERIFY_SAYS(window.banner("notRun"), "Only shapes");
         window.press(Qt::Key_End);
-        QCOMPARE(window.tapeCell("w", TapeModel::Derivative), "[1000000×1000000]");
+        QCOMPARE(window.tapeCell("w", TapeModel::Shape), "[1000000×1000000]");
     }
 
     void oneSelectionIsSharedByAll() {
@@ -247,7 +247,7 @@ private Q_SLOTS:
         window.press(Qt::Key_End);
         QCOMPARE(window.findChild<TapeModel*>()->headerData(TapeModel::Derivative, Qt::Horizontal,
                                                             Qt::DisplayRole),
-                 "Tangent");
+                 "∂node/∂x1");
         QCOMPARE(window.tapeCell("y", TapeModel::Derivative), "5.5");
         QCOMPARE(window.tapeCell("v3", TapeModel::Derivative), "—");
         window.choose("subject", "x2");
@@ -382,7 +382,7 @@ private Q_SLOTS:
         QVERIFY(openText(window.workbench(), "def f(row):\n    s = sin(row)\n    return sum(s)\n"
                                              "y = vmap(f)(input(ones([4, 3])))\n"));
         window.press(Qt::Key_End);
-        QCOMPARE(window.tapeCell("s", TapeModel::Value), "[4ᵇ×3]");
+        QCOMPARE(window.tapeCell("s", TapeModel::Shape), "[4ᵇ×3]");
     }
 
     void noShortcutIsTakenTwice() {

@@ -2,10 +2,15 @@
 
 #include "engine/debugger/explanation.h"
 #include "engine/graph/op.h"
+#include "engine/session/row_names.h"
 #include "engine/tensor/number_text.h"
+#include "ui/canvas/heat_map.h"
 #include "ui/document/wording.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+
+#include <QPainter>
 
 #include <algorithm>
 #include <limits>
@@ -30,9 +35,10 @@ void TapeModel::follow() {
     if (m_walk != walk)
         discard(std::exchange(m_walk, walk));
     if (otherGraph) {
+        nameRows();
         arrange();
-        emit headerDataChanged(Qt::Horizontal, Derivative, Derivative);
     }
+    emit headerDataChanged(Qt::Horizontal, Derivative, Derivative);
     const Event& event = snapshot().event();
     const std::size_t step = m_debugger.cursor().step;
     const bool reverse = walk->joint().mode == Mode::Reverse;
@@ -56,7 +62,8 @@ void TapeModel::setFilter(const QString& text, bool heldOnly) {
 }
 
 bool TapeModel::dependsOnCursor() const {
-    return m_heldOnly || (m_sortColumn != Slot && m_sortColumn != Node && m_sortColumn != Bytes);
+    return m_heldOnly || (m_sortColumn != Position && m_sortColumn != Node &&
+                          m_sortColumn != Shape && m_sortColumn != Bytes);
 }
 
 void TapeModel::arrange() {
@@ -67,7 +74,7 @@ void TapeModel::arrange() {
         std::ranges::stable_sort(rows, {}, [&](NodeId node) -> const std::string& {
             return m_walk->names().label(node);
         });
-    } else if (m_sortColumn != Slot) {
+    } else if (m_sortColumn != Position) {
         std::vector<double> keys(m_walk->graph().size());
         for (const NodeId node : rows)
             keys[node.index()] = sortKey(node);
@@ -90,6 +97,17 @@ int TapeModel::rowOf(NodeId node) const {
     return node && node.index() < m_rowOf.size() ? m_rowOf[node.index()] : -1;
 }
 
+TapeModel::Held TapeModel::held() const {
+    Held held;
+    for (const ComputeNode& node : m_walk->graph().nodes) {
+        if (hasRow(node) && snapshot().state(node.id).resident()) {
+            ++held.values;
+            held.bytes += bytesOf(node.id);
+        }
+    }
+    return held;
+}
+
 int TapeModel::rowCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
 }
@@ -107,7 +125,11 @@ QVariant TapeModel::data(const QModelIndex& index, int role) const {
         return {};
     switch (role) {
     case Qt::DisplayRole:
+        return textOf(node, column, mathStyle().digits);
+    case Qt::EditRole:
         return textOf(node, column);
+    case Qt::DecorationRole:
+        return pictureOf(node, column);
     case Qt::ToolTipRole:
         return plainTip(tipOf(node, column));
     case Qt::ForegroundRole:
@@ -120,8 +142,6 @@ QVariant TapeModel::data(const QModelIndex& index, int role) const {
         return m_debugger.isHighlighted(node) ? theme().tint(theme().highlight) : QVariant();
     case Qt::FontRole: {
         QFont font;
-        font.setWeight(column != State && m_changed.contains({node, column}) ? QFont::DemiBold
-                                                                             : QFont::Normal);
         font.setStrikeOut(column == Value && isFreed(node));
         return font;
     }
@@ -135,13 +155,16 @@ QVariant TapeModel::headerData(int section, Qt::Orientation orientation, int rol
         return {};
     const Mode mode = m_walk ? m_walk->joint().mode : Mode::Reverse;
     const std::pair<QString, QString> headings[] = {
-        {tr("#"), tr("The node's slot on the tape.")},
-        {tr("Node"), tr("The variable's name, or a made-up one.")},
+        {tr("#"), tr("The node's position on the tape.")},
+        {tr("Node"), tr("The name of the variable, or else the expression.")},
+        {tr("Shape"),
+         tr("The length of each axis of the tensor. Its derivative has the same shape.")},
         {tr("Value"),
-         tr("The primal: what the forward pass computed. Struck out once it is freed.")},
-        {Wording::derivative(mode), Wording::derivativeTip(mode)},
+         tr("What the forward pass computed. It is struck out once it is freed. A tensor shows a "
+            "picture and its norm, which is the square root of the sum of squares.")},
+        {derivativeHeading(), Wording::derivativeTip(mode)},
         {tr("State"), tr("Whether the value is in memory now, and why.")},
-        {tr("Bytes"), tr("The memory that the value takes while it is held.")},
+        {tr("Bytes"), tr("The memory that the value takes until it is freed.")},
         {tr("Read by"), tr("The nodes whose steps will read the value. ← marks a backward step.")}};
     return role == Qt::DisplayRole ? headings[section].first : headings[section].second;
 }
@@ -152,10 +175,42 @@ void TapeModel::sort(int column, Qt::SortOrder order) {
     arrange();
 }
 
+bool TapeModel::hasRow(const ComputeNode& node) const {
+    return m_walk->joint().primal[node.id.index()] && !node.isLiteral();
+}
+
+void TapeModel::nameRows() {
+    constexpr std::size_t mostNodes = 50'000;
+    constexpr std::size_t room = 20;
+    m_names.clear();
+    if (m_walk->graph().size() > mostNodes)
+        return;
+    std::vector<NodeId> nodes;
+    for (const ComputeNode& node : m_walk->graph().nodes)
+        if (hasRow(node))
+            nodes.push_back(node.id);
+    std::vector<std::string> names = rowNames(m_walk->names(), nodes, room);
+    m_names.resize(m_walk->graph().size());
+    for (std::size_t row = 0; row < nodes.size(); ++row)
+        m_names[nodes[row].index()] = std::move(names[row]);
+}
+
+QString TapeModel::derivativeHeading() const {
+    const bool reverse = !m_walk || m_walk->joint().mode == Mode::Reverse;
+    const MathStyle::Derivatives notation = mathStyle().derivatives;
+    if (notation == MathStyle::Derivatives::Grad)
+        return reverse ? ".grad" : ".tangent";
+    if (notation == MathStyle::Derivatives::Bar || !m_walk || !m_walk->joint().seed)
+        return Wording::derivative(reverse ? Mode::Reverse : Mode::Forward);
+    const Formula seeded = seededName(m_walk->joint());
+    const Formula row = Formula::words(tr("node").toStdString());
+    return qs((reverse ? partialDerivative(seeded, row) : partialDerivative(row, seeded)).text);
+}
+
 std::vector<NodeId> TapeModel::chosenRows() const {
     std::vector<NodeId> rows;
     for (const ComputeNode& node : m_walk->graph().nodes) {
-        if (!m_walk->joint().primal[node.id.index()] || node.isLiteral())
+        if (!hasRow(node))
             continue;
         if (m_heldOnly && !snapshot().state(node.id).resident())
             continue;
@@ -169,6 +224,8 @@ std::vector<NodeId> TapeModel::chosenRows() const {
 
 double TapeModel::sortKey(NodeId node) const {
     constexpr double infinity = std::numeric_limits<double>::infinity();
+    if (m_sortColumn == Shape)
+        return static_cast<double>(m_walk->graph()[node].type.size());
     if (m_sortColumn == Bytes)
         return static_cast<double>(bytesOf(node));
     if (m_sortColumn == Value || m_sortColumn == Derivative) {
@@ -191,12 +248,17 @@ Index TapeModel::bytesOf(NodeId node) const {
     return base && base != node ? 0 : m_walk->graph()[node].type.bytes();
 }
 
-QString TapeModel::textOf(NodeId node, int column) const {
+QString TapeModel::textOf(NodeId node, int column, int digits) const {
+    const ComputeNode& made = m_walk->graph()[node];
     switch (column) {
-    case Slot:
+    case Position:
         return QString::number(node.index());
     case Node:
-        return Wording::label(*m_walk, node);
+        return m_names.empty() ? Wording::label(*m_walk, node) : qs(m_names[node.index()]);
+    case Shape:
+        return made.type.shape.empty()
+                   ? QString()
+                   : qs(typeLabel(made).substr(toString(made.type.dtype).size()));
     case State:
         return Wording::status(snapshot().state(node));
     case Bytes:
@@ -205,9 +267,28 @@ QString TapeModel::textOf(NodeId node, int column) const {
         return Wording::readersInBrief(snapshot(), node);
     default:
         const Reading reading = snapshot().read(node, facetOfColumn(column));
-        const bool flagged = !reading.statistics.finite() && reading.text.starts_with('[');
-        return qs(flagged ? "⚠ " + reading.text : reading.text);
+        if (reading.kind != Reading::Kind::Known)
+            return reading.text.starts_with('[') ? QString() : qs(reading.text);
+        if (made.type.shape.empty())
+            return numberText(reading.tensor.at(0), digits);
+        if (!reading.statistics.finite())
+            return reading.statistics.nanCount > 0 ? tr("⚠ has NaN") : tr("⚠ has inf");
+        return tr("norm %1").arg(numberText(reading.statistics.norm, digits));
     }
+}
+
+QVariant TapeModel::pictureOf(NodeId node, int column) const {
+    if ((column != Value && column != Derivative) || m_walk->graph()[node].type.shape.empty())
+        return {};
+    const Tensor tensor = snapshot().read(node, facetOfColumn(column)).tensor;
+    const QImage picture = tensor ? heatMapOf(tensor, theme()) : QImage();
+    if (picture.isNull())
+        return {};
+    // Without a border, a tensor of zeros would have no picture to see.
+    QImage framed(m_pictureSize, QImage::Format_RGB32);
+    framed.fill(theme().border);
+    QPainter(&framed).drawImage(framed.rect().adjusted(1, 1, -1, -1), picture);
+    return framed;
 }
 
 QString TapeModel::tipOf(NodeId node, int column) const {

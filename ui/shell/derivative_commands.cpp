@@ -36,11 +36,11 @@ Tensor parseSeed(QString typed, const TensorType& type) {
     if (numbers.size() == 1)
         return Tensor::full(type, numbers.front());
     if (std::cmp_not_equal(numbers.size(), type.size()))
-        throw Error(
-            DerivativeText::tr("Found %1 numbers, for a seed of %2. A decimal mark is a point.")
-                .arg(numbers.size())
-                .arg(type.size())
-                .toStdString());
+        throw Error(DerivativeText::tr(
+                        "You gave %1 numbers, but the seed has %2. Write decimals with a point.")
+                        .arg(numbers.size())
+                        .arg(type.size())
+                        .toStdString());
     return {type, numbers};
 }
 
@@ -48,8 +48,8 @@ void chooseSeed(Frame& frame) {
     Pipeline& pipeline = frame.workbench().pipeline;
     const std::shared_ptr<const Walk> walk = pipeline.walk();
     if (!walk || !walk->joint().seed || !pipeline.values()) {
-        emit frame.workbench().message(
-            DerivativeText::tr("There is no run here to give a seed to."));
+        emit frame.workbench().message(DerivativeText::tr(
+            "A seed can be chosen only when the graph can be run and differentiated."));
         return;
     }
     const TensorType& type = walk->graph()[walk->joint().seed].type;
@@ -110,8 +110,8 @@ QString describePasses(const std::vector<Mode>& passes) {
                                         : DerivativeText::tr("forward"));
     if (names.isEmpty())
         return {};
-    return DerivativeText::tr(
-               "This graph computes the derivative (%1). Walking it differentiates once more.")
+    return DerivativeText::tr("This graph computes the derivative (in %1 mode). Stepping through "
+                              "it differentiates it once more.")
         .arg(names.join(DerivativeText::tr(", then ")));
 }
 

@@ -1,5 +1,7 @@
 #include "ui/shell/dock_set.h"
 
+#include "ui/panels/source/source_panel.h"
+
 #include <QDockWidget>
 #include <QMainWindow>
 #include <QMenu>
@@ -177,8 +179,8 @@ void DockSet::arrange() {
     const Entry& source = m_entries.front();
     const int digit = source.panel->fontMetrics().horizontalAdvance('0');
     const int spare = std::max(m_spareWidth(), narrowestSource * digit);
-    const int lines =
-        source.dock->isHidden() ? 0 : std::min(source.panel->sizeHint().width(), spare);
+    const auto* text = static_cast<const SourcePanel*>(source.panel);
+    const int lines = source.dock->isHidden() ? 0 : std::min(text->codeWidth(), spare);
     // Whatever is opened, the graph keeps two fifths of the width.
     const int room = m_userOpened ? std::max(spare, m_window.width() * 3 / 5) : spare;
     const int side = std::min(sideWidth(), room);
@@ -188,10 +190,10 @@ void DockSet::arrange() {
     const bool shared = lines > 0 && side > 0 && least > room;
     gather(shared ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea);
 
-    const int left = shared         ? std::max(lines, side)
-                     : m_userOpened ? std::min(lines, room - side)
-                                    : lines;
-    const int right = shared ? left : std::min(side, room - left);
+    const int beside = std::min(side, m_userOpened ? room : room - lines);
+    const int roomy = lines > 0 ? std::min(text->sizeHint().width(), spare) : 0;
+    const int left = shared ? std::max(roomy, side) : std::min(roomy, room - beside);
+    const int right = shared ? left : beside;
     QList<QDockWidget*> docks;
     QList<int> widths;
     for (const Entry& entry : m_entries) {

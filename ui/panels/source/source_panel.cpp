@@ -25,25 +25,32 @@
 namespace tapewalk::ui {
 namespace {
 
-/// In characters, without comments, which may wrap.
-int longestLineOfCode(std::string_view text) {
-    int longest = 0;
-    int column = 0;
-    bool inComment = false;
-    char quote = 0;
-    for (const char byte : text) {
-        if (byte == '\n') {
-            column = 0;
-            quote = 0;
-            inComment = false;
-        } else if (inComment || (byte == '#' && quote == 0)) {
-            inComment = true;
-        } else if ((byte & 0xC0) != 0x80) {
+struct LongestLines {
+    int code = 0;
+    /// With comments, but not the `#:` lines.
+    int commented = 0;
+};
+
+/// In characters.
+LongestLines longestLinesOf(std::string_view text) {
+    LongestLines longest;
+    while (!text.empty()) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+        if (line.starts_with("#:"))
+            continue;
+        int column = 0;
+        bool inComment = false;
+        char quote = 0;
+        for (const char byte : line) {
+            inComment |= byte == '#' && quote == 0;
             if (byte == quote || (quote == 0 && (byte == '"' || byte == '\'')))
                 quote = quote == 0 ? byte : '\0';
-            column += byte == '\t' ? 4 : 1;
-            longest = byte == ' ' ? longest : std::max(longest, column);
+            column += byte == '\t' ? 4 : (byte & 0xC0) != 0x80;
+            if (!inComment && byte != ' ')
+                longest.code = std::max(longest.code, column);
         }
+        longest.commented = std::max(longest.commented, column);
     }
     return longest;
 }
@@ -78,6 +85,7 @@ SourcePanel::SourcePanel(Workbench& workbench)
         m_columns = 0;
         measureLines();
     });
+    connect(m_recorded, &RecordedFiles::fileChosen, this, &SourcePanel::measureLines);
     connect(&workbench.document, &Document::textChanged, this, &SourcePanel::measureLines,
             Qt::QueuedConnection);
 }
@@ -113,28 +121,39 @@ void SourcePanel::toggleWrapping() {
 }
 
 QSize SourcePanel::sizeHint() const {
+    return {std::max(codeWidth(), editor().widthFor(m_commentColumns)), Panel::sizeHint().height()};
+}
+
+int SourcePanel::codeWidth() const {
     constexpr int fewestColumns = 28;
-    return {m_editor->widthFor(std::max(m_columns, fewestColumns)), Panel::sizeHint().height()};
+    return editor().widthFor(std::max(m_columns, fewestColumns));
 }
 
 void SourcePanel::measureLines() {
-    m_longestLine = longestLineOfCode(document().text());
-    if (m_longestLine > m_columns) {
+    constexpr int mostForComments = 60;
+    const LongestLines longest =
+        longestLinesOf(file() ? editor().toPlainText().toStdString() : document().text());
+    m_longestLine = longest.code;
+    const bool opening = m_columns == 0;
+    if (opening)
+        m_commentColumns = std::min(longest.commented, mostForComments);
+    if (opening || m_longestLine > m_columns) {
         // While the user types, it widens in a few leaps and not at each key.
-        m_columns = m_longestLine + (m_columns > 0 ? 8 : 0);
+        m_columns = opening ? std::max(m_longestLine, 1) : m_longestLine + 8;
         Q_EMIT widthWanted();
     }
     chooseWrapping();
 }
 
 void SourcePanel::chooseWrapping() {
-    const bool wrap = m_wrapCode || m_editor->widthFor(m_longestLine) <= width();
-    m_editor->setLineWrapMode(wrap ? QPlainTextEdit::WidgetWidth : QPlainTextEdit::NoWrap);
+    const bool wrap = m_wrapCode || editor().widthFor(m_longestLine) <= width();
+    editor().setLineWrapMode(wrap ? QPlainTextEdit::WidgetWidth : QPlainTextEdit::NoWrap);
 }
 
 bool SourcePanel::event(QEvent* event) {
     if (event->type() == QEvent::FontChange)
-        m_editor->setScale(font().pointSizeF() / textFont().pointSizeF());
+        for (SourceEditor* each : {m_editor, &m_recorded->viewer()})
+            each->setScale(font().pointSizeF() / textFont().pointSizeF());
     if (event->type() == QEvent::FontChange || event->type() == QEvent::Resize)
         chooseWrapping();
     return Panel::event(event);

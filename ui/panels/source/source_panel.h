@@ -28,7 +28,9 @@ public:
     /// The node of the caret's line. May be none.
     NodeId nodeAtCaret() const;
 
-    /// As wide as the longest line of code that the document has had.
+    /// For the longest line of code that the document has had. The size hint also has room for
+    /// comments.
+    int codeWidth() const;
     QSize sizeHint() const override;
 
 Q_SIGNALS:
@@ -65,9 +67,10 @@ private:
     Banner* m_fault;
     QLabel* m_hint;
     std::vector<Error> m_warnings;
-    /// In characters: the longest line of code, and the room that is asked for.
+    /// In characters: the longest line of code, and the room asked for code and for comments.
     int m_longestLine = 0;
     int m_columns = 0;
+    int m_commentColumns = 0;
     bool m_wrapCode = false;
 };
 

@@ -64,7 +64,7 @@ private:
         const auto& wanted = m_frame.workbench().document.annotations().panels;
         if (wanted && !m_panels->checkedAction()->data().isValid())
             for (const std::string& each : wanted->value)
-                if (id.isEmpty() && each != "source")
+                if (id.isEmpty() && each != "source" && m_frame.panel(qs(each)))
                     id = qs(each);
         m_frame.showOnlyPanels({id});
     }

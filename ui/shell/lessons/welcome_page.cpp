@@ -26,7 +26,7 @@ public:
         setAccessibleDescription(file.summary);
         setAttribute(Qt::WA_Hover);
         setCursor(Qt::PointingHandCursor);
-        setFixedHeight(pictureHeight + 2 * padding + 3 * fontMetrics().lineSpacing() + 4);
+        setFixedHeight(pictureHeight + 2 * padding + 3 * fontMetrics().lineSpacing());
     }
 
     void setDrawing(std::shared_ptr<const Drawing> drawing) {
@@ -113,10 +113,26 @@ WelcomePage::WelcomePage(QMainWindow& window, Workbench& workbench)
                               "muted");
     lead->setWordWrap(true);
     column->addWidget(lead);
-    column->addLayout(addTiles(builtInLessons()));
-    column->addSpacing(8);
-    column->addWidget(heading(tr("Larger examples"), 1.3));
-    column->addLayout(addTiles(builtInExamples()));
+    const auto addSection = [&](const QString& title, std::span<const CourseFile> files) {
+        column->addSpacing(8);
+        column->addWidget(heading(title, 1.3));
+        column->addLayout(addTiles(files));
+    };
+    // Each part of the course, and the lesson that the next part begins with.
+    const std::pair<QString, const char*> parts[] = {
+        {tr("The basics"), "_broadcasting.tape"},
+        {tr("Tensors"), "_nan_gradient.tape"},
+        {tr("When gradients go wrong"), "_higher_order.tape"},
+        {tr("Derivatives of derivatives, and batches"), "_what_the_tape_keeps.tape"}};
+    std::span<const CourseFile> rest = builtInLessons();
+    for (const auto& part : parts) {
+        const auto next = std::ranges::find_if(
+            rest, [&part](const CourseFile& file) { return file.path.endsWith(part.second); });
+        addSection(part.first, {rest.begin(), next});
+        rest = {next, rest.end()};
+    }
+    addSection(tr("Memory and checkpointing"), rest);
+    addSection(tr("Larger examples"), builtInExamples());
     column->addStretch();
 
     auto* scroller = new QScrollArea;
@@ -130,7 +146,7 @@ WelcomePage::WelcomePage(QMainWindow& window, Workbench& workbench)
     drawPicture(0);
 }
 
-QGridLayout* WelcomePage::addTiles(const std::vector<CourseFile>& files) {
+QGridLayout* WelcomePage::addTiles(std::span<const CourseFile> files) {
     QGridLayout* grid = m_grids.emplace_back(new QGridLayout);
     for (const CourseFile& file : files) {
         CourseTile* tile = m_tiles.emplace_back(new CourseTile(file, grid));

@@ -5,6 +5,8 @@
 
 #include <QWidget>
 
+#include <span>
+
 class QGridLayout;
 class QMainWindow;
 
@@ -33,7 +35,7 @@ protected:
     bool focusNextPrevChild(bool next) override;
 
 private:
-    QGridLayout* addTiles(const std::vector<CourseFile>& files);
+    QGridLayout* addTiles(std::span<const CourseFile> files);
     void cover();
     void dismiss();
     void drawPicture(std::size_t tile);
