@@ -31,8 +31,9 @@ public:
     Explainer(const Walk& walk, Cursor cursor, const ValueCache* values, const MathStyle& style,
               Index element)
         : m_walk(walk), m_joint(walk.joint()), m_graph(walk.graph()), m_cursor(cursor),
-          m_event(walk.timeline().events()[cursor.step]), m_values(values), m_style(style), m_formulas(walk, cursor.step, style),
-          m_element(element), m_step(m_event.step >= 0 ? &m_joint.steps[m_event.step] : nullptr) {}
+          m_event(walk.timeline().events()[cursor.step]), m_values(values), m_style(style),
+          m_formulas(walk, cursor.step, style), m_element(element),
+          m_step(m_event.step >= 0 ? &m_joint.steps[m_event.step] : nullptr) {}
 
     Explanation run() {
         if (m_cursor.op >= 0)
@@ -100,22 +101,23 @@ private:
         return equation;
     }
 
-    /// target = op(operands), then the same with today's numbers.
+    /// target = op(operands), then the same with its numbers.
     void addDefinition(NodeId node) {
         const ComputeNode& computed = m_graph[node];
-        Equation& equation = add(node, node, m_formulas.name(node), "=", m_formulas.definition(node));
+        Equation& equation =
+            add(node, node, m_formulas.name(node), "=", m_formulas.definition(node));
         if (std::ranges::any_of(computed.inputs,
                                 [&](NodeId id) { return m_graph[id].type.rank() > 0; }))
-            equation.shapes =
-                fmt::format("{} → {}",
-                            Formula::applied(computed,
-                                    [&](NodeId id) {
-                                        return m_graph[id].isLiteral()
-                                                   ? valueName(m_joint, id)
-                                                   : Formula{toString(m_graph[id].type.shape)};
-                                    })
-                                .text,
-                            toString(computed.type.shape));
+            equation.shapes = fmt::format(
+                "{} → {}",
+                Formula::applied(computed,
+                                 [&](NodeId id) {
+                                     return m_graph[id].isLiteral()
+                                                ? valueName(m_joint, id)
+                                                : Formula{toString(m_graph[id].type.shape)};
+                                 })
+                    .text,
+                toString(computed.type.shape));
         const auto small = [&](NodeId id) { return m_graph[id].type.size() <= 6; };
         const bool byElement = computed.op->elementwise && computed.type.size() > 0;
         if ((!byElement && (computed.inputs.size() > mostTerms ||
@@ -159,7 +161,7 @@ private:
     void explainSeed() {
         m_result.headline = fmt::format("The backward pass starts from {}", m_joint.objective);
         add(m_event.node, m_joint.seed, derivativeOf(m_event.node), "=", Formula::name("seed"));
-        remark("A node's adjoint is how fast the output changes with that node.");
+        remark("Each backward step finds the derivative of the output by its operands.");
     }
 
     void explainRun() {
@@ -201,13 +203,15 @@ private:
         for (ScopeId scope = m_graph[m_event.node].origin.scope; scope && !m_formulas.isCustom();
              scope = m_graph[scope].parent)
             if (m_graph[scope].kind == Scope::Kind::Custom)
-                return remark(fmt::format("{} has no custom rule, so the code inside it is differentiated.",
-                                          m_graph[scope].name));
+                return remark(
+                    fmt::format("{} has no custom rule, so the code inside it is differentiated.",
+                                m_graph[scope].name));
     }
 
     void addFlow(const Flow& flow) {
         const NodeId target = m_formulas.targetOf(flow);
-        Equation& equation = add(target, flow.sum, derivativeOf(target), "+=", m_formulas.contribution(flow));
+        Equation& equation =
+            add(target, flow.sum, derivativeOf(target), "+=", m_formulas.contribution(flow));
         if (m_graph[flow.incoming].type.rank() > 0 || m_graph[flow.sum].type.rank() > 0)
             equation.shapes = fmt::format("{} → {}", toString(m_graph[flow.incoming].type.shape),
                                           toString(m_graph[flow.sum].type.shape));
@@ -232,7 +236,8 @@ private:
             total += incoming * local;
             size += std::abs(incoming * local);
         }
-        if (terms.empty() || terms.size() > mostTerms || !addsUpTo(contribution, total, size, m_graph[flow.sum].type.dtype))
+        if (terms.empty() || terms.size() > mostTerms ||
+            !addsUpTo(contribution, total, size, m_graph[flow.sum].type.dtype))
             return bracketed(contribution);
         return fmt::format("{}", fmt::join(terms, " + "));
     }
@@ -248,8 +253,9 @@ private:
             return {};
         const CellLinks links(m_graph, source.id, std::move(operands));
         std::vector<std::pair<double, double>> pairs;
-        for (const CellLink& link : m_joint.mode == Mode::Reverse ? links.from(flow.position, element)
-                                                                  : links.into(flow.position, element))
+        for (const CellLink& link : m_joint.mode == Mode::Reverse
+                                        ? links.from(flow.position, element)
+                                        : links.into(flow.position, element))
             pairs.emplace_back(incoming.at(link.cell), link.slope);
         return pairs;
     }
@@ -263,10 +269,8 @@ private:
         remark(fmt::format("This op comes from {}.", describe(m_graph[node].origin.rule)));
         for (const Flow& flow : m_step->flows)
             if (flow.sum == node)
-                remark(fmt::format(
-                    "It is the new {}.",
-                    derivativeOf(m_formulas.targetOf(flow))
-                        .text));
+                remark(
+                    fmt::format("It is the new {}.", derivativeOf(m_formulas.targetOf(flow)).text));
     }
 
     const Walk& m_walk;
@@ -305,8 +309,9 @@ std::string definitionOf(const JointGraph& joint, NodeId node) {
     const std::string name = valueName(joint, node).text;
     const std::string details = computed.op->details ? computed.op->details(computed) : "";
     const std::string formula =
-        computed.isLeaf() ? std::string(computed.op->name)
-                          : Formula::applied(computed, [&](NodeId id) { return valueName(joint, id); }).text;
+        computed.isLeaf()
+            ? std::string(computed.op->name)
+            : Formula::applied(computed, [&](NodeId id) { return valueName(joint, id); }).text;
     return fmt::format("{} = {}{}", name, formula,
                        details.empty() || formula.ends_with(details) ? "" : " (" + details + ")");
 }

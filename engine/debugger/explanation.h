@@ -23,7 +23,7 @@ struct Equation {
 };
 
 struct Explanation {
-    /// "v2 = x1 · x2 passes its adjoint back"
+    /// "v2 = x1 · x2 passes its gradient back"
     std::string headline;
     std::vector<Equation> equations;
     /// Whose rule ran, which step a recompute serves, what was freed. Sentences; may be empty.

@@ -9,8 +9,10 @@ namespace tapewalk {
 class LocalRule {
 public:
     /// `operands` has a tensor for each input of `node`; that of a literal is ignored. For an
-    /// elementwise op they may be single elements. `op` may name another op that takes the node's attributes.
-    LocalRule(const Graph& graph, NodeId node, std::vector<Tensor> operands, const Op* op = nullptr);
+    /// elementwise op they may be single elements. `op` may name another op that takes the node's
+    /// attributes.
+    LocalRule(const Graph& graph, NodeId node, std::vector<Tensor> operands,
+              const Op* op = nullptr);
 
     Tensor value() const;
     /// The result's tangent, when one operand has `tangent`. A unit vector gives a column of the
@@ -31,8 +33,8 @@ private:
     std::vector<Tensor> m_operands;
 };
 
-/// Which of a node's elements (for a reduction, its operand's) sit on a kink at today's values. No
-/// tensor if its op is smooth or no derivative reaches it. It may replay, so it belongs on a
+/// Which of a node's elements (for a reduction, its operand's) sit on a kink at the current values.
+/// No tensor if its op is smooth or no derivative reaches it. It may replay, so it belongs on a
 /// worker.
 Tensor kinkMask(ValueCache& values, NodeId node, std::stop_token stop = {});
 

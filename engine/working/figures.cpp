@@ -34,7 +34,7 @@ bool hasCurve(const WorkingPart& part) {
     const Graph& graph = part.snapshot.walk().graph();
     const ComputeNode& node = part.computed();
     return part.kind != WorkingPart::Kind::Given && node.op->elementwise && !node.op->view &&
-           isFloat(node.type.dtype) &&
+           isFloat(node.type.dtype) && isFloat(graph[node.inputs[0]].type.dtype) &&
            std::ranges::count_if(node.inputs, [&](NodeId id) { return !graph[id].isLiteral(); }) ==
                1;
 }

@@ -71,16 +71,21 @@ const Flow* Working::flowOf(std::size_t index) const {
     return index < before ? nullptr : &m_flows[index - before];
 }
 
+/// Tells the two flows of x · x apart. Empty where the operands differ.
+std::string Working::sideOf(const Flow& flow) const {
+    if (m_flows.size() != 2 || m_flows[0].operand != m_flows[1].operand)
+        return {};
+    return &flow == m_flows.data() ? "left" : "right";
+}
+
 Formula Working::partName(std::size_t index) const {
     const JointGraph& joint = m_snapshot.walk().joint();
     const Flow* flow = flowOf(index);
     if (!flow)
         return m_seeds ? derivativeName(joint, m_seeds, m_style) : formulas().name(m_valueOf);
     const Formula name = derivativeName(joint, formulas().targetOf(*flow), m_style);
-    if (m_flows.size() == 2 && m_flows[0].operand == m_flows[1].operand) {
-        const std::string side = flow == m_flows.data() ? " (left)" : " (right)";
-        return {name.text + side, name.tex + "\\text{" + side + '}'};
-    }
+    if (const std::string side = sideOf(*flow); !side.empty())
+        return {name.text + " (" + side + ')', name.tex + "\\text{ (" + side + ")}"};
     if (joint.mode == Mode::Reverse || m_flows.size() == 1)
         return name;
     const Formula operand = valueName(joint, flow->operand);
@@ -205,13 +210,15 @@ void Working::fillFlow(WorkingPart& part, const Flow& flow) const {
                     derivativeSheet(node.inputs[i], tangent, SheetRole::Incoming, i));
     } else if (op.elementwise) {
         part.localFormula = names.localDerivative(flow);
+        Formula by = valueName(joint, flow.operand).within(Notation::Atom);
+        if (const std::string side = sideOf(flow); !side.empty())
+            by = {by.text + '_' + side, '{' + by.tex + "}_{\\text{" + side + "}}"};
         if (m_scalar || part.localFormula.text != "1")
             part.sheets.push_back(
                 {.role = SheetRole::Local,
                  .operand = flow.position,
                  .nameOf =
-                     [name = partialDerivative(valueName(joint, node.id),
-                                               valueName(joint, flow.operand), m_style.stacked),
+                     [name = partialDerivative(valueName(joint, node.id), by, m_style.stacked),
                       shape = node.type.shape](std::optional<Index> cell) {
                          return name.at(cell, shape);
                      },

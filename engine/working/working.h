@@ -108,6 +108,7 @@ public:
 
 private:
     const Flow* flowOf(std::size_t index) const;
+    std::string sideOf(const Flow& flow) const;
     StepFormulas formulas() const;
     TensorSheet valueSheet(NodeId node, TensorSheet::Role role, std::size_t operand) const;
     TensorSheet derivativeSheet(NodeId of, NodeId holder, TensorSheet::Role role,

@@ -209,7 +209,9 @@ private Q_SLOTS:
         auto* canvas = qobject_cast<Canvas*>(window.panel("graph"));
         QTRY_VERIFY(canvas->placeholder().contains(words));
         window.press(Qt::Key_End);
+        window.trigger("6 Significant Digits");
         VERIFY_SAYS(window.arithmetic(), "3000.5");
+        window.trigger("4 Significant Digits");
         QCOMPARE(window.tapeCell("x", TapeModel::Derivative), "3000.5");
         writeExport({window.pipeline().walk(), window.pipeline().values()},
                     {.path = folder.filePath("trace.csv")});

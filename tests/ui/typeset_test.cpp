@@ -106,7 +106,7 @@ private Q_SLOTS:
         QTest::newRow("money") << "$5 and $6, \\$x\\$" << "$5 and $6, $x$" << 0;
         QTest::newRow("code") << "`$x$`" << "$x$" << 0;
         QTest::newRow("html") << "a <b>b</b>" << "a <b>b</b>" << 0;
-        QTest::newRow("picture") << "![cat](cat.png)" << "!\u2060cat" << 0;
+        QTest::newRow("picture") << "![cat](cat.png)" << "!cat" << 0;
         QTest::newRow("escaped") << markdownEscaped("*a* $b$ <c> \\") << "*a* $b$ <c> \\" << 0;
     }
     void markdownHoldsFormulas() {

@@ -13,8 +13,9 @@ using namespace tapewalk::ui;
 
 namespace {
 
-constexpr auto product = "W = input([[1.0, 0.0], [2.0, -3.0]])\n"
-                         "X = input([[0.0, 4.0, 1.0], [5.0, 6.0, 2.0]])\nZ = W @ X\nL = sum(Z * Z)\n";
+constexpr auto product =
+    "W = input([[1.0, 0.0], [2.0, -3.0]])\n"
+    "X = input([[0.0, 4.0, 1.0], [5.0, 6.0, 2.0]])\nZ = W @ X\nL = sum(Z * Z)\n";
 
 /// What is wrong with a board's text, or nothing.
 QString faultOf(const WorkingBoard& shown, QSizeF size) {
@@ -52,17 +53,25 @@ class WorkingViewTest : public QObject {
 private Q_SLOTS:
     void noTextIsClippedOrOverlaps_data() {
         QTest::addColumn<QString>("text");
-        for (const QString& folder : {QString(":/lessons"), QString(":/examples"), casePath("ops"), casePath("custom")})
+        for (const QString& folder :
+             {QString(":/lessons"), QString(":/examples"), casePath("ops"), casePath("custom")})
             for (const QFileInfo& info : QDir(folder).entryInfoList({"*.tape"})) {
                 QFile file(info.filePath());
                 QVERIFY(file.open(QIODevice::ReadOnly));
-                QTest::newRow(qPrintable(info.dir().dirName() + '/' + info.fileName())) << QString::fromUtf8(file.readAll());
+                QTest::newRow(qPrintable(info.dir().dirName() + '/' + info.fileName()))
+                    << QString::fromUtf8(file.readAll());
             }
+        QTest::newRow("integers and masks")
+            << "i = stack([arange(4)[::-1], arange(4)])\nx = input(randn([4, 3], seed=1))\n"
+               "h = where(x > 0, x, 0)[i]\ny = sum(h) * argmax(x) + sum(one_hot(i[0], 4) @ x)";
         const QString name(90, u'w');
-        QTest::newRow("long names") << QString("%1 = input(-1.23456e-120)\n%1b = input([[1e200, -123456.7]])\n"
-                                               "%1c = sin(%1) * %1\n%1d = sum(%1b * %1c)").arg(name);
-        QTest::newRow("odd shapes") << "a = input(zeros([0, 3]))\nb = input(ones([2, 2, 3, 2, 2, 2]))\n"
-                                       "c = stack([sum(b) * i for i in range(12)])\ny = sum(a * 2) + sum(log(c))";
+        QTest::newRow("long names")
+            << QString("%1 = input(-1.23456e-120)\n%1b = input([[1e200, -123456.7]])\n"
+                       "%1c = sin(%1) * %1\n%1d = sum(%1b * %1c)")
+                   .arg(name);
+        QTest::newRow("odd shapes")
+            << "a = input(zeros([0, 3]))\nb = input(ones([2, 2, 3, 2, 2, 2]))\n"
+               "c = stack([sum(b) * i for i in range(12)])\ny = sum(a * 2) + sum(log(c))";
     }
     void noTextIsClippedOrOverlaps() {
         QFETCH(QString, text);
@@ -76,12 +85,17 @@ private Q_SLOTS:
             const std::size_t last = start.walk().timeline().lastStep();
             for (std::size_t step = 0; step <= last; step += 1 + last / mostSteps) {
                 const Working working(start.at({step}), mathStyle());
-                for (std::size_t page = 0; page < std::min<std::size_t>(3, WorkingBoard::pages(working)); ++page)
+                for (std::size_t page = 0;
+                     page < std::min<std::size_t>(3, WorkingBoard::pages(working)); ++page)
                     for (const int smallest : {12, 18}) {
                         const QSizeF size(768, WorkingBoard::heightFor(smallest));
-                        const WorkingBoard shown = WorkingBoard::page({Theme::light(), smallest}, size, working, page);
+                        const WorkingBoard shown =
+                            WorkingBoard::page({Theme::light(), smallest}, size, working, page);
                         const QString fault = faultOf(shown, size);
-                        QVERIFY2(fault.isEmpty(), qPrintable(QString("step %1, %2 pixels: ").arg(step).arg(smallest) + fault));
+                        QVERIFY2(
+                            fault.isEmpty(),
+                            qPrintable(QString("step %1, %2 pixels: ").arg(step).arg(smallest) +
+                                       fault));
                     }
             }
         }
@@ -122,7 +136,8 @@ private Q_SLOTS:
         const QSize size = view.size();
         window.press(Qt::Key_End);
         VERIFY_SAYS(view.text(), "Xᵀ");
-        QTest::mouseClick(&view, Qt::LeftButton, {}, view.board()->tabs().front().rect.center().toPoint());
+        QTest::mouseClick(&view, Qt::LeftButton, {},
+                          view.board()->tabs().front().rect.center().toPoint());
         VERIFY_SAYS(view.text(), "Wᵀ");
         QCOMPARE(view.size(), size);
         window.trigger("x.grad, as in PyTorch");
@@ -134,7 +149,8 @@ private Q_SLOTS:
         Window window;
         WorkingView& view = viewIn(window, "x = input(randn([3, 2, 2], seed=1))\ny = x * x", 1);
         const QRectF slider = view.board()->grids()[0].sliders.at(0).rect;
-        QTest::mouseClick(&view, Qt::LeftButton, {}, QPointF(slider.center().x(), slider.bottom() - 2).toPoint());
+        QTest::mouseClick(&view, Qt::LeftButton, {},
+                          QPointF(slider.center().x(), slider.bottom() - 2).toPoint());
         VERIFY_SAYS(view.text(), "y[2, 0, 0] =");
         QCOMPARE(view.board()->grids()[1].origin[0], 2);
     }
@@ -144,7 +160,8 @@ private Q_SLOTS:
         WorkingView& view = viewIn(window, "A = input(ones([300, 300]))\nZ = A @ A\nL = sum(Z)", 1);
         window.debugger().select(nodeAt(window.workbench(), "Z"), 200 * 300 + 150);
         QTRY_VERIFY(view.text().contains("Z[200, 150] = 1 × 1 + "));
-        QVERIFY(view.board()->grids()[1].placeOf(200 * 300) && view.board()->grids()[2].placeOf(150));
+        QVERIFY(view.board()->grids()[1].placeOf(200 * 300) &&
+                view.board()->grids()[2].placeOf(150));
         QCOMPARE(faultOf(*view.board(), view.size()), "");
         // This one is worked out in the background.
         window.debugger().setCursor({2});

@@ -34,7 +34,7 @@ public:
 };
 
 WhyPanel::WhyPanel(Workbench& workbench)
-    : Panel(workbench, Change::Cursor | Change::Selection | Change::Values),
+    : Panel(workbench, Change::Cursor | Change::Selection | Change::Values | Change::Theme),
       m_tree(compactTree(tr("Contributions"), {tr("From"), tr("Incoming × local"), tr("Adds")})),
       m_caption(captionLabel()) {
     m_tree->setFont(mathFont());
@@ -131,7 +131,8 @@ void WhyPanel::addTerms(Term& parent, const Contributions& found) {
         QStringList cells{tr("the seed"), {}, numberText(term.amount)};
         if (term.element) {
             cells[From] = nameOf(term.from, *term.element);
-            cells[Working] = numberText(term.incoming, 4) + " × " + numberText(term.local, 4);
+            cells[Working] = numberText(term.incoming, mathStyle().digits) + " × " +
+                             numberText(term.local, mathStyle().digits);
         } else if (term.from) {
             cells[From] = Wording::label(*walk(), term.from);
             cells[Working] = tr("the rule as a whole");

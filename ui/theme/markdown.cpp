@@ -3,6 +3,7 @@
 #include "ui/theme/formula_object.h"
 
 #include <QEvent>
+#include <QFontInfo>
 #include <QPainter>
 #include <QRegularExpression>
 #include <QTextBlock>
@@ -14,6 +15,8 @@ namespace {
 
 /// Stands for a formula while Qt reads the Markdown around it.
 constexpr QChar formulaMark(0xE000);
+/// Unseen, and no line breaks at it.
+constexpr QChar wordJoiner(0x2060);
 
 /// Replaces each formula by a mark and its number. As in Pandoc, "$5 and $6" is no formula.
 QString withoutFormulas(const QString& markdown, QStringList& formulas) {
@@ -48,8 +51,8 @@ void setMarkdown(QTextDocument& document, const QString& markdown) {
                                                    new FormulaObject(&document));
     QStringList formulas;
     // Parted from its "!", a picture is a link, which has words and loads nothing.
-    const QString words =
-        withoutFormulas(QString(markdown).remove(formulaMark), formulas).replace("![", "!\u2060[");
+    const QString words = withoutFormulas(QString(markdown).remove(formulaMark), formulas)
+                              .replace("![", QString('!') + wordJoiner + '[');
     document.setMarkdown(words,
                          {QTextDocument::MarkdownDialectCommonMark, QTextDocument::MarkdownNoHTML});
 
@@ -70,8 +73,18 @@ void setMarkdown(QTextDocument& document, const QString& markdown) {
         format.setProperty(FormulaObject::texProperty,
                            formulas.value(at.selectedText().remove(formulaMark).toInt()));
         format.setVerticalAlignment(QTextCharFormat::AlignMiddle);
+        const QTextCharFormat around = at.charFormat();
         at.insertText(QChar(QChar::ObjectReplacementCharacter), format);
+        if (document.characterAt(at.position()).isPunct())
+            at.insertText(wordJoiner, around);
     }
+
+    // Qt gives paragraphs no margins if the font is sized in pixels.
+    QTextBlockFormat spaced;
+    spaced.setTopMargin(QFontInfo(document.defaultFont()).pixelSize() / 2.0);
+    for (QTextBlock block = document.begin().next(); block.isValid(); block = block.next())
+        if (!block.textList() && !block.blockFormat().hasProperty(QTextFormat::BlockCodeLanguage))
+            QTextCursor(block).mergeBlockFormat(spaced);
 }
 
 QString plainTextOf(const QTextDocument& document) {
@@ -84,7 +97,7 @@ QString plainTextOf(const QTextDocument& document) {
     qsizetype next = 0;
     for (const QString& part : document.toPlainText().split(QChar::ObjectReplacementCharacter))
         text += part + formulas.value(next++);
-    return text;
+    return text.remove(wordJoiner);
 }
 
 void paintDocument(QPainter& painter, QPointF topLeft, const QTextDocument& document,
