@@ -60,7 +60,7 @@ void WhyPanel::refresh(Changes changes) {
     const NodeId node = debugger().subject();
     const Index size = node ? walk()->graph()[node].type.size() : 0;
     const Index element = size > 0 ? debugger().element() % size : 0;
-    if (node == m_node && element == m_element && !(changes & Change::Values))
+    if (node == m_node && element == m_element && !(changes & (Change::Values | Change::Theme)))
         return;
     m_node = node;
     m_element = element;
