@@ -88,7 +88,7 @@ void Frame::lower(const RecordedOp& op) {
 std::vector<Value> Frame::resultsOf(const RecordedOp& op) {
     const OpCall call(*this, op);
     try {
-        if (const Lowering lowering = findLowering(op.name))
+        if (const Lowering lowering = op.steps ? nullptr : findLowering(op.name))
             return lowering(call);
     } catch (const Unsupported&) {
         return lowerOpaque(call);
@@ -131,9 +131,8 @@ ScopeId Frame::scopeOf(RecordedScopeId id) {
         return m_origin.scope;
     const RecordedScope& scope = file()[id];
     const ScopeId parent = scopeOf(scope.parent);
-    const SourceSpan call = m_origin.placeInDocument();
-    return m_scopes[id] = builder().addScope(
-               {scope.name, scope.kind, scope.checkpoint, call ? call : scope.place, parent});
+    return m_scopes[id] =
+               builder().addScope({scope.name, scope.kind, scope.checkpoint, scope.place, parent});
 }
 
 } // namespace tapewalk::recording

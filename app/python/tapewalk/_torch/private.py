@@ -27,6 +27,7 @@ no_function_modes = _find("torch._C", "DisableTorchFunction")
 no_dispatch_modes = _find("torch._C", "_DisableTorchDispatch")
 next_sequence_number = _find("torch._C._autograd", "_get_sequence_nr")
 inside_torch_func = _find("torch._C", "_are_functorch_transforms_active")
+is_any_autocast_enabled = _find("torch._C", "_is_any_autocast_enabled")
 is_batched = _find("torch._C._functorch", "is_legacy_batchedtensor")
 _FunctionBase = _find("torch.autograd.function", "_SingleLevelFunction")
 _Variable = _find("torch.autograd", "Variable")
@@ -124,7 +125,8 @@ def hooks_of(tensor: torch.Tensor) -> dict[int, Any] | None:
 
 def saved_tensors_of(node: Any) -> Iterator[torch.Tensor]:
     """What a node holds for the backward pass. Nothing is unpacked, and so nothing recomputed."""
-    for name in _saved_names(type(node)):
+    node_class: type = type(node)
+    for name in _saved_names(node_class):
         # A node that has run has let go of its tensors.
         with contextlib.suppress(RuntimeError):
             held = getattr(node, name)
