@@ -13,9 +13,10 @@ std::string remarkAtStart(const JointGraph& joint) {
     if (joint.outputs.empty())
         return "Nothing is computed yet.";
     if (joint.direction && isSeededNameMadeUp(joint))
-        return fmt::format("{} moves in this direction by a distance τ. Each value will be computed "
-                           "together with its derivative by τ.",
-                           valueName(joint, joint.direction).text);
+        return fmt::format(
+            "{} moves in this direction by a distance τ. Each value will be computed "
+            "together with its derivative by τ.",
+            valueName(joint, joint.direction).text);
     if (joint.direction)
         return fmt::format("Each value will be computed together with its derivative by {}.",
                            valueName(joint, joint.direction).text);
@@ -40,7 +41,8 @@ std::string remarkAtSeed(const JointGraph& joint) {
 std::string remarkOnRule(const JointGraph& joint, const Step& step, bool custom) {
     if (custom)
         return fmt::format("This is {}.", describe(step.rule));
-    for (ScopeId scope = joint.graph[step.source].origin.scope; scope; scope = joint.graph[scope].parent)
+    for (ScopeId scope = joint.graph[step.source].origin.scope; scope;
+         scope = joint.graph[scope].parent)
         if (joint.graph[scope].kind == Scope::Kind::Custom)
             return fmt::format("{} has no custom rule, so the code inside it is differentiated.",
                                joint.graph[scope].name);
@@ -63,12 +65,16 @@ Working::Heading Working::heading() const {
     const StepFormulas names(m_snapshot.walk(), cursor.step, inLine);
     const NodeId node = m_valueOf ? m_valueOf : event.node;
     // A scalar's definition is written large below the heading.
-    const Formula subject = m_scalar && m_valueOf ? names.name(node)
-                                                  : equated(names.name(node), names.definition(node));
+    const bool unnamed = joint.primal[node.index()] && !joint.names.isNamed(node);
+    const Formula subject = unnamed ? names.definition(node)
+                            : m_scalar && m_valueOf
+                                ? names.name(node)
+                                : equated(names.name(node), names.definition(node));
     if (cursor.op >= 0)
         return {fmt::format("Inside the rule, op {} of {}", cursor.op + 1,
                             m_snapshot.walk().timeline().opsOf(cursor.step).size()),
-                subject, fmt::format("This op comes from {}.", describe(joint.graph[node].origin.rule))};
+                subject,
+                fmt::format("This op comes from {}.", describe(joint.graph[node].origin.rule))};
     const Step* step = event.step >= 0 ? &joint.steps[event.step] : nullptr;
     if (event.kind == Event::Kind::Recompute)
         return {"Recompute", subject,
@@ -82,8 +88,8 @@ Working::Heading Working::heading() const {
     if (!names.isCustom())
         return {"Backward through", subject, onRule};
     const Formula called = Formula::words(joint.graph[joint.graph[node].origin.scope].name);
-    return {"Backward through",
-            equated(names.name(node), {called.text + "(…)", called.tex + "(\\ldots)"}), onRule};
+    const Formula call{called.text + "(…)", called.tex + "(\\ldots)"};
+    return {"Backward through", unnamed ? call : equated(names.name(node), call), onRule};
 }
 
 } // namespace tapewalk

@@ -51,7 +51,8 @@ public:
         }
         put(m_part.sheets[0].nameOf(m_found.cell));
         const auto single = [](const TensorSheet& sheet) { return sheet.type.rank() == 0; };
-        if (m_spelled && m_part.kind == WorkingPart::Kind::Value &&
+        const bool named = !m_part.target || m_part.snapshot.walk().names().isNamed(m_part.target);
+        if (m_spelled && named && m_part.kind == WorkingPart::Kind::Value &&
             std::ranges::all_of(m_part.sheets, single)) {
             put(" = ");
             put(m_part.formula);
