@@ -10,13 +10,16 @@
 #include "ui/shell/features.h"
 #include "ui/shell/lessons/course.h"
 
+#include <QAbstractAnimation>
 #include <QAbstractScrollArea>
+#include <QDeadlineTimer>
 #include <QFileInfo>
 #include <QLabel>
 #include <QRegularExpression>
 #include <QScrollBar>
 #include <QTest>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -60,6 +63,22 @@ bool isScript(const PaintedText& text, const std::vector<PaintedText>& all, doub
            });
 }
 
+/// While it lives, animations end at once.
+class Hurry : public QAnimationDriver {
+public:
+    Hurry() { install(); }
+
+    qint64 elapsed() const override { return m_elapsed; }
+    void skip() {
+        m_elapsed += 1000;
+        if (isRunning())
+            advance();
+    }
+
+private:
+    qint64 m_elapsed = 0;
+};
+
 class Inspector {
 public:
     Inspector(Window& window, bool lesson, bool presenting)
@@ -75,31 +94,33 @@ public:
     /// Waits until nothing moves.
     bool rest() {
         std::vector<QRect> last;
-        for (int quiet = 0; quiet < 2;) {
-            if (!settle(m_window.workbench()) ||
-                !QTest::qWaitFor([&] { return m_canvas.isCurrent() && !m_canvas.isBusy(); },
-                                 60'000))
+        const QDeadlineTimer deadline(60'000);
+        for (int quiet = 0; quiet < 2 && !deadline.hasExpired();) {
+            m_hurry.skip();
+            if (!settle(m_window.workbench()))
                 return false;
-            quiet = std::exchange(last, frame()) == frame() ? quiet + 1 : 0;
+            const bool still = m_canvas.isCurrent() && !m_canvas.isBusy();
+            quiet = std::exchange(last, frame()) == frame() && still ? quiet + 1 : 0;
         }
-        return true;
+        return !deadline.hasExpired();
     }
 
     void inspect() {
         checkFrame();
         checkGraph();
         checkScrolling();
-        const std::vector<PaintedText> texts = paintedTexts(m_window);
+        std::vector<PaintedText> texts = paintedTexts(m_window);
+        std::ranges::sort(texts, {}, [](const PaintedText& text) { return text.ink.top(); });
         for (auto text = texts.begin(); text != texts.end(); ++text) {
             checkWhole(*text);
             checkSize(*text, texts);
-            for (auto other = texts.begin(); other != text; ++other)
+            for (auto other = text + 1;
+                 other != texts.end() && other->ink.top() < text->ink.bottom(); ++other)
                 if (overlap(*text, *other))
                     report(*text, "overlaps other text", other->text);
         }
         for (const char* id : {"graph", "working"})
-            if (std::ranges::count(texts, m_window.panel(id), &PaintedText::widget) == 0 &&
-                std::ranges::none_of(texts,
+            if (std::ranges::none_of(texts,
                                      [&](const auto& text) { return partOf(text.widget) == id; }))
                 report(id, "paints no text");
     }
@@ -158,13 +179,14 @@ private:
             report("graph", "is not whole");
     }
 
-    /// Long lists and texts may scroll up and down, but not notes or the table of strategies.
+    /// Long lists and texts may scroll up and down, but not notes or the table of strategies. Only
+    /// a tensor may be wider than its panel.
     void checkScrolling() {
         for (auto* area : m_window.findChildren<QAbstractScrollArea*>()) {
             if (!area->isVisible())
                 continue;
             const QString part = partOf(area);
-            if (area->horizontalScrollBar()->isVisible())
+            if (area->horizontalScrollBar()->isVisible() && part != "tensor")
                 report(part, "scrolls sideways");
             if (area->verticalScrollBar()->isVisible() &&
                 (part == "note" || part == "checkpointing"))
@@ -206,6 +228,7 @@ private:
 
     Window& m_window;
     ui::Canvas& m_canvas;
+    Hurry m_hurry;
     bool m_lesson;
     bool m_presenting;
     std::map<QWidget*, QString> m_parts;

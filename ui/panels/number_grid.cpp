@@ -96,7 +96,8 @@ void NumberGrid::paintEvent(QPaintEvent*) {
     const Index top = verticalScrollBar()->value();
     const Index left = horizontalScrollBar()->value();
     const Index bottom = std::min(m_content.rows, top + span().height() + 1);
-    const Index right = std::min(m_content.columns, left + span().width() + 1);
+    // Whole columns only, since part of a number reads as another number.
+    const Index right = std::min(m_content.columns, left + std::max(span().width(), 1));
     const auto heading = [&](const QRect& box, const QString& name) {
         painter.setPen(theme().mutedText);
         painter.drawText(box.adjusted(0, 0, -6, 0), Qt::AlignRight | Qt::AlignVCenter,

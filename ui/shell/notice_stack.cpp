@@ -30,8 +30,8 @@ bool NoticeStack::eventFilter(QObject* watched, QEvent* event) {
 
 void NoticeStack::place() {
     constexpr int gap = 6;
-    // The canvas has its buttons at the top right.
-    const int buttons = m_edge == Qt::TopEdge && m_parent.width() > 600 ? 190 : gap;
+    // The canvas has its buttons at the bottom right.
+    const int buttons = m_edge == Qt::BottomEdge && m_parent.width() > 600 ? 190 : gap;
     int depth = 0;
     for (QWidget* notice : std::as_const(m_notices)) {
         if (notice->isHidden())

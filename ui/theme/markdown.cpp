@@ -36,6 +36,13 @@ QString withoutFormulas(const QString& markdown, QStringList& formulas) {
     return rest + markdown.mid(copied);
 }
 
+QTextCursor cursorOver(QTextDocument& document, const QTextFragment& fragment) {
+    QTextCursor cursor(&document);
+    cursor.setPosition(fragment.position());
+    cursor.setPosition(fragment.position() + fragment.length(), QTextCursor::KeepAnchor);
+    return cursor;
+}
+
 template <typename Visit>
 void forEachFragment(const QTextDocument& document, const Visit& visit) {
     for (QTextBlock block = document.begin(); block.isValid(); block = block.next())
@@ -58,13 +65,23 @@ void setMarkdown(QTextDocument& document, const QString& markdown) {
 
     QList<QTextCursor> links;
     forEachFragment(document, [&](const QTextFragment& fragment) {
-        if (!fragment.charFormat().hasProperty(QTextFormat::AnchorHref))
-            return;
-        links.emplace_back(&document).setPosition(fragment.position());
-        links.back().setPosition(fragment.position() + fragment.length(), QTextCursor::KeepAnchor);
+        if (fragment.charFormat().hasProperty(QTextFormat::AnchorHref))
+            links << cursorOver(document, fragment);
     });
     for (QTextCursor& link : links)
         link.setCharFormat({});
+
+    // Qt gives code the size of the system's fixed font, and not that of the text around it.
+    QList<std::pair<QTextCursor, QTextCharFormat>> code;
+    forEachFragment(document, [&](const QTextFragment& fragment) {
+        QTextCharFormat format = fragment.charFormat();
+        format.clearProperty(QTextFormat::FontPointSize);
+        format.clearProperty(QTextFormat::FontPixelSize);
+        if (format != fragment.charFormat())
+            code.emplace_back(cursorOver(document, fragment), format);
+    });
+    for (auto& [words, format] : code)
+        words.setCharFormat(format);
 
     static const QRegularExpression marked(R"(\x{E000}\d+\x{E000})");
     for (QTextCursor at(&document); !(at = document.find(marked, at)).isNull();) {

@@ -23,7 +23,8 @@
 namespace tapewalk::ui {
 
 TensorPanel::TensorPanel(Workbench& workbench)
-    : Panel(workbench, Change::Cursor | Change::Selection | Change::Values | Change::Error),
+    : Panel(workbench,
+            Change::Cursor | Change::Selection | Change::Values | Change::Error | Change::Theme),
       m_facet(new QComboBox), m_style(new QComboBox), m_name(plainLabel({}, "heading")),
       m_axes(new QFormLayout), m_views(new QStackedWidget), m_grid(new NumberGrid(tr("Elements"))),
       m_heat(new TensorHeatView), m_histogram(new TensorHistogram), m_caption(captionLabel()) {
@@ -166,6 +167,8 @@ void TensorPanel::fitSliders(const Shape& shape, Index element) {
         m_sliders[axis]->setValue(static_cast<int>(coordinates[axis]));
         auto* label = static_cast<QLabel*>(m_axes->labelForField(m_sliders[axis]));
         const QString pattern = tr("Axis %1 at %2").arg(axis);
+        // Under a style sheet, a widget that is added later does not inherit the font.
+        label->setFont(font());
         label->setText(pattern.arg(coordinates[axis]));
         label->setMinimumWidth(fontMetrics().horizontalAdvance(pattern.arg(shape[axis] * 10)));
     }
