@@ -112,7 +112,12 @@ private:
     template <typename Name>
     void addDefinition(NodeId node, const Name& name) {
         const ComputeNode& computed = m_graph[node];
-        Equation& equation = add(node, node, name(node), "=", applied(computed, name));
+        const Formula definition = applied(computed, name);
+        Equation& equation = add(node, node, name(node), "=", definition);
+        if (m_joint.primal[node.index()] && !m_joint.names.isNamed(node)) {
+            equation.symbols = definition.text;
+            equation.tex = definition.tex;
+        }
         if (std::ranges::any_of(computed.inputs,
                                 [&](NodeId id) { return m_graph[id].type.rank() > 0; }))
             equation.shapes =
@@ -375,7 +380,7 @@ std::string definitionOf(const JointGraph& joint, NodeId node) {
     const std::string formula =
         computed.isLeaf() ? std::string(computed.op->name)
                           : applied(computed, [&](NodeId id) { return valueName(joint, id); }).text;
-    return fmt::format("{} = {}{}", name, formula,
+    return fmt::format("{}{}{}", joint.names.isNamed(node) ? name + " = " : "", formula,
                        details.empty() || formula.ends_with(details) ? "" : " (" + details + ")");
 }
 

@@ -1,5 +1,6 @@
 #include "engine/debugger/formula.h"
 
+#include "engine/graph/spelling.h"
 #include "engine/tensor/number_text.h"
 
 #include <fmt/format.h>
@@ -45,47 +46,6 @@ std::string texAccented(std::string_view label, std::string_view accent,
     return subscript ? fmt::format("{}_{{{}}}", tex, label.substr(letters)) : tex;
 }
 
-/// How tightly an operand must bind to stand at its place in a notation.
-Notation::Level levelNeeded(const Notation& notation, std::string_view pattern,
-                            std::size_t operand) {
-    const std::size_t at = pattern.find(fmt::format("${}", operand));
-    if (at == std::string_view::npos)
-        return Notation::Logic;
-    const std::string_view before = pattern.substr(0, at), after = pattern.substr(at + 2);
-    const bool opened = before.ends_with('(') || before.ends_with('[') || before.ends_with(", ");
-    const bool closed = after.starts_with(')') || after.starts_with(']') || after.starts_with(',');
-    if ((opened && closed) || (notation.level == Notation::Atom && at > 0))
-        return Notation::Logic;
-    if (notation.level >= Notation::Power)
-        return Notation::Atom;
-    // Operators group from the left, and a sign after an operator is easily misread.
-    if (at == 0)
-        return notation.level;
-    return notation.level == Notation::Prefix ? Notation::Power
-                                              : static_cast<Notation::Level>(notation.level + 1);
-}
-
-std::string substituted(std::string_view pattern, std::span<const Formula> operands,
-                        std::string Formula::* form, const std::string& details) {
-    constexpr std::size_t mostListed = 8;
-    std::string text;
-    for (std::size_t i = 0; i < pattern.size(); ++i) {
-        if (pattern[i] != '$') {
-            text += pattern[i];
-        } else if (const char which = pattern[++i]; which == 'd') {
-            text += details;
-        } else if (which != '*') {
-            text += operands[which - '0'].*form;
-        } else {
-            for (std::size_t k = 0; k < std::min(operands.size(), mostListed); ++k)
-                text += (k == 0 ? "" : ", ") + operands[k].*form;
-            if (operands.size() > mostListed)
-                text += form == &Formula::tex ? ", \\ldots" : ", …";
-        }
-    }
-    return text;
-}
-
 } // namespace
 
 Formula Formula::name(std::string_view label) {
@@ -122,31 +82,32 @@ Formula Formula::within(Notation::Level least) const {
 
 Formula Formula::of(const ComputeNode& node, std::span<const Formula> operands) {
     const Op& op = *node.op;
-    const std::string call = fmt::format("{}($*)", op.name);
     const std::string texCall = fmt::format("\\mathrm{{{}}}($*)", texEscaped(op.name));
-    const std::string_view text = op.notation.text.empty() ? call : op.notation.text;
+    const std::string text = textPattern(op);
     // A fraction of fractions is hard to read, so it keeps its slash.
     const bool stacked = op.notation.tex.starts_with("\\frac") &&
                          std::ranges::any_of(operands, [](const Formula& operand) {
                              return operand.tex.find("\\frac") != std::string::npos;
                          });
-    const std::string_view tex = stacked                   ? text
-                                 : op.notation.tex.empty() ? texCall
+    const std::string_view tex = stacked                   ? std::string_view(text)
+                                 : op.notation.tex.empty() ? std::string_view(texCall)
                                                            : op.notation.tex;
-    std::vector<Formula> placed(operands.begin(), operands.end());
-    for (std::size_t i = 0; i < std::min<std::size_t>(placed.size(), 3); ++i) {
-        const Notation::Level needed = levelNeeded(op.notation, text, i);
-        const bool signAfterOperator =
-            i > 0 && needed > Notation::Logic && placed[i].level == Notation::Prefix;
-        placed[i] = placed[i].within(signAfterOperator ? Notation::Atom : needed);
-        if (tex.starts_with("\\frac") || tex.find(fmt::format("^{{${}}}", i)) != tex.npos)
-            placed[i].tex = operands[i].tex;
-    }
     if (text == "$0")
         return operands[0];
+    std::vector<std::string> texts, texes;
+    texts.reserve(operands.size());
+    texes.reserve(operands.size());
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        const Formula& operand = operands[i];
+        const bool bracketed = needsBrackets(op, i, operand.level);
+        const bool setApart =
+            tex.starts_with("\\frac") || tex.find(fmt::format("^{{${}}}", i)) != tex.npos;
+        texts.push_back(bracketed ? '(' + operand.text + ')' : operand.text);
+        texes.push_back(bracketed && !setApart ? '(' + operand.tex + ')' : operand.tex);
+    }
     const std::string details = op.details ? op.details(node) : "";
-    return {substituted(text, placed, &Formula::text, details),
-            substituted(tex, placed, &Formula::tex, texEscaped(details)), op.notation.level};
+    return {substituted(text, texts, details),
+            substituted(tex, texes, texEscaped(details), "\\ldots"), op.notation.level};
 }
 
 } // namespace tapewalk

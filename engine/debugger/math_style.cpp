@@ -13,6 +13,22 @@ Formula elementOf(const Formula& name, const ComputeNode& node, std::optional<In
     return {whole.text + index, whole.tex + index};
 }
 
+/// An unnamed node's label is its expression, in which a long operand is left out.
+Formula expressionName(const JointGraph& joint, const ComputeNode& node) {
+    const std::string& label = joint.names.label(node.id);
+    std::vector<Formula> operands;
+    operands.reserve(node.inputs.size());
+    for (const NodeId input : node.inputs) {
+        const std::string& part = joint.names.label(input);
+        const bool spelled = part.size() < label.size() && label.find(part) != std::string::npos;
+        operands.push_back(spelled ? valueName(joint, input) : Formula{"…", "\\ldots"});
+    }
+    Formula formula = Formula::of(node, operands);
+    return formula.text == label
+               ? formula
+               : Formula{label, Formula::words(label).tex, node.op->notation.level};
+}
+
 } // namespace
 
 Formula valueName(const JointGraph& joint, NodeId node, std::optional<Index> element) {
@@ -20,6 +36,8 @@ Formula valueName(const JointGraph& joint, NodeId node, std::optional<Index> ele
     if (computed.isLiteral())
         return Formula::number(computed.attributes.real);
     const std::string& label = joint.names.label(node);
+    if (!label.empty() && !joint.names.isNamed(node) && !computed.isLeaf())
+        return elementOf(expressionName(joint, computed), computed, element);
     return elementOf(Formula::name(label.empty() ? computed.op->name : label), computed, element);
 }
 

@@ -1,7 +1,7 @@
 #include "engine/graph/node_names.h"
 
 #include "engine/graph/hash.h"
-#include "engine/graph/op.h"
+#include "engine/graph/spelling.h"
 #include "engine/tensor/number_text.h"
 
 #include <fmt/format.h>
@@ -10,6 +10,47 @@
 #include <unordered_set>
 
 namespace tapewalk {
+namespace {
+
+/// An expression that is longer than this, in characters, leaves out its longest operands.
+constexpr std::ptrdiff_t longestExpression = 26;
+
+/// "W @ x + b"; or "… + b", if that would be long.
+std::string expressionOf(const Graph& graph, const NodeNames& names, const ComputeNode& node) {
+    constexpr std::size_t mostSpelled = 6;
+    const Op& op = *node.op;
+    if (node.inputs.size() > mostSpelled)
+        return std::string(op.name) + "(…)";
+    std::vector<std::string> operands;
+    operands.reserve(node.inputs.size());
+    for (const NodeId input : node.inputs) {
+        const std::string& label = names.label(input);
+        const Notation::Level level = names.isNamed(input) ? Notation::Atom
+                                      : graph[input].isLiteral() && label.starts_with('-')
+                                          ? Notation::Prefix
+                                          : graph[input].op->notation.level;
+        operands.push_back(needsBrackets(op, operands.size(), level) ? '(' + label + ')' : label);
+    }
+    const std::string pattern = textPattern(op);
+    if (pattern == "$0")
+        return fmt::format("{}({})", op.name, names.isNamed(node.inputs[0]) ? operands[0] : "…");
+    const std::string details = pattern.ends_with("$d") ? op.details(node) : "";
+    const auto claim = [&](const std::string& operand) {
+        const bool named = names.isNamed(node.inputs[&operand - operands.data()]);
+        return operand.size() <= 3 ? 0 : operand.size() + (named ? 0 : longestExpression / 2);
+    };
+    for (;;) {
+        std::string text = substituted(pattern, operands, details);
+        const auto longest = std::ranges::max_element(operands, {}, claim);
+        if (claim(*longest) == 0 || std::ranges::count_if(text, [](char byte) {
+                                        return (byte & 0xC0) != 0x80;
+                                    }) <= longestExpression)
+            return text;
+        *longest = "…";
+    }
+}
+
+} // namespace
 
 /// Counts the uses of each name in each frame: a scope that is not a loop's round.
 class NodeNames::Counter {
@@ -17,7 +58,7 @@ public:
     /// `name` the first time, then `name#2`, `name#3`, …
     std::string next(ScopeId frame, const std::string& name) {
         const int count = ++m_counts[{frame, name}];
-        if (name.starts_with('t') || name.starts_with("input"))
+        if (name.starts_with("input"))
             m_taken.insert(name);
         // Going round again steps over a numbered name that the user spelled out.
         return count == 1 ? name : next(frame, name + '#' + std::to_string(count));
@@ -51,6 +92,9 @@ NodeNames::NodeNames(const Graph& graph, const std::vector<bool>& include) : m_n
     nameVariables(graph, include, counter);
     nameTheRest(graph, include, counter);
     tellOperandsApart(graph);
+    for (std::size_t i = 0; i < include.size(); ++i)
+        if (include[i] && !m_nodes[i].isVariable && !graph.nodes[i].isLeaf())
+            m_nodes[i].label = expressionOf(graph, *this, graph.nodes[i]);
     Counter parameters;
     for (const KeyTable::User& user : graph.keys.users)
         if (user.name.empty())
@@ -108,7 +152,6 @@ void NodeNames::nameTheRest(const Graph& graph, const std::vector<bool>& include
         else
             owners[i] = nextNamed[m_scopes[graph.nodes[i].origin.scope.index()].frame.index()];
     }
-    int temporaries = 0;
     for (const ComputeNode& node : graph.nodes) {
         Named& named = m_nodes[node.id.index()];
         if (node.isLiteral()) {
@@ -118,7 +161,7 @@ void NodeNames::nameTheRest(const Graph& graph, const std::vector<bool>& include
             const ScopeId frame = m_scopes[node.origin.scope.index()].frame;
             const NodeId owner = owners[node.id.index()];
             const std::string stem = (owner ? label(owner) : "") + ':' + std::string(node.op->name);
-            named = {counter.fresh("t", temporaries), counter.next(frame, stem), frame};
+            named = {std::string(node.op->name), counter.next(frame, stem), frame};
         }
     }
 }

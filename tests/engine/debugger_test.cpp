@@ -114,16 +114,21 @@ private Q_SLOTS:
         QCOMPARE(equationsAt(tensors, {3}).last(), "v̄ += Aᵀ @ y\u0304 | 0 + 1 × 1 + 1 × 3 | 4");
     }
 
-    void madeUpLabelsAreDistinct() {
-        const auto walk = walkOf(readTape(
-            "def f(a):\n  t2 = sin(a) * 2\n  return t2 + a\ny = f(f(input(1.0)) * 3) * 4"));
-        QStringList labels{"t2"};
-        for (const ComputeNode& node : walk->graph().nodes)
+    void anUnnamedNodeIsCalledByItsExpression() {
+        const auto walk = walkOf(readTape("a = input(1.0)\nb = input(2.0)\n"
+                                          "y = exp(sin((a - b) * -2) / cos(a * b) + a) * 4"));
+        QStringList labels;
+        for (const ComputeNode& node : walk->graph().nodes) {
             if (walk->joint().primal[node.id.index()] && !node.isLiteral() &&
-                !walk->names().isNamed(node.id))
+                !walk->names().isNamed(node.id)) {
                 labels << QString::fromStdString(walk->names().label(node.id));
-        QCOMPARE(labels.size(), 6);
-        QCOMPARE(labels.removeDuplicates(), 0);
+                QCOMPARE(valueName(walk->joint(), node.id).text, walk->names().label(node.id));
+            }
+        }
+        QCOMPARE(labels, (QStringList{"a − b", "(a − b) · (-2)", "sin((a − b) · (-2))", "a · b",
+                                      "cos(a · b)", "… / cos(a · b)", "… / cos(a · b) + a",
+                                      "exp(… / cos(a · b) + a)"}));
+        QCOMPARE(walk->names().label(walk->names().find("y:mul#2")), "a · b");
     }
 
     void operandsWithOneNameAreToldApart() {

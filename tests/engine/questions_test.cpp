@@ -91,10 +91,10 @@ private Q_SLOTS:
         QTest::addColumn<QStringList>("causes");
         QTest::newRow("past one that is sliced away")
             << "x = input([-1.0, 4.0, -9.0])\nr = sqrt(stop_gradient(x))\ny = sum(r[1:])"
-            << QStringList{"forward step of r = √(t1), at [2]"};
+            << QStringList{"forward step of r = √(stop_gradient(x)), at [2]"};
         QTest::newRow("past one that is masked")
             << "x = array([-1.0, 2.0])\na = log(x)\nb = log(-x)\ny = where(x > 0, a, 0)[0] + b[1]"
-            << QStringList{"step of b = log(t1), at [1]"};
+            << QStringList{"step of b = log(−x), at [1]"};
         QTest::newRow("from an overflow")
             << "x = array(1000.0)\ne = exp(x)\ny = e / (1 + e)"
             << QStringList{"inf / inf gives nan", "exp(1000) gives inf"};

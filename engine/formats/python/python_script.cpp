@@ -130,7 +130,9 @@ private:
                 text += "\n    # A custom rule takes part, so the backward pass is written out.\n";
             const std::string value = expression(node);
             m_variables[node.id.index()] =
-                m_identifiers(primal ? m_joint.names.label(node.id) : "d");
+                m_identifiers(m_joint.names.isNamed(node.id) ? m_joint.names.label(node.id)
+                              : primal                       ? "t"
+                                                             : "d");
             text += fmt::format("    {} = {}\n", m_variables[node.id.index()], value);
         }
         return text;
