@@ -45,7 +45,6 @@ bool needsBrackets(const Op& op, std::size_t operand, Notation::Level level) {
 
 std::string substituted(std::string_view pattern, std::span<const std::string> operands,
                         std::string_view details, std::string_view ellipsis) {
-    constexpr std::size_t mostListed = 8;
     std::string text;
     for (std::size_t i = 0; i < pattern.size(); ++i) {
         if (pattern[i] != '$') {
@@ -55,9 +54,9 @@ std::string substituted(std::string_view pattern, std::span<const std::string> o
         } else if (which != '*') {
             text += operands[which - '0'];
         } else {
-            for (std::size_t k = 0; k < std::min(operands.size(), mostListed); ++k)
+            for (std::size_t k = 0; k < std::min(operands.size(), mostListedOperands); ++k)
                 text.append(k == 0 ? "" : ", ").append(operands[k]);
-            if (operands.size() > mostListed)
+            if (operands.size() > mostListedOperands)
                 text.append(", ").append(ellipsis);
         }
     }

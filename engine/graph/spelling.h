@@ -6,6 +6,8 @@
 
 namespace tapewalk {
 
+constexpr std::size_t mostListedOperands = 8;
+
 /// The op's pattern for plain text: "$0 + $1", or else a call.
 std::string textPattern(const Op& op);
 /// Whether an operand that binds as tightly as `level` must be bracketed at its place.
