@@ -161,7 +161,8 @@ void NodeNames::nameTheRest(const Graph& graph, const std::vector<bool>& include
             const ScopeId frame = m_scopes[node.origin.scope.index()].frame;
             const NodeId owner = owners[node.id.index()];
             const std::string stem = (owner ? label(owner) : "") + ':' + std::string(node.op->name);
-            named = {std::string(node.op->name), counter.next(frame, stem), frame};
+            named = {std::string(node.isLeaf() ? "constant" : node.op->name),
+                     counter.next(frame, stem), frame};
         }
     }
 }

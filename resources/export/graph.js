@@ -8,53 +8,29 @@ function svg(parent, tag, attributes = {}, text = "") {
 }
 
 function plate(parent, [x, y, width, height], attributes) {
-  return svg(parent, "rect", { x, y, width, height, rx: 7, ...attributes });
+  return svg(parent, "rect", { x, y, width, height, ...attributes });
 }
 
-// The reader's fonts may be wider than those that the boxes were measured in.
-function squeeze(text, room) {
-  if (text.getComputedTextLength() <= room) return;
-  text.setAttribute("textLength", room);
-  text.setAttribute("lengthAdjust", "spacingAndGlyphs");
-}
+const painters = {
+  plate(parent, rect, rx, fill, stroke, width, dashes) {
+    plate(parent, rect, { rx, fill, stroke, "stroke-width": width, "stroke-dasharray": dashes });
+  },
+  text(parent, [x, y, width, height], words, fill, size, bold) {
+    const text = svg(parent, "text", { x, y: y + height / 2, fill, "font-size": size,
+                                       "font-weight": bold ? 600 : 400 }, words);
+    // The reader's fonts may be wider than those that the boxes were measured in.
+    if (text.getComputedTextLength() <= width) return;
+    text.setAttribute("textLength", width);
+    text.setAttribute("lengthAdjust", "spacingAndGlyphs");
+  },
+  image(parent, [x, y, width, height], png) {
+    svg(parent, "image", { x, y, width, height, preserveAspectRatio: "none",
+                           href: "data:image/png;base64," + png });
+  },
+};
 
-// Side by side from x: to the right if `direction` is 1, to the left if -1, or centred if 0.
-function drawBadges(parent, badges, x, y, direction) {
-  for (const [words, colour, filled] of badges) {
-    const group = svg(parent, "g");
-    const text = svg(group, "text", { class: "badge", y, fill: filled ? "#fff" : colour }, words);
-    const width = text.getComputedTextLength() + 12;
-    const middle = x + (direction * width) / 2;
-    text.setAttribute("x", middle);
-    text.before(plate(group, [middle - width / 2, y - 7, width, 14],
-                      { fill: filled ? colour : "#fff", stroke: colour }));
-    x += direction * (width + 3);
-  }
-}
-
-function drawBox(group, box, face) {
-  const [x, y, width, height] = box.rect;
-  const [left, right] = [x + 9, x + width - 9];
-  group.replaceChildren();
-  plate(group, box.rect, { fill: face.fill, stroke: face.border, "stroke-width": face.line,
-                           "stroke-dasharray": face.dashed ? "5 3" : "none" });
-  const heading = svg(group, "text", { class: "name", x: left, y: y + 16 }, box.name);
-  svg(heading, "tspan", { class: "aside" }, " " + box.detail);
-  squeeze(heading, right - left);
-  face.rows.forEach((row, index) => {
-    const line = y + 35 + 19 * index;
-    const label = svg(group, "text", { class: "aside", x: left, y: line }, row.label);
-    const end = row.map ? right - 30 : right;
-    squeeze(svg(group, "text", { x: end, y: line, fill: row.colour, "text-anchor": "end" }, row.number),
-            Math.max(12, end - left - label.getComputedTextLength() - 3));
-    if (row.map)
-      svg(group, "image", { x: right - 26, y: line - 7, width: 26, height: 14, preserveAspectRatio: "none",
-                            href: "data:image/png;base64," + row.map });
-  });
-  svg(group, "text", { class: "aside", x: left, y: y + 73 }, face.total);
-  drawBadges(group, face.topLeft, x + 7, y - 1.5, 1);
-  drawBadges(group, face.topRight, x + width - 7, y - 1.5, -1);
-  drawBadges(group, face.bottom, x + 7, y + height + 1.5, 1);
+function drawMarks(parent, marks) {
+  for (const [kind, ...details] of marks) painters[kind](parent, ...details);
 }
 
 class GraphView {
@@ -67,16 +43,9 @@ class GraphView {
                                         markerUnits: "userSpaceOnUse", markerWidth: size, markerHeight: size });
       svg(tip, "path", { d: "M0,0L10,5L0,10z", style: "fill: " + fill });
     }
-    for (const { rect, name } of walk.frames) {
-      plate(root, rect, { class: "frame" });
-      svg(root, "text", { class: "aside", x: rect[0] + 12, y: rect[1] + 15 }, name);
-    }
+    for (const marks of walk.frames) drawMarks(root, marks);
     for (const d of walk.wires) svg(root, "path", { class: "wire", d });
-    for (const { rect, name } of walk.tags) {
-      plate(root, rect, { class: "tag" });
-      const centre = { x: rect[0] + rect[2] / 2, y: rect[1] + rect[3] / 2, "text-anchor": "middle" };
-      squeeze(svg(root, "text", { class: "aside", ...centre }, name), rect[2] - 8);
-    }
+    for (const marks of walk.tags) drawMarks(root, marks);
     this.below = svg(root, "g");
     this.groups = walk.boxes.map(() => svg(root, "g"));
     this.above = svg(root, "g");
@@ -98,21 +67,21 @@ class GraphView {
   show(index) {
     const faces = {};
     for (const step of this.walk.steps.slice(0, index + 1)) Object.assign(faces, step.faces);
-    this.walk.boxes.forEach((box, i) => {
-      if (faces[i] !== this.faces[i]) drawBox(this.groups[i], box, faces[i]);
+    this.groups.forEach((group, i) => {
+      if (faces[i] === this.faces[i]) return;
+      group.replaceChildren();
+      drawMarks(group, faces[i]);
     });
     this.faces = faces;
 
     const step = this.walk.steps[index];
     this.below.replaceChildren();
     this.above.replaceChildren();
-    for (const { path, label, at } of step.arrows) {
-      svg(this.below, "path", { class: "arrow", d: path });
-      if (label) drawBadges(this.above, [[label, step.colour, true]], at[0], at[1], 0);
-    }
+    for (const d of step.arrows) svg(this.below, "path", { class: "arrow", d });
+    drawMarks(this.above, step.onWires);
     if (step.box < 0) return;
-    const [x, y, width, height] = this.walk.boxes[step.box].rect;
-    plate(this.below, [x - 4, y - 4, width + 8, height + 8], { class: "halo", rx: 10 });
+    const { rect: [x, y, width, height], radius } = this.walk.boxes[step.box];
+    plate(this.below, [x - 2, y - 2, width + 4, height + 4], { class: "halo", rx: radius + 2 });
     plate(this.below, [x - 160, y - 40, width + 320, height + 80], { fill: "none" })
       .scrollIntoView({ block: "nearest", inline: "nearest" });
   }

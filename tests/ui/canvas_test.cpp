@@ -34,7 +34,7 @@ QStringList textsOf(const CanvasRig& rig) {
 QStringList arrowLabels(const CanvasRig& rig) {
     QStringList labels;
     for (const StepArrow& arrow : arrowsOfStep(*rig.canvas.drawing(), rig.canvas.moment()))
-        labels << (arrow.reversed ? "back " : "on ") + arrow.label;
+        labels << (arrow.reversed ? "back " : "on ") + QString::number(arrow.number.value_or(NAN));
     labels.sort();
     return labels;
 }
@@ -48,10 +48,10 @@ private Q_SLOTS:
     void eachStepShowsWhatItSends() {
         CanvasRig rig;
         QVERIFY(rig.open(productOfSum));
-        QVERIFY(!textsOf(rig).contains("-12"));
+        QVERIFY(!textsOf(rig).contains("−12"));
         rig.goTo(2);
         QCOMPARE(arrowLabels(rig), (QStringList{"on -4", "on 3"}));
-        QVERIFY(textsOf(rig).contains("-12"));
+        QVERIFY(textsOf(rig).contains("−12"));
         rig.goTo(4);
         QCOMPARE(arrowLabels(rig), (QStringList{"back -4", "back 3"}));
     }
@@ -217,9 +217,9 @@ private Q_SLOTS:
     void aGraphWithoutValuesShowsEachShapeOnce() {
         Graphviz graphviz;
         const auto drawing =
-            makeDrawing(walkOfText("output(sum(input([1.0, 2.0, 3.0])))"), {}, graphviz);
+            makeDrawing(walkOfText("output(sum(input(ones([30]))))"), {}, graphviz);
         const Picture picture = graphPicture(drawing, {Snapshot(drawing->walk, nullptr, {3})});
-        QCOMPARE(textsOfSvg(toSvg(picture)).count("[3]"), 1);
+        QCOMPARE(textsOfSvg(toSvg(picture)).count("length 30"), 1);
     }
 
     void aQuestionHidesItsAnswer() {

@@ -92,7 +92,8 @@ void checkFrames(const Drawing& drawing) {
         const GroupId parent = box.folded ? outline[box.folded].parent : outline[box.node];
         std::set<GroupId> expected;
         for (GroupId group = parent; group != Outline::root; group = outline[group].parent)
-            expected.insert(group);
+            if (outline[group].depth <= drawing.scene->deepestFrame)
+                expected.insert(group);
         std::set<GroupId> found;
         for (const GroupFrame* frame : drawing.scene->framesIn(box.rect)) {
             QVERIFY(frame->rect.contains(box.rect));

@@ -17,30 +17,33 @@ QString BoxTip::of(const Drawing& drawing, const Moment& moment, BoxId box) {
         const Caption caption(joint, *drawing.outline, (*drawing.scene)[box]);
         const FoldTotal total = drawing.totals.at(box, moment.snapshot.cursor().step);
         lines << tr("%1: %2. Double-click to open it.").arg(caption.name, caption.detail);
-        if (moment.snapshot.plan())
-            lines << tr("Holds %1. Recomputations so far: %2.")
+        if (moment.memory && moment.snapshot.plan())
+            lines << tr("It holds %1 now. Values recomputed so far: %2.")
                          .arg(qs(formatBytes(total.bytes)))
                          .arg(total.recomputes);
         lines << QString() << tr("Its last node:");
     }
     const TensorType& type = joint.graph[node].type;
-    QStringList facts{qs(typeLabel(joint.graph[node])), qs(formatBytes(type.bytes()))};
-    facts << Wording::status(moment.snapshot.state(node));
+    QStringList facts{qs(typeLabel(joint.graph[node]))};
+    if (moment.memory)
+        facts << qs(formatBytes(type.bytes())) << Wording::status(moment.snapshot.state(node));
     const auto contents = [&](Facet facet) {
         return Wording::contents(moment.snapshot.read(node, facet), facet);
     };
     lines << qs(definitionOf(joint, node)).left(longestLine) << facts.join(" · ")
           << tr("Value: %1").arg(contents(Facet::Value))
-          << (joint.mode == Mode::Reverse ? tr("Adjoint: %1") : tr("Tangent: %1"))
-                 .arg(contents(Facet::Derivative));
+          << derivativeText(joint, node) + ": " + contents(Facet::Derivative);
     if (const std::string provenance = provenanceOf(joint, node); !provenance.empty())
         lines << qs(provenance);
     if (const SourceSpan place = joint.graph[node].origin.place; place.file)
         lines << tr("Written on %1.").arg(qs(toString(place)));
     if (moment.kinks.contains(box))
-        lines << tr("It sits on a kink, where the derivative is only a convention.");
+        lines << tr("The function has a kink at this value. It has no true derivative here, so a "
+                    "conventional one is used.");
     if (const std::uint32_t stubs = (*drawing.scene)[box].stubs)
-        lines << tr("Readers that are too far or too many for a line: %1.").arg(stubs);
+        lines << tr("Some wires from this node are too long to draw (%1). Each starts at a small "
+                    "tag with its name.")
+                     .arg(stubs);
     return lines.join('\n');
 }
 

@@ -9,8 +9,7 @@ namespace tapewalk::ui {
 namespace {
 
 constexpr double greatestZoom = 6;
-/// In the view's pixels: around a fitted scene, and how much of a scene always stays in view.
-constexpr double viewMargin = 24;
+/// How many of the view's pixels always show a part of the scene.
 constexpr double leastInView = 60;
 
 /// `value` within [low, high], or their middle if they have crossed.
@@ -32,8 +31,8 @@ Camera::Camera(QObject* parent) : QObject(parent) {
     });
 }
 
-void Camera::setViewSize(QSizeF size) {
-    m_viewSize = size.expandedTo({1, 1});
+void Camera::setView(const QRectF& view) {
+    m_view = {view.topLeft(), view.size().expandedTo({1, 1})};
     take(m_pose);
 }
 
@@ -49,7 +48,7 @@ QTransform Camera::transform() const {
 double Camera::fittingZoom() const {
     if (m_bounds.isEmpty())
         return 1;
-    const QSizeF room = (m_viewSize - QSizeF(2 * viewMargin, 2 * viewMargin)).expandedTo({1, 1});
+    const QSizeF room = (m_view.size() - QSizeF(2 * viewMargin, 2 * viewMargin)).expandedTo({1, 1});
     return std::min(
         {room.width() / m_bounds.width(), room.height() / m_bounds.height(), m_greatestFit});
 }
@@ -71,7 +70,7 @@ void Camera::lookAt(QPointF centre, double zoom, Motion motion) {
 }
 
 QPointF Camera::withinScene(QPointF centre, double zoom) const {
-    const QPointF half = (viewCentre() - QPointF(viewMargin, viewMargin)) / zoom;
+    const QPointF half = (viewCentre() - m_view.topLeft() - QPointF(viewMargin, viewMargin)) / zoom;
     return {between(m_bounds.left() + half.x(), centre.x(), m_bounds.right() - half.x()),
             between(m_bounds.top() + half.y(), centre.y(), m_bounds.bottom() - half.y())};
 }
@@ -82,9 +81,10 @@ void Camera::frame(const QRectF& rect, double zoom, Motion motion) {
 
 void Camera::reveal(const QRectF& rect) {
     const Pose pose = destination();
-    const double margin = viewMargin / 2 / pose.zoom;
-    const QRectF view = QRectF(-pose.shift / pose.zoom, m_viewSize / pose.zoom)
-                            .adjusted(margin, margin, -margin, -margin);
+    const double margin = viewMargin / pose.zoom;
+    const QRectF view =
+        QRectF((m_view.topLeft() - pose.shift) / pose.zoom, m_view.size() / pose.zoom)
+            .adjusted(margin, margin, -margin, -margin);
     if (view.contains(rect))
         return;
     const QPointF centred = withinScene(rect.center(), pose.zoom);
@@ -100,7 +100,7 @@ void Camera::moveTo(Pose pose, Motion motion) {
     const double distance =
         QLineF(toScene(viewCentre()), (viewCentre() - pose.shift) / pose.zoom).length() * pose.zoom;
     const bool glides = motion == Motion::Glide && !isGliding() &&
-                        distance < std::max(m_viewSize.width(), m_viewSize.height());
+                        distance < std::max(m_view.width(), m_view.height());
     m_glide.stop();
     m_start = m_pose;
     m_target = pose;
@@ -114,9 +114,9 @@ void Camera::take(Pose pose) {
     const QRectF scene(m_bounds.topLeft() * pose.zoom, m_bounds.size() * pose.zoom);
     // Whole pixels keep lines and type looking the same as the picture slides.
     m_pose = {{std::round(between(leastInView - scene.right(), pose.shift.x(),
-                                  m_viewSize.width() - leastInView - scene.left())),
-               std::round(between(leastInView - scene.bottom(), pose.shift.y(),
-                                  m_viewSize.height() - leastInView - scene.top()))},
+                                  m_view.width() - leastInView - scene.left())),
+               std::round(between(m_view.top() + leastInView - scene.bottom(), pose.shift.y(),
+                                  m_view.bottom() - leastInView - scene.top()))},
               pose.zoom};
     emit moved();
 }

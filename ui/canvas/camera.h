@@ -16,11 +16,13 @@ public:
 
     static constexpr double zoomStep = 1.25;
     static constexpr double usualGreatestFit = 1.75;
+    /// In the view's pixels, around a fitted scene.
+    static constexpr double viewMargin = 6;
 
     explicit Camera(QObject* parent = nullptr);
 
     /// Neither moves the picture, unless that has gone out of sight.
-    void setViewSize(QSizeF size);
+    void setView(const QRectF& view);
     void setSceneBounds(const QRectF& bounds);
 
     double zoom() const { return m_pose.zoom; }
@@ -28,7 +30,7 @@ public:
     QTransform transform() const;
     QPointF toScene(QPointF point) const { return (point - m_pose.shift) / m_pose.zoom; }
     QRectF toView(const QRectF& rect) const { return transform().mapRect(rect); }
-    QRectF visibleArea() const { return {toScene({}), m_viewSize / m_pose.zoom}; }
+    QRectF visibleArea() const { return {toScene(m_view.topLeft()), m_view.size() / m_pose.zoom}; }
     /// The zoom at which the whole scene is in view.
     double fittingZoom() const;
     void setGreatestFittingZoom(double zoom) { m_greatestFit = zoom; }
@@ -61,13 +63,13 @@ private:
         double zoom = 1;
     };
 
-    QPointF viewCentre() const { return QRectF(QPointF(), m_viewSize).center(); }
+    QPointF viewCentre() const { return m_view.center(); }
     QPointF withinScene(QPointF centre, double zoom) const;
     Pose destination() const { return isGliding() ? m_target : m_pose; }
     void moveTo(Pose pose, Motion motion);
     void take(Pose pose);
 
-    QSizeF m_viewSize{1, 1};
+    QRectF m_view{0, 0, 1, 1};
     QRectF m_bounds;
     double m_greatestFit = usualGreatestFit;
     Pose m_pose;

@@ -44,6 +44,7 @@ Canvas::Canvas(Workbench& workbench, std::shared_ptr<Graphviz> graphviz)
         m_noticeTimer.start(noticeMilliseconds);
         emit this->workbench().message(reason);
     });
+    connect(&m_editor, &GraphEditor::edited, this, &GraphView::holdBoxes);
     connect(this, &GraphView::drawingChanged, this, &Canvas::forgetDrawing);
 }
 
@@ -51,9 +52,9 @@ Canvas::~Canvas() = default;
 
 void Canvas::addButtons() {
     auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(4, 4, 4, 4);
+    row->setContentsMargins(0, 0, 2, 0);
     row->setSpacing(0);
-    row->setAlignment(Qt::AlignTop | Qt::AlignRight);
+    row->setAlignment(Qt::AlignBottom | Qt::AlignRight);
     const auto add = [&](const char* name, const QString& text, const std::function<void()>& slot) {
         auto* button = new QToolButton(this);
         button->setObjectName(name);
@@ -65,11 +66,12 @@ void Canvas::addButtons() {
         connect(button, &QToolButton::clicked, this, slot);
         row->addWidget(button);
     };
-    add("add-node", tr("Add an input or an op (A)"), [this] { openPalette({width(), 34}); });
+    add("add-node", tr("Add an input or an operation (A)"), [this] { openPalette({width(), 34}); });
     add("find", tr("Find a node (Ctrl+F)"), [this] { findNode(); });
     add("minus", tr("Zoom out (−)"), [this] { camera().zoomBy(1 / Camera::zoomStep); });
     add("plus", tr("Zoom in (+)"), [this] { camera().zoomBy(Camera::zoomStep); });
-    add("fit", tr("Fit the graph (Ctrl+0)"), [this] { fit(); });
+    add("fit", tr("Arrange the graph to fit (Ctrl+0)"), [this] { fit(); });
+    reserveCorner(row->sizeHint());
 }
 
 void Canvas::refresh(Changes changes) {
@@ -105,14 +107,15 @@ Canvas::Hit Canvas::hitInBox(BoxId id, QPointF inScene) const {
     using Part = Hit::Part;
     const Box& box = (*graph()->drawing()->scene)[id];
     const QPointF offset = inScene - box.rect.topLeft();
-    const int line = static_cast<int>((offset.y() - Caption::top) / Caption::line);
+    const Form& form = graph()->faces().form(id);
+    const bool onName = (form.heading + QMarginsF(4, 4, 4, 2)).contains(offset);
     if (box.folded) {
-        const bool onSign = line == 0 && offset.x() < Caption::inset + Caption::foldSignRoom;
+        const bool onSign = onName && offset.x() < form.heading.left() + Scribe::foldSignRoom;
         return {onSign ? Part::FoldSign : Part::Box, id, box.folded};
     }
-    if (line == 1 && graph()->drawing()->walk->graph()[box.node].isInput())
+    if (form.value.contains(offset) && graph()->drawing()->walk->graph()[box.node].isInput())
         return {Part::InputValue, id};
-    return {line == 0 ? Part::Name : Part::Box, id};
+    return {onName ? Part::Name : Part::Box, id};
 }
 
 Canvas::Hit Canvas::hitAt(QPointF point) {
@@ -143,7 +146,7 @@ Canvas::Hit Canvas::hitAt(QPointF point) {
         return {};
     const QPointF offset = at - frame->rect.topLeft();
     const bool onTitle = offset.y() < Scene::frameHeader - 4;
-    const bool onSign = onTitle && offset.x() < Caption::inset + Caption::foldSignRoom;
+    const bool onSign = onTitle && offset.x() < Form::inset + Scribe::foldSignRoom;
     return {onSign ? Part::FoldSign : onTitle ? Part::FrameTitle : Part::Nothing, {}, frame->group};
 }
 
@@ -157,14 +160,6 @@ void Canvas::hover(const Hit& hit) {
         graph()->setHovered(hit.box);
         update();
     }
-}
-
-void Canvas::paintEvent(QPaintEvent* event) {
-    GraphView::paintEvent(event);
-    QRect buttons;
-    for (int index = 0; index < layout()->count(); ++index)
-        buttons |= layout()->itemAt(index)->geometry();
-    QPainter(this).fillRect(buttons, withAlpha(theme().canvas, 0.9));
 }
 
 void Canvas::paintOverGraph(const Ink& ink) {
@@ -287,9 +282,9 @@ void Canvas::leaveEvent(QEvent*) {
 QString Canvas::tipAt(QPointF point) {
     const Hit hit = hitAt(point);
     if (hit.part == Hit::Part::Exit)
-        return tr("Drag to another node to connect, or to an empty place to add an op.");
+        return tr("Drag to another node to connect, or to an empty place to add an operation.");
     if (hit.part == Hit::Part::Socket)
-        return tr("Drag to another node to make that this operand.");
+        return tr("Drag to another node to use that node as this operand.");
     if (hit.tag)
         return BoxTip::of(*drawing(), *hit.tag);
     if (!hit.box)

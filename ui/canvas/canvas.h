@@ -41,7 +41,6 @@ protected:
     void leaveEvent(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
-    void paintEvent(QPaintEvent* event) override;
     void refresh(Changes changes) override;
     void paintOverGraph(const Ink& ink) override;
 

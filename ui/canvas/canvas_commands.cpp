@@ -10,6 +10,7 @@
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 
+#include <QActionGroup>
 #include <QMainWindow>
 #include <QMenu>
 #include <QSettings>
@@ -51,6 +52,31 @@ Picker::Search searchOfNodes(const std::shared_ptr<const Drawing>& shown,
         }
         return choices;
     };
+}
+
+void addStyleChoice(QMenu& view, Canvas& canvas) {
+    using Style = Arrangement::Style;
+    const QString key = QStringLiteral("canvas/style");
+    const std::pair<Style, QString> styles[] = {{Style::Automatic, Canvas::tr("&Automatic")},
+                                                {Style::Circuit, Canvas::tr("&Circuit")},
+                                                {Style::Boxes, Canvas::tr("&Boxes")}};
+    QMenu* menu = view.addMenu(Canvas::tr("Graph St&yle"));
+    auto* group = new QActionGroup(menu);
+    for (const auto& [style, text] : styles) {
+        QAction* action = menu->addAction(text);
+        action->setCheckable(true);
+        action->setActionGroup(group);
+        QObject::connect(action, &QAction::toggled, &canvas, [&canvas, key, style](bool on) {
+            if (on) {
+                QSettings().setValue(key, static_cast<int>(style));
+                canvas.setGraphStyle(style);
+            }
+        });
+    }
+    group->actions()
+        .value(QSettings().value(key).toInt(), group->actions().front())
+        ->setChecked(true);
+    canvas.addAction(menu->menuAction());
 }
 
 } // namespace
@@ -116,7 +142,9 @@ void Canvas::rename(BoxId box) {
                  }}};
     };
     m_picker->open(pointBelow(box), tr("Name"), offer,
-                   qs(walk()->names().label(node)).section('#', 0, 0));
+                   walk()->names().isNamed(node)
+                       ? qs(walk()->names().label(node)).section('#', 0, 0)
+                       : QString());
 }
 
 void Canvas::typeValue(BoxId box) {
@@ -298,10 +326,11 @@ void installCanvas(Frame& frame) {
     add(Canvas::tr("Fold &All"), {QKeySequence(Qt::CTRL | Qt::Key_BracketLeft)},
         folding(Folding::Rule::Folded));
     add(Canvas::tr("Reset the Fol&ding"), {}, folding(Folding::Rule::Automatic));
+    addStyleChoice(frame.menu(Frame::Menu::View), *canvas);
     addSwitch(Canvas::tr("Top-Do&wn"), "canvas/topDown", false, [canvas](bool on) {
         canvas->setOrientation(on ? Orientation::TopDown : Orientation::LeftToRight);
     });
-    addSwitch(Canvas::tr("Colour by Adjoint &Norm"), "canvas/colourByNorm", false,
+    addSwitch(Canvas::tr("Colour by Gradient &Norm"), "canvas/colourByNorm", false,
               [canvas](bool on) { canvas->setColouredByNorm(on); });
     addSwitch(Canvas::tr("&Legend"), "canvas/legend", true,
               [canvas](bool on) { canvas->setLegendShown(on); });

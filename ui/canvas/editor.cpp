@@ -68,6 +68,7 @@ void GraphEditor::apply(Attempt attempt) {
             if (!accept(edit))
                 return;
             m_nodeToSelect = edit.text == before ? std::string() : edit.node;
+            emit edited();
             m_workbench.document.setText(edit.text);
         },
         [this](const Error& error) { emit refused(qs(error.what())); });

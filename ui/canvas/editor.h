@@ -31,6 +31,8 @@ public:
 
 Q_SIGNALS:
     void refused(const QString& reason);
+    /// apply() is about to change the text.
+    void edited();
 
 private:
     /// A text and the graph that it gave.

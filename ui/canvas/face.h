@@ -1,56 +1,12 @@
 #pragma once
 
-#include "ui/canvas/caption.h"
-#include "ui/canvas/moment.h"
-#include "ui/theme/theme.h"
-
-#include <QImage>
+#include "ui/canvas/box_state.h"
+#include "ui/canvas/step_arrows.h"
 
 namespace tapewalk::ui {
 
-/// A word on a box's border, or a number on a wire.
-struct Badge {
-    QString text;
-    QColor colour;
-    bool filled = false;
-};
-
-/// How a box's state is shown. Each differs from the others by more than colour.
-struct Look {
-    Theme::Swatch swatch;
-    Qt::PenStyle line = Qt::SolidLine;
-    double lineWidth = 1.2;
-
-    static Look of(NodeState::Status status, const Theme& colours);
-};
-
-/// All that a box shows at one moment.
-struct Face {
-    /// A value or a derivative.
-    struct Row {
-        /// "value", "adjoint"; or a tensor's shape, which is set larger.
-        QString label;
-        bool labelIsShape = false;
-        QString number;
-        QColor colour;
-        QImage heatMap;
-        /// Nothing has reached it yet, which is drawn as an empty slot.
-        bool awaited = false;
-    };
-
-    Look look;
-    Row value;
-    Row derivative;
-    std::vector<Badge> topLeft, topRight, bottom;
-    /// The colour of the pass that made the node, and of its segment. Invalid if there is none.
-    QColor pass, segment;
-    /// For a folded box: what it holds, and how much of each pass is done.
-    QString total;
-    double forwardShare = 0;
-    double backwardShare = 0;
-};
-
-/// Works out faces, and remembers them until the moment changes.
+/// Works out the marks that the parts of a drawing show at a moment, in the scene's coordinates,
+/// and remembers those of boxes until the moment changes.
 class Faces {
     Q_DECLARE_TR_FUNCTIONS(Faces)
 
@@ -59,26 +15,39 @@ public:
     Faces(const Drawing& drawing, const Moment& moment, const Theme& colours,
           const Lettering& lettering);
 
-    /// Heat maps are kept unless `valuesChanged`.
+    /// Heat maps and local derivatives are kept unless `valuesChanged`.
     void forget(bool valuesChanged);
 
+    const BoxStates& states() const { return m_states; }
     const Caption& caption(BoxId box);
-    const Face& face(BoxId box);
-    /// Much cheaper than the whole face.
-    Look look(BoxId box) const;
-    /// A node of the joint graph, as the rule view shows it.
-    Face::Row rowOfHolder(NodeId holder, const QColor& colour, double room);
-    /// Whether the box has had its first forward step; and its last backward step.
-    bool hasRun(BoxId box) const;
-    bool hasPassedBack(BoxId box) const;
+    const Form& form(BoxId box);
+    const Marks& of(BoxId box);
+    Marks of(const Tag& tag, bool lit = false);
+    /// Without its title, unless `titled`.
+    Marks of(const GroupFrame& frame, bool titled = true) const;
+    /// The numbers on wires: in a circuit the local derivatives so far, and else what the step's
+    /// arrows carry.
+    Marks ofWires(std::span<const StepArrow> arrows);
+    /// One line for any node of the joint graph, as the rule view shows it.
+    Marks ofHolder(NodeId holder, const QRectF& line, const QColor& colour);
 
 private:
-    NodeState::Status statusOf(BoxId box) const;
-    Face::Row rowOf(const Reading& reading, const QColor& colour, double room);
-    void fillRows(Face& face, BoxId box);
-    void addStateBadge(Face& face, BoxId box) const;
-    void addTotals(Face& face, BoxId box) const;
-    void addMarks(Face& face, BoxId box) const;
+    struct Fixed {
+        Caption caption;
+        Form form;
+    };
+
+    Scribe scribe() const { return {m_colours, m_lettering}; }
+    const Fixed& fixed(BoxId box);
+    void writeBody(Scribe& scribe, BoxId box);
+    void writeFacet(Scribe& scribe, BoxId box, Facet facet);
+    void writeAbsence(Scribe& scribe, const QRectF& place, const Reading& reading) const;
+    void writeNumbers(Scribe& scribe, const QRectF& place, const Reading& reading,
+                      const QColor& colour, Qt::AlignmentFlag side) const;
+    void writeMap(Scribe& scribe, const QRectF& place, const Reading& reading,
+                  const QColor& colour);
+    std::optional<double> localDerivative(NodeId reader, const Flow& flow);
+    void writeLocalDerivatives(Scribe& scribe, NodeId reader);
 
     const Drawing& m_drawing;
     const Scene& m_scene;
@@ -86,9 +55,11 @@ private:
     const Moment& m_moment;
     const Theme& m_colours;
     const Lettering& m_lettering;
-    std::unordered_map<BoxId, Caption> m_captions;
-    std::unordered_map<BoxId, Face> m_faces;
-    std::unordered_map<NodeId, QImage> m_heatMaps;
+    const BoxStates m_states;
+    std::unordered_map<BoxId, Fixed> m_fixed;
+    std::unordered_map<BoxId, Marks> m_faces;
+    std::map<std::pair<NodeId, int>, QImage> m_heatMaps;
+    std::map<std::pair<NodeId, std::uint32_t>, double> m_localDerivatives;
 };
 
 } // namespace tapewalk::ui

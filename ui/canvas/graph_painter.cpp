@@ -6,13 +6,13 @@ namespace tapewalk::ui {
 namespace {
 
 /// How many boxes each level of detail can paint within a frame.
-constexpr std::size_t mostInFull = 260;
+constexpr std::size_t mostInFull = 220;
 constexpr std::size_t mostNamed = 360;
 constexpr std::size_t mostPlain = 6000;
 constexpr std::size_t mostHoveredWires = 40;
 constexpr double dimmedOpacity = 0.3;
 /// Badges and rings stand out from a box by up to this.
-constexpr double overhang = 12;
+constexpr double overhang = Scene::margins.top();
 
 QRectF boundsOf(std::span<const QPointF> corners) {
     QRectF bounds;
@@ -73,7 +73,7 @@ void GraphPainter::paint(QPainter& painter, const QRectF& area, Detail detail) {
         paintPlain(marks, tiles, reach);
     } else {
         for (const GroupFrame* frame : m_scene.framesIn(reach))
-            marks.frame(frame->rect, (*m_drawing->outline)[frame->group], detail == Detail::Full);
+            marks.paint(m_faces.of(*frame, detail == Detail::Full));
         for (const Tile* tile : tiles)
             paintWires(marks, *tile, reach, detail);
     }
@@ -88,8 +88,15 @@ void GraphPainter::paint(QPainter& painter, const QRectF& area, Detail detail) {
         }
     }
     if (detail == Detail::Full)
-        paintArrowLabels(marks);
+        marks.paint(m_faces.ofWires(m_arrows));
     painter.restore();
+}
+
+Drawing::Gate GraphPainter::outlineOf(BoxId box) const {
+    if (!m_drawing->gates.empty())
+        return m_drawing->gates[box.index()];
+    const double stack = m_scene[box].folded ? 3 : 0;
+    return {m_scene[box].rect.adjusted(0, 0, stack, stack), Ink::cornerRadius};
 }
 
 QColor GraphPainter::colourOfWire(const Wire& wire) const {
@@ -98,10 +105,10 @@ QColor GraphPainter::colourOfWire(const Wire& wire) const {
         return isDimmed(wire.from) || isDimmed(wire.to)
                    ? mix(m_colours.canvas, m_colours.edge, dimmedOpacity)
                    : m_colours.highlight;
-    if (!m_faces.hasRun(wire.to))
+    if (!m_faces.states().hasRun(wire.to))
         return mix(m_colours.canvas, m_colours.edge, 0.6);
     const bool carried =
-        joint.active[m_scene[wire.from].node.index()] && m_faces.hasPassedBack(wire.to);
+        joint.active[m_scene[wire.from].node.index()] && m_faces.states().hasPassedBack(wire.to);
     return carried ? mix(m_colours.edge, m_colours.backward, 0.7) : m_colours.edge;
 }
 
@@ -109,12 +116,12 @@ QColor GraphPainter::colourOfWire(const Wire& wire) const {
 QColor GraphPainter::farColour(BoxId box) const {
     if (!m_moment.lit.empty())
         return isDimmed(box) ? m_colours.border : m_colours.highlight;
-    const Look look = m_faces.look(box);
+    const Look look = m_faces.states().look(box);
     if (m_moment.norms)
         return mix(look.swatch.fill, m_colours.edge, 0.15);
     const QColor plain =
         mix(look.swatch.fill, look.swatch.border, look.lineWidth > 1.5 ? 0.75 : 0.4);
-    return m_faces.hasPassedBack(box) ? mix(plain, m_colours.backward, 0.4) : plain;
+    return m_faces.states().hasPassedBack(box) ? mix(plain, m_colours.backward, 0.4) : plain;
 }
 
 void GraphPainter::paintTiles(const Ink& ink, const Tiles& tiles) const {
@@ -166,9 +173,10 @@ void GraphPainter::paintWires(const Ink& ink, const Tile& tile, const QRectF& ar
             continue;
         const QColor colour = colourOfWire(wire);
         const double width = colour == m_colours.highlight ? 2.4 : 1.25;
-        ink.painter.strokePath(m_scene.curveThrough(corners), ink.pen(colour, width));
+        const QPainterPath curve = m_drawing->curveOf(wire);
+        ink.painter.strokePath(curve, ink.pen(colour, width));
         if (detail == Detail::Full)
-            ink.arrowhead(corners.back(), m_scene.flow(), colour);
+            ink.arrowhead(curve.currentPosition(), m_scene.flow(), colour);
     }
 }
 
@@ -177,16 +185,10 @@ void GraphPainter::paintTags(const Ink& ink, const Tile& tile, const QRectF& are
         const Tag& tag = m_scene.tags[index];
         if (!tag.rect.intersects(area))
             continue;
-        const BoxId source = m_scene[tag.wire].from;
-        const QColor border = source == m_hovered ? m_colours.accent : m_colours.border;
-        ink.plate(tag.rect, {{m_colours.window, border}, Qt::SolidLine, 1}, tag.rect.height() / 2);
+        Marks marks = m_faces.of(tag, m_scene[tag.wire].from == m_hovered);
         if (detail != Detail::Full)
-            continue;
-        const QString text =
-            tag.count > 1 ? Faces::tr("%1 more").arg(tag.count) : m_faces.caption(source).name;
-        m_lettering.draw(ink.painter, Lettering::Formula, m_colours.mutedText, tag.rect.center(),
-                         m_lettering.fitted(Lettering::Formula, text, tag.rect.width() - 8),
-                         Qt::AlignHCenter);
+            marks.resize(1);
+        ink.paint(marks);
     }
 }
 
@@ -197,22 +199,21 @@ void GraphPainter::paintBoxes(const Ink& ink, const Tile& tile, const QRectF& ar
         if (!box.rect.intersects(area))
             continue;
         ink.painter.setOpacity(isDimmed(id) ? dimmedOpacity : 1);
+        const auto [body, radius, wires] = outlineOf(id);
         if (!m_moment.lit.empty() && !isDimmed(id))
-            ink.ring(box.rect, m_colours.highlight, 1.5, 3);
+            ink.ring(body, m_colours.highlight, 1.5, 3, radius);
         if (detail == Detail::Full) {
-            const Face& face = m_faces.face(id);
-            ink.box(box.rect, m_faces.caption(id), face);
-            if (box.stubs > 0)
-                ink.badges(box.rect.bottomRight() + QPointF(-Ink::cornerRadius, 1.5),
-                           Qt::AlignRight,
-                           {{QStringLiteral("→%1").arg(box.stubs), m_colours.mutedText}});
+            ink.paint(m_faces.of(id));
         } else {
-            ink.distantBox(box.rect, m_faces.caption(id), m_faces.look(id));
+            const Caption& caption = m_faces.caption(id);
+            const Look look = m_faces.states().look(id);
+            ink.plate(box.rect, look);
+            ink.distantName(box.rect, caption.named ? caption.name : caption.op, look.swatch.text);
         }
         if (m_moment.breakpoints.contains(id)) {
             ink.painter.setPen(QPen(m_colours.canvas, 1.5));
             ink.painter.setBrush(m_colours.error);
-            ink.painter.drawEllipse(box.rect.topLeft(), 6.5, 6.5);
+            ink.painter.drawEllipse(body.topLeft() + QPointF(radius, radius) / 6, 5.5, 5.5);
         }
     }
     ink.painter.setOpacity(1);
@@ -226,7 +227,7 @@ void GraphPainter::paintHoveredWires(const Ink& ink, const QRectF& area) const {
             const Wire& wire = m_scene[id];
             if (painted == mostHoveredWires || m_scene[wire.to].rect.intersects(area) != inView)
                 continue;
-            ink.painter.strokePath(m_scene.fullCurve(wire),
+            ink.painter.strokePath(wire.stub ? m_scene.fullCurve(wire) : m_drawing->curveOf(wire),
                                    ink.pen(m_colours.accent, wire.stub ? 1 : 1.8));
             ++painted;
         }
@@ -235,7 +236,7 @@ void GraphPainter::paintHoveredWires(const Ink& ink, const QRectF& area) const {
 
 void GraphPainter::paintArrows(const Ink& ink, const QRectF& area) const {
     const double zoom = ink.painter.worldTransform().m11();
-    const double width = std::max(2.4, 1.5 / zoom);
+    const double width = std::max(2.2, 1.5 / zoom);
     for (const StepArrow& arrow : m_arrows) {
         if (!arrow.curve.controlPointRect().adjusted(-1, -1, 1, 1).intersects(area))
             continue;
@@ -251,40 +252,19 @@ void GraphPainter::paintArrows(const Ink& ink, const QRectF& area) const {
         const QPointF flow = m_scene.flow();
         const QPointF tip =
             arrow.reversed ? arrow.curve.elementAt(0) : arrow.curve.currentPosition();
-        ink.arrowhead(arrow.reversed ? tip - flow : tip + flow, arrow.reversed ? -flow : flow,
-                      colour, 12);
-    }
-}
-
-void GraphPainter::paintArrowLabels(const Ink& ink) const {
-    std::vector<QRectF> taken;
-    for (const StepArrow& arrow : m_arrows) {
-        if (arrow.label.isEmpty())
-            continue;
-        const Badge badge{arrow.label, m_colours.of(arrow.kind), true};
-        QRectF rect(QPointF(), ink.sizeOf(badge, Lettering::Formula));
-        rect.moveCenter(arrow.labelAt);
-        const auto inTheWay = [&](const QRectF& other) { return other.intersects(rect); };
-        for (auto other = taken.begin();
-             (other = std::ranges::find_if(taken, inTheWay)) != taken.end();)
-            rect.moveTop(other->bottom() + 1);
-        taken.push_back(rect);
-        ink.badge(rect, badge, Lettering::Formula);
+        ink.arrowhead(tip, arrow.reversed ? -flow : flow, colour, 9);
     }
 }
 
 void GraphPainter::paintFocus(const Ink& ink) const {
-    const auto extentOf = [this](BoxId box) {
-        const double stack = m_scene[box].folded ? 4 : 0;
-        return m_scene[box].rect.adjusted(0, 0, stack, stack);
-    };
     const BoxId current = currentBox();
     if (current)
-        ink.halo(extentOf(current));
+        ink.halo(outlineOf(current).body, outlineOf(current).radius);
     if (m_moment.selection) {
         const double width = std::max(2.0, 2 / ink.painter.worldTransform().m11());
-        ink.ring(extentOf(m_moment.selection), m_colours.accent,
-                 width * (m_moment.selection == current ? 3.5 : 2), width);
+        const auto [body, radius, wires] = outlineOf(m_moment.selection);
+        ink.ring(body, m_colours.accent, width * (m_moment.selection == current ? 2.5 : 1.5), width,
+                 radius);
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ui/canvas/face.h"
 #include "ui/canvas/ink.h"
-#include "ui/canvas/step_arrows.h"
 
 namespace tapewalk::ui {
 
@@ -18,7 +18,7 @@ public:
 
     /// The least zoom at which boxes are drawn in full, and with their names.
     static constexpr double readableZoom = 0.5;
-    static constexpr double namesZoom = 0.14;
+    static constexpr double namesZoom = 0.18;
 
     GraphPainter(std::shared_ptr<const Drawing> drawing, Moment moment, const Theme& colours);
     GraphPainter(const GraphPainter&) = delete;
@@ -46,6 +46,8 @@ private:
     using Tiles = std::vector<const Tile*>;
 
     bool isDimmed(BoxId box) const { return !m_moment.lit.empty() && !m_moment.lit[box.index()]; }
+    /// What a ring goes around.
+    Drawing::Gate outlineOf(BoxId box) const;
     QColor colourOfWire(const Wire& wire) const;
     QColor farColour(BoxId box) const;
     void paintTiles(const Ink& ink, const Tiles& tiles) const;
@@ -55,7 +57,6 @@ private:
     void paintBoxes(const Ink& ink, const Tile& tile, const QRectF& area, Detail detail);
     void paintHoveredWires(const Ink& ink, const QRectF& area) const;
     void paintArrows(const Ink& ink, const QRectF& area) const;
-    void paintArrowLabels(const Ink& ink) const;
     void paintFocus(const Ink& ink) const;
 
     const std::shared_ptr<const Drawing> m_drawing;

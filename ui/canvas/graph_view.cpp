@@ -1,18 +1,20 @@
 #include "ui/canvas/graph_view.h"
 
+#include "ui/canvas/fitting.h"
 #include "ui/canvas/kinks.h"
 #include "ui/canvas/minimap.h"
 #include "ui/canvas/rule_view.h"
 #include "ui/theme/text.h"
+
+#include <QEvent>
 
 #include <utility>
 
 namespace tapewalk::ui {
 namespace {
 
-/// A graph that would be smaller than this when fitted opens on its beginning instead.
-constexpr double leastHomeZoom = 0.66;
-constexpr double readingZoom = 0.85;
+/// The smallest text that is read with ease on a desk.
+constexpr double legiblePixels = 11;
 constexpr int minimapMargin = 3;
 constexpr int slowLayoutMilliseconds = 300;
 
@@ -50,11 +52,16 @@ GraphView::GraphView(Workbench& workbench, std::shared_ptr<Graphviz> graphviz)
 GraphView::~GraphView() = default;
 
 void GraphView::refresh(Changes changes) {
+    if (changes & Change::Graph)
+        m_arrangement.held = std::exchange(m_holdsNextEdit, false) ||
+                             (m_arrangement.held && isAncestorOf(window()->focusWidget()));
     if (changes & Change::Document) {
         m_arrangement.folding = {};
+        m_arrangement.held = false;
         m_newDocument = true;
     }
-    if (changes & Change::Plan)
+    const int digits = mathStyle().digits;
+    if (std::exchange(m_arrangement.digits, digits) != digits || changes & Change::Plan)
         return rearrange({});
     if (!m_graph)
         return update();
@@ -76,8 +83,10 @@ void GraphView::rearrange(Arrival arrival) {
         m_layout.cancel();
         return setGraph(nullptr);
     }
-    if (isCurrent())
+    if (isCurrent() && !m_arrangement.folding.isAutomatic())
         m_folded = m_arrangement.folding.apply(*drawing()->outline);
+    if (m_newDocument || (m_fitting && !m_arrangement.held && dependsOnRoom()))
+        m_arrangement.room = room();
     if (!m_layout.busy())
         m_slowTimer.start(slowLayoutMilliseconds);
     m_layout.start(
@@ -102,7 +111,7 @@ void GraphView::adopt(const std::shared_ptr<const Drawing>& drawing) {
         m_kinks.clear();
     m_failure.clear();
     m_slow = false;
-    m_folded = m_arrangement.folding.apply(*drawing->outline);
+    m_folded = drawing->folding.apply(*drawing->outline);
     setGraph(drawing);
     findKinks();
     aimCamera(std::exchange(m_newDocument, false), previous ? previous->scene->bounds : QRectF());
@@ -130,6 +139,7 @@ Moment GraphView::momentFor(const Drawing& drawing, Moment previous, Changes cha
     if (debugger().walk() != drawing.walk)
         return moment;
     moment.snapshot = snapshot();
+    moment.memory = debugger().shows(Idea::Memory);
     moment.selection = drawing.scene->boxOf(debugger().selection());
     if (changes & Change::Text)
         moment.markAnnotations(drawing, document().annotations());
@@ -169,14 +179,27 @@ void GraphView::aimCamera(bool newDocument, const QRectF& oldBounds) {
         arrival();
     if (drawing()->scene->bounds == oldBounds)
         return;
+    // What is held in place does not slide either, unless a new box would be out of sight.
+    if (m_arrangement.held && m_camera.visibleArea().contains(drawing()->scene->bounds))
+        return;
     if (m_fitting && fitsLegibly())
         m_camera.fit(oldBounds.isEmpty() ? Camera::Motion::Jump : Camera::Motion::Glide);
     else if (!arrival)
         follow(Change::Cursor);
 }
 
+double GraphView::legibleZoom() const {
+    return m_magnification > 1 ? m_magnification : legiblePixels / Lettering::smallest;
+}
+
+QSizeF GraphView::room() const {
+    constexpr QSizeF least(200, 100);
+    const QSizeF margins(2 * Camera::viewMargin, 2 * Camera::viewMargin + legendHeight());
+    return (QSizeF(contentsRect().size()) - margins).expandedTo(least) / legibleZoom();
+}
+
 bool GraphView::fitsLegibly() const {
-    return m_camera.fittingZoom() >= leastHomeZoom * m_magnification;
+    return m_camera.fittingZoom() >= leastWholeZoom * legibleZoom();
 }
 
 void GraphView::goHome() {
@@ -190,7 +213,7 @@ void GraphView::goHome() {
                          : scene.wires.empty() ? BoxId(0)
                                                : scene.wires[0].to]
                        .rect,
-                   readingZoom * m_magnification);
+                   legibleZoom());
 }
 
 void GraphView::follow(Changes changes) {
@@ -211,16 +234,23 @@ void GraphView::follow(Changes changes) {
 
 void GraphView::zoomTo(const QRectF& rect) {
     m_fitting = m_fitting && fitsLegibly();
-    if (m_camera.zoom() < leastHomeZoom * m_magnification)
-        m_camera.frame(rect, readingZoom * m_magnification, Camera::Motion::Glide);
+    if (m_camera.zoom() < leastWholeZoom * legibleZoom())
+        m_camera.frame(rect, legibleZoom(), Camera::Motion::Glide);
     else
         m_camera.reveal(rect);
+}
+
+Folding& GraphView::ownFolding() {
+    m_arrangement.held = false;
+    if (m_arrangement.folding.isAutomatic())
+        m_arrangement.folding = drawing()->folding;
+    return m_arrangement.folding;
 }
 
 void GraphView::showNode(NodeId node) {
     if (!isCurrent() || !(*drawing()->outline)[node])
         return;
-    m_arrangement.folding.reveal(*drawing()->outline, (*drawing()->outline)[node]);
+    ownFolding().reveal(*drawing()->outline, (*drawing()->outline)[node]);
     rearrange([this, node] {
         const Scene& scene = *drawing()->scene;
         zoomTo(scene[scene.boxOf(node)].rect);
@@ -230,7 +260,7 @@ void GraphView::showNode(NodeId node) {
 void GraphView::showGroup(GroupId group) {
     if (!isCurrent())
         return;
-    m_arrangement.folding.reveal(*drawing()->outline, (*drawing()->outline)[group].parent);
+    ownFolding().reveal(*drawing()->outline, (*drawing()->outline)[group].parent);
     rearrange(
         [this, group] { zoomTo(QRectF(drawing()->rectOf(group).topLeft(), QSizeF(200, 100))); });
 }
@@ -238,7 +268,7 @@ void GraphView::showGroup(GroupId group) {
 void GraphView::setFolded(GroupId group, bool folded) {
     if (!isCurrent() || group == Outline::root)
         return;
-    m_arrangement.folding.set((*drawing()->outline)[group], folded);
+    ownFolding().set((*drawing()->outline)[group], folded);
     const QPointF corner = m_camera.toView(drawing()->rectOf(group)).topLeft();
     rearrange([this, group, corner, folded] {
         m_camera.pin(drawing()->rectOf(group).topLeft(), corner);
@@ -252,6 +282,7 @@ void GraphView::setFolded(GroupId group, bool folded) {
 
 void GraphView::setFolding(Folding folding) {
     m_arrangement.folding = std::move(folding);
+    m_arrangement.held = false;
     m_fitting = true;
     rearrange([this] { goHome(); });
 }
@@ -261,12 +292,17 @@ void GraphView::setOrientation(Orientation orientation) {
     setFolding(m_arrangement.folding);
 }
 
+void GraphView::setGraphStyle(Arrangement::Style style) {
+    m_arrangement.style = style;
+    setFolding(m_arrangement.folding);
+}
+
 void GraphView::setMagnification(double magnification) {
     m_magnification = magnification;
     m_camera.setGreatestFittingZoom(Camera::usualGreatestFit * magnification);
+    m_arrangement.held = false;
     m_fitting = true;
-    if (m_graph)
-        goHome();
+    adaptToRoom();
 }
 
 void GraphView::layOutAgain() {
@@ -276,6 +312,9 @@ void GraphView::layOutAgain() {
 void GraphView::fit() {
     m_fitting = true;
     m_camera.fit(Camera::Motion::Glide);
+    if (std::exchange(m_arrangement.held, false) ||
+        (m_graph && dependsOnRoom() && m_arrangement.room != room()))
+        rearrange([this] { m_camera.fit(); });
 }
 
 ScopeId GraphView::foldedScopeOf(NodeId node) const {
@@ -303,7 +342,7 @@ void GraphView::setColouredByNorm(bool coloured) {
 
 void GraphView::setLegendShown(bool shown) {
     m_legendShown = shown;
-    placeOverlays();
+    adaptToRoom();
 }
 
 void GraphView::setMinimapShown(bool shown) {
@@ -318,12 +357,21 @@ QRectF GraphView::rectOf(NodeId node) const {
 
 QRectF GraphView::graphArea() const {
     const double rule = m_graph && RuleView::isShown(*m_graph) ? RuleView::height : 0;
-    return QRectF(rect()).adjusted(0, 0, 0, -rule - footerHeight());
+    return QRectF(contentsRect()).adjusted(0, 0, 0, -rule - footerHeight());
 }
 
 QString GraphView::legendTipAt(QPointF point) const {
-    return m_legend ? m_legend->tipAt(point - QPointF(0, height() - m_legend->height()))
-                    : QString();
+    return m_legend ? m_legend->tipAt(legendTransform().inverted().map(point)) : QString();
+}
+
+double GraphView::legendHeight() const {
+    return std::max<double>(m_corner.height(),
+                            m_legendShown ? (Legend::lineHeight + 4) * m_magnification : 0);
+}
+
+QTransform GraphView::legendTransform() const {
+    const double top = height() - (legendHeight() + m_legend->height() * m_magnification) / 2;
+    return QTransform::fromTranslate(0, top).scale(m_magnification, m_magnification);
 }
 
 bool GraphView::needsMinimap() const {
@@ -332,34 +380,49 @@ bool GraphView::needsMinimap() const {
 }
 
 double GraphView::footerHeight() const {
-    return std::max(m_legend ? m_legend->height() : 0.0,
+    return std::max(legendHeight(),
                     m_minimap->isHidden() ? 0.0 : Minimap::fixedHeight + minimapMargin);
 }
 
 void GraphView::placeOverlays() {
+    const int right = width() - m_corner.width();
     m_legend.reset();
     if (m_graph && m_legendShown && !m_graph->drawing()->scene->boxes.empty())
-        m_legend.emplace(*m_graph, width() - (m_minimap->isHidden() ? 0 : m_minimap->width()));
+        m_legend.emplace(
+            *m_graph, (right - (m_minimap->isHidden() ? 0 : m_minimap->width())) / m_magnification,
+            1);
     m_minimap->setCurrent(m_graph ? m_graph->currentBox() : BoxId());
-    m_minimap->move(width() - m_minimap->width() - minimapMargin,
+    m_minimap->move(right - m_minimap->width() - minimapMargin,
                     height() - m_minimap->height() - minimapMargin);
-    m_camera.setViewSize(graphArea().size());
+    m_camera.setView(graphArea());
 }
 
-void GraphView::resizeEvent(QResizeEvent*) {
+void GraphView::adaptToRoom() {
     placeOverlays();
-    if (m_graph && m_fitting)
+    if (!m_fitting)
+        return;
+    if (m_graph)
         goHome();
+    if ((m_graph || m_layout.busy()) && (m_newDocument || dependsOnRoom()) && !m_arrangement.held &&
+        !isStale() && m_arrangement.room != room())
+        rearrange(m_arrival ? m_arrival : [this] { goHome(); });
+}
+
+bool GraphView::event(QEvent* event) {
+    if (event->type() == QEvent::Resize || event->type() == QEvent::ContentsRectChange)
+        adaptToRoom();
+    return Panel::event(event);
 }
 
 QString GraphView::placeholder() const {
     if (!m_failure.isEmpty())
-        return m_failure + '\n' + tr("Everything but the picture still works. Click to try again.");
+        return m_failure + '\n' +
+               tr("Everything except the picture still works. Click to try again.");
     if (m_graph ? !m_graph->drawing()->scene->boxes.empty() : m_layout.busy() || pipeline().busy())
         return {};
     return pipeline().error() && !m_graph
                ? tr("The graph will appear here once the source has no error.")
-               : tr("Double-click to add an input or an op, or type in the source.");
+               : tr("Double-click to add an input or an operation, or type in the source.");
 }
 
 void GraphView::paintEvent(QPaintEvent*) {
@@ -389,7 +452,7 @@ void GraphView::paintEvent(QPaintEvent*) {
     if (m_graph && RuleView::isShown(*m_graph))
         RuleView(*m_graph).paint(painter, width());
     if (m_legend) {
-        painter.translate(0, height() - m_legend->height() - area.bottom());
+        painter.setTransform(legendTransform());
         m_legend->paint(painter);
     }
 }

@@ -35,6 +35,10 @@ public:
 
     const Arrangement& arrangement() const { return m_arrangement; }
     void setOrientation(Orientation orientation);
+    void setGraphStyle(Arrangement::Style style);
+    /// Boxes stay where they are through the coming edit, and then until the graph is fitted,
+    /// folded or edited from elsewhere.
+    void holdBoxes() { m_holdsNextEdit = true; }
     void setFolding(Folding folding);
     /// The group's corner stays where it is on screen.
     void setFolded(GroupId group, bool folded);
@@ -58,8 +62,8 @@ Q_SIGNALS:
 
 protected:
     void refresh(Changes changes) override;
+    bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
     /// Over the graph, in the scene's coordinates.
     virtual void paintOverGraph(const Ink&) {}
 
@@ -67,6 +71,8 @@ protected:
     GraphPainter* graph() const { return m_graph.get(); }
     /// The part of the widget that the legend, the minimap and the rule view leave to the graph.
     QRectF graphArea() const;
+    /// Leaves that much of the bottom right corner free, for buttons.
+    void reserveCorner(QSize size) { m_corner = size; }
     QString legendTipAt(QPointF point) const;
 
 private:
@@ -76,6 +82,14 @@ private:
     void rearrange(Arrival arrival);
     void adopt(const std::shared_ptr<const Drawing>& drawing);
     void setGraph(const std::shared_ptr<const Drawing>& drawing);
+    bool dependsOnRoom() const { return !m_graph || drawing()->scene->tiles.size() == 1; }
+    void adaptToRoom();
+    /// The zoom at which the smallest text is as large as it must be.
+    double legibleZoom() const;
+    /// In the scene's pixels at that zoom.
+    QSizeF room() const;
+    /// The folding that is shown, to which the user's own folds are added.
+    Folding& ownFolding();
     void aimCamera(bool newDocument, const QRectF& oldBounds);
     /// Whether the whole graph fits at a size that can be read.
     bool fitsLegibly() const;
@@ -87,6 +101,9 @@ private:
     bool needsMinimap() const;
     /// Of the band at the bottom that holds the legend and the minimap.
     double footerHeight() const;
+    double legendHeight() const;
+    /// From the legend to the widget.
+    QTransform legendTransform() const;
     void placeOverlays();
     ScopeId foldedScopeOf(NodeId node) const;
     void unfoldScope(ScopeId scope);
@@ -103,10 +120,12 @@ private:
     Arrival m_arrival;
     Camera m_camera;
     Minimap* m_minimap;
+    QSize m_corner{0, 0};
     /// Whether the user has left the camera to the view.
     bool m_fitting = true;
     double m_magnification = 1;
     bool m_newDocument = true;
+    bool m_holdsNextEdit = false;
     bool m_slow = false;
     bool m_colouredByNorm = false;
     bool m_legendShown = true;

@@ -5,19 +5,17 @@
 
 namespace tapewalk::ui {
 
-QImage heatMapOf(const Tensor& tensor, const Theme& colours) {
-    constexpr Index mostColumns = 12;
-    constexpr Index mostRows = 8;
-    /// Each cell is several pixels, so that viewers which smooth an image keep its edges.
-    constexpr QSize pixels(96, 56);
+std::pair<Index, Index> firstMatrixOf(Shape shape) {
+    std::erase(shape, 1);
+    return {shape.size() > 1 ? shape[shape.size() - 2] : 1, shape.empty() ? 1 : shape.back()};
+}
+
+QImage heatMapOf(const Tensor& tensor, const Theme& colours, QSize most) {
     if (tensor.size() == 0)
         return {};
-    Shape extents = tensor.shape();
-    std::erase(extents, 1);
-    const Index width = extents.empty() ? 1 : extents.back();
-    const Index height = extents.size() > 1 ? extents[extents.size() - 2] : 1;
-    const Index columns = std::min(width, mostColumns);
-    const Index rows = std::min(height, mostRows);
+    const auto [height, width] = firstMatrixOf(tensor.shape());
+    const Index columns = std::min<Index>(width, most.width());
+    const Index rows = std::min<Index>(height, most.height());
     std::vector<double> cells;
     double largest = 0;
     for (Index row = 0; row < rows; ++row) {
@@ -30,7 +28,8 @@ QImage heatMapOf(const Tensor& tensor, const Theme& colours) {
     QImage image(columns, rows, QImage::Format_RGB32);
     for (Index cell = 0; cell < rows * columns; ++cell)
         image.setPixelColor(cell % columns, cell / columns, colours.heat(cells[cell], largest));
-    return image.scaled(pixels);
+    // Each cell is several pixels, so that viewers which smooth an image keep its edges.
+    return image.scaled(columns * (96 / columns + 1), rows * (56 / rows + 1));
 }
 
 } // namespace tapewalk::ui

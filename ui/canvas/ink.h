@@ -1,48 +1,36 @@
 #pragma once
 
-#include "ui/canvas/face.h"
+#include "ui/canvas/marks.h"
 
 #include <QPainter>
 
 namespace tapewalk::ui {
 
-/// The marks that the graph, the legend and the rule view are all made of.
+/// Paints the marks that the graph, the legend and the rule view are all made of.
 struct Ink {
-    static constexpr double cornerRadius = 7;
-    static constexpr double badgeHeight = 14;
+    static constexpr double cornerRadius = 6;
 
     QPainter& painter;
     const Theme& colours;
     const Lettering& lettering;
 
+    Scribe scribe() const { return {colours, lettering}; }
+    void paint(const Marks& marks) const;
+
     /// Thin lines stay a device pixel wide as the view zooms out.
     QPen pen(const QColor& colour, double width, Qt::PenStyle style = Qt::SolidLine) const;
     void plate(const QRectF& rect, const Look& look, double radius = cornerRadius) const;
     /// An outline that stands off from a box.
-    void ring(const QRectF& rect, const QColor& colour, double distance, double width) const;
+    void ring(const QRectF& rect, const QColor& colour, double distance, double width,
+              double radius = cornerRadius) const;
     /// The mark of the current step.
-    void halo(const QRectF& rect) const;
+    void halo(const QRectF& rect, double radius = cornerRadius) const;
     /// Where a wire can be taken hold of.
     void handle(QPointF centre, const QColor& colour, bool filled) const;
     /// With its point at `tip`, heading along the unit vector `heading`.
-    void arrowhead(QPointF tip, QPointF heading, const QColor& colour, double size = 7) const;
-    /// Where a number will be.
-    void emptySlot(const QRectF& rect) const;
-    /// The name has first claim on the room, up to two thirds of it.
-    void heading(const QRectF& line, const QString& name, const QString& detail,
-                 const QColor& colour) const;
-    void row(const QRectF& rect, const Face::Row& row) const;
-
-    QSizeF sizeOf(const Badge& badge, Lettering::Style style = Lettering::Chip) const;
-    void badge(const QRectF& rect, const Badge& badge,
-               Lettering::Style style = Lettering::Chip) const;
-    /// Side by side on the line through `anchor`, going right from it or left.
-    void badges(QPointF anchor, Qt::AlignmentFlag side, const std::vector<Badge>& badges) const;
-
-    /// A box in full, and as it is seen from too far to read more than its name.
-    void box(const QRectF& rect, const Caption& caption, const Face& face) const;
-    void distantBox(const QRectF& rect, const Caption& caption, const Look& look) const;
-    void frame(const QRectF& rect, const Group& group, bool inFull) const;
+    void arrowhead(QPointF tip, QPointF heading, const QColor& colour, double size = 6) const;
+    /// A name in the middle of `rect`, set large enough to be read from afar.
+    void distantName(const QRectF& rect, const QString& name, const QColor& colour) const;
 };
 
 } // namespace tapewalk::ui

@@ -6,25 +6,48 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr QSizeF markSize(18, 11);
-constexpr double legendLine = 19;
+constexpr double markHeight = 12;
+constexpr double afterMark = 5;
 constexpr double legendMargin = 10;
+
+/// What the derivative of any node is called, in the user's notation.
+QString derivativeOfAnyNode(const JointGraph& joint) {
+    const bool reverse = joint.mode == Mode::Reverse;
+    const Formula node{Legend::tr("node").toStdString()};
+    switch (mathStyle().derivatives) {
+    case MathStyle::Derivatives::Bar:
+        return reverse ? Legend::tr("adjoint, x̄") : Legend::tr("tangent, ẋ");
+    case MathStyle::Derivatives::Grad:
+        return reverse ? Legend::tr("gradient, .grad") : Legend::tr("derivative, .tangent");
+    case MathStyle::Derivatives::Partial:
+        break;
+    }
+    return reverse
+               ? Legend::tr("gradient, %1").arg(qs(partialDerivative(seededName(joint), node).text))
+               : Legend::tr("derivative, %1")
+                     .arg(qs(partialDerivative(node, seededName(joint)).text));
+}
 
 } // namespace
 
-Legend::Legend(const GraphPainter& graph, double width) : m_graph(graph) {
+Legend::Legend(const GraphPainter& graph, double width, int mostLines) : m_graph(graph) {
+    addNumbers();
     addStates();
-    addDerivatives();
+    addAbsences();
     QPointF at(legendMargin, 3);
     for (Entry& entry : m_entries) {
         const double extent =
-            markSize.width() + 5 + graph.lettering().width(Lettering::Small, entry.text);
-        if (at.x() > legendMargin && at.x() + extent > width - legendMargin)
-            at = {legendMargin, at.y() + legendLine};
-        entry.rect = QRectF(at, QSizeF(extent, legendLine));
-        at.rx() += extent + 9;
+            entry.markWidth + afterMark + graph.lettering().width(Lettering::Formula, entry.text);
+        if (at.x() + extent > width) {
+            if (--mostLines <= 0)
+                break;
+            at = {legendMargin, at.y() + lineHeight};
+        }
+        entry.rect = QRectF(at, QSizeF(extent, lineHeight));
+        at.rx() += extent + 13;
     }
-    m_height = at.y() + legendLine + 3;
+    std::erase_if(m_entries, [](const Entry& entry) { return entry.rect.isNull(); });
+    m_height = at.y() + lineHeight + 3;
 }
 
 void Legend::addState(NodeState::Status status, const QString& text, const QString& tip) {
@@ -33,64 +56,85 @@ void Legend::addState(NodeState::Status status, const QString& text, const QStri
                          }});
 }
 
-void Legend::addStates() {
-    using Status = NodeState::Status;
-    const Walk& walk = *m_graph.drawing()->walk;
-    const Moment& moment = m_graph.moment();
-    if (moment.norms) {
+void Legend::addSample(const QString& sample, QColor Theme::* colour, const QString& text,
+                       const QString& tip) {
+    m_entries.push_back({text, tip,
+                         [=](const Ink& ink, const QRectF& rect) {
+                             ink.lettering.draw(ink.painter, Lettering::Name, ink.colours.*colour,
+                                                rect.center(), sample, Qt::AlignHCenter);
+                         },
+                         m_graph.lettering().width(Lettering::Name, sample)});
+}
+
+void Legend::addNumbers() {
+    const Drawing& drawing = *m_graph.drawing();
+    const JointGraph& joint = drawing.walk->joint();
+    if (const std::optional<NormScale>& norms = m_graph.moment().norms) {
         m_entries.push_back(
-            {tr("norm, %1 to %2")
-                 .arg(qs(formatNumber(moment.norms->least, 2)),
-                      qs(formatNumber(moment.norms->greatest, 2))),
-             tr("The deeper the colour, the larger the derivative, by its logarithm."),
+            {tr("norm of the gradient, %1 to %2")
+                 .arg(qs(formatNumber(norms->least, 2)), qs(formatNumber(norms->greatest, 2))),
+             tr("A deeper colour means a larger gradient. The scale is logarithmic."),
              [](const Ink& ink, const QRectF& rect) {
                  QLinearGradient scale(rect.topLeft(), rect.topRight());
                  scale.setColorAt(0, ink.colours.magnitude(NormScale::palest));
                  scale.setColorAt(1, ink.colours.magnitude(NormScale::deepest));
                  ink.painter.fillRect(rect, scale);
              }});
-        return;
     }
-    addState(Status::Pinned, tr("input"), tr("Inputs and constants stay in memory throughout."));
-    addState(Status::NotRun, tr("not run"), tr("The forward pass has not come to it yet."));
-    addState(Status::Live, tr("live"), tr("Its value is in memory, for now."));
-    const Plan* plan = moment.snapshot.plan();
-    if (!plan)
+    if (drawing.style.density == BoxStyle::Density::Names)
         return;
-    if (walk.joint().mode == Mode::Reverse)
-        addState(Status::Stored, tr("stored"),
-                 tr("The tape keeps its value for the backward pass."));
-    addState(Status::Freed, tr("freed"), tr("Its value has left memory, and is only shown."));
-    if (plan->recomputeCount > 0) {
-        addState(Status::ToBeRecomputed, tr("to recompute"),
-                 tr("Its value was dropped to save memory, and will be computed again."));
-        addState(Status::Recomputed, tr("recomputed ↻"), tr("Its value has been computed again."));
-    }
+    addSample(QStringLiteral("●"), &Theme::forward, tr("value"),
+              tr("A node's value comes first: above its derivative, or to the left of it."));
+    addSample(QStringLiteral("●"), &Theme::backward, derivativeOfAnyNode(joint),
+              joint.mode == Mode::Reverse
+                  ? tr("The derivative of the output with respect to the node.")
+                  : tr("The derivative of the node with respect to the chosen input."));
+    if (drawing.style.circuit)
+        m_entries.push_back(
+            {tr("local derivative"),
+             tr("The derivative of an operation's result with respect to this operand. The chain "
+                "rule multiplies by it along the wire."),
+             [](const Ink& ink, const QRectF& rect) {
+                 Scribe scribe = ink.scribe();
+                 scribe.badge(rect.adjusted(0, -1, 0, 1),
+                              {QStringLiteral("×"), ink.colours.mutedText});
+                 ink.paint(scribe.marks);
+             },
+             22});
 }
 
-void Legend::addDerivatives() {
-    const bool reverse = m_graph.drawing()->walk->joint().mode == Mode::Reverse;
+void Legend::addStates() {
+    using Status = NodeState::Status;
+    const Walk& walk = *m_graph.drawing()->walk;
+    if (m_graph.moment().norms)
+        return;
+    if (m_graph.moment().memory && m_graph.moment().snapshot.plan()) {
+        if (walk.joint().mode == Mode::Reverse)
+            addState(Status::Stored, tr("stored"),
+                     tr("Its value is kept in memory, because the backward pass needs it."));
+        if (walk.plan().recomputeCount > 0) {
+            addState(Status::ToBeRecomputed, tr("to recompute"),
+                     tr("Its value is dropped to save memory, and is computed again later."));
+            addState(Status::Recomputed, tr("recomputed"),
+                     tr("Its value has been computed again. The number after ↻ says how often."));
+        }
+        addState(Status::Freed, tr("freed"),
+                 tr("Its value is no longer in memory. It is shown here for you to read."));
+    }
+    addState(Status::Pinned, tr("input"), tr("An input or a constant. Its value is given."));
+}
+
+void Legend::addAbsences() {
     m_entries.push_back(
-        {reverse ? tr("adjoint") : tr("tangent"),
-         reverse ? tr("A node's adjoint is how fast the output changes when the node does.")
-                 : tr("A node's tangent is how fast it changes when the chosen input does."),
-         [reverse](const Ink& ink, const QRectF& rect) {
-             const QPointF left(rect.left(), rect.center().y());
-             const QPointF right(rect.right(), rect.center().y());
-             ink.painter.setPen(
-                 ink.pen(ink.colours.backward, 2, reverse ? Qt::DotLine : Qt::SolidLine));
-             ink.painter.drawLine(left + QPointF(2, 0), right - QPointF(2, 0));
-             ink.arrowhead(reverse ? left : right, {reverse ? -1.0 : 1.0, 0}, ink.colours.backward,
-                           8);
-         }});
-    m_entries.push_back({tr("not reached"), tr("A number will come here at a later step."),
-                         [](const Ink& ink, const QRectF& rect) { ink.emptySlot(rect); }});
-    m_entries.push_back(
-        {tr("no dependency"), tr("No derivative ever flows here, which is not the same as a zero."),
+        {tr("still to come"),
+         tr("A later step will put a number here, or will add to the number that is here."),
          [](const Ink& ink, const QRectF& rect) {
-             ink.lettering.draw(ink.painter, Lettering::Number, ink.colours.mutedText,
-                                rect.center(), QStringLiteral("—"), Qt::AlignHCenter);
+             Scribe scribe = ink.scribe();
+             scribe.slot(rect, ink.colours.faintText);
+             ink.paint(scribe.marks);
          }});
+    addSample(QStringLiteral("—"), &Theme::mutedText, tr("no derivative"),
+              tr("No derivative ever reaches this node. That is not the same as a zero."));
 }
 
 void Legend::paint(QPainter& painter) const {
@@ -98,9 +142,9 @@ void Legend::paint(QPainter& painter) const {
     painter.setRenderHint(QPainter::Antialiasing);
     for (const Entry& entry : m_entries) {
         const QPointF middle(entry.rect.left(), entry.rect.center().y());
-        entry.mark(ink, QRectF(middle - QPointF(0, markSize.height() / 2), markSize));
-        ink.lettering.draw(painter, Lettering::Small, ink.colours.mutedText,
-                           middle + QPointF(markSize.width() + 5, 0), entry.text);
+        entry.mark(ink, {middle - QPointF(0, markHeight / 2), QSizeF(entry.markWidth, markHeight)});
+        ink.lettering.draw(painter, Lettering::Formula, ink.colours.mutedText,
+                           middle + QPointF(entry.markWidth + afterMark, 0), entry.text);
     }
 }
 

@@ -4,12 +4,15 @@
 
 namespace tapewalk::ui {
 
-/// The key to a picture's marks: those that this walk can show, in as many lines as it takes.
+/// The key to a picture's marks: those that this walk can show, the same at every step.
 class Legend {
     Q_DECLARE_TR_FUNCTIONS(Legend)
 
 public:
-    Legend(const GraphPainter& graph, double width);
+    static constexpr double lineHeight = 19;
+
+    /// What does not fit in `mostLines` is left out, from the least important on.
+    Legend(const GraphPainter& graph, double width, int mostLines = 9);
 
     double height() const { return m_height; }
     /// From the painter's origin.
@@ -22,12 +25,16 @@ private:
         QString text;
         QString tip;
         std::function<void(const Ink&, const QRectF&)> mark;
+        double markWidth = 18;
         QRectF rect;
     };
 
     void addState(NodeState::Status status, const QString& text, const QString& tip);
+    void addSample(const QString& sample, QColor Theme::* colour, const QString& text,
+                   const QString& tip);
+    void addNumbers();
     void addStates();
-    void addDerivatives();
+    void addAbsences();
 
     const GraphPainter& m_graph;
     std::vector<Entry> m_entries;

@@ -8,8 +8,8 @@ namespace tapewalk::ui {
 
 Lettering::Lettering() {
     constexpr std::pair<int, QFont::Weight> styles[] = {
-        {13, QFont::DemiBold}, {12, QFont::Normal}, {13, QFont::Medium}, {10, QFont::Normal},
-        {10, QFont::Medium},   {26, QFont::Medium}, {36, QFont::Medium},
+        {13, QFont::DemiBold}, {smallest, QFont::Normal}, {13, QFont::Normal},
+        {19, QFont::Normal},   {24, QFont::Medium},       {36, QFont::Medium},
     };
     for (const auto& [pixels, weight] : styles) {
         QFont font = textFont(1, weight);

@@ -13,10 +13,14 @@ namespace tapewalk::ui {
 /// room at every zoom and in every export. Each thread needs its own.
 class Lettering {
 public:
-    enum Style : std::uint8_t { Name, Formula, Number, Small, Chip, Far, Farther };
+    enum Style : std::uint8_t { Name, Formula, Number, Sign, Far, Farther };
+
+    /// The height of Formula, than which nothing in a picture is smaller.
+    static constexpr int smallest = 12;
 
     Lettering();
 
+    int pixels(Style style) const { return m_typefaces[style].font.pixelSize(); }
     /// Quick enough to call for every box of a large graph.
     double width(Style style, QStringView text) const;
     /// `text`, with its middle left out if it is wider than `room`.

@@ -26,6 +26,8 @@ struct NormScale {
 struct Moment {
     Snapshot snapshot;
 
+    /// Whether the picture says what is stored, freed and recomputed.
+    bool memory = true;
     BoxId selection;
     /// For each box, whether it is lit; the rest are dimmed. Empty if nothing is.
     std::vector<bool> lit;

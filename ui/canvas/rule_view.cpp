@@ -9,7 +9,7 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr QSizeF opSize(136, 48);
+constexpr QSizeF opSize(164, 48);
 constexpr double opPitch = opSize.width() + 36;
 constexpr double opTop = 74;
 constexpr double ruleMargin = 14;
@@ -69,16 +69,18 @@ void RuleView::paintOperands(const Ink& ink, std::size_t op, const QRectF& rect,
     const double room = opPitch / std::max<double>(1, above.size());
     for (std::size_t index = 0; index < above.size(); ++index) {
         const bool primal = m_joint.primal[above[index].index()];
-        const Badge badge{ink.lettering.fitted(Lettering::Formula, nameOf(above[index]), room - 16),
+        Scribe scribe = ink.scribe();
+        const Badge badge{ink.lettering.fitted(Lettering::Formula, nameOf(above[index]), room - 12),
                           primal ? ink.colours.forward : ink.colours.backward};
         const double offset = index - (above.size() - 1) / 2.0;
-        QRectF tag(QPointF(), ink.sizeOf(badge, Lettering::Formula));
-        tag.moveCenter({rect.center().x() + offset * std::min(room, 68.0), rect.top() - 31});
+        QRectF tag(0, 0, scribe.widthOfBadge(badge.text), 19);
+        tag.moveCenter({rect.center().x() + offset * room, rect.top() - 31});
         const QPointF to(tag.center().x(), rect.top());
         ink.painter.setPen(ink.pen(ink.colours.edge, 1.25));
         ink.painter.drawLine(tag.center(), to);
         ink.arrowhead(to, {0, 1}, ink.colours.edge);
-        ink.badge(tag, badge, Lettering::Formula);
+        scribe.badge(tag, badge);
+        ink.paint(scribe.marks);
     }
 }
 
@@ -94,15 +96,18 @@ void RuleView::paintOp(const Ink& ink, std::size_t op, const QRectF& rect) const
         ink.halo(rect);
     ink.plate(rect, look);
 
-    const QRectF line(rect.left() + Caption::inset, rect.top() + 5,
-                      rect.width() - 2 * Caption::inset, Caption::line);
+    const QRectF line(rect.left() + Form::inset, rect.top() + 6, rect.width() - 2 * Form::inset,
+                      Form::line);
     const QString formula = spelledWith(node, [this](NodeId operand) { return nameOf(operand); });
-    ink.heading(line, nameOf(node.id), "= " + formula, look.swatch.text);
-    Face::Row row = done ? m_graph.faces().rowOfHolder(node.id, colour, line.width())
-                         : Face::Row{.awaited = true};
-    row.label = shapeLabel(node);
-    row.labelIsShape = true;
-    ink.row(line.translated(0, Caption::line), row);
+    Scribe scribe = ink.scribe();
+    if (m_joint.primal[node.id.index()] && !m_joint.names.isNamed(node.id))
+        scribe.heading(line, formula, Lettering::Formula, {}, look.swatch.text);
+    else
+        scribe.heading(line, nameOf(node.id), Lettering::Name, {"= " + formula, qs(node.op->name)},
+                       look.swatch.text);
+    ink.paint(scribe.marks);
+    if (done)
+        ink.paint(m_graph.faces().ofHolder(node.id, line.translated(0, Form::line + 3), colour));
 }
 
 void RuleView::paint(QPainter& painter, double width) const {
@@ -114,10 +119,12 @@ void RuleView::paint(QPainter& painter, double width) const {
 
     const QString whose =
         m_event.step < 0 ? QString() : qs(describe(m_joint.steps[m_event.step].rule));
-    ink.heading(QRectF(ruleMargin, 6, width - 2 * ruleMargin, Caption::line),
-                tr("Inside %1").arg(qs(m_joint.names.label(m_event.node))),
-                tr("op %1 of %2 · %3").arg(current + 1).arg(m_ops.size()).arg(whose),
-                ink.colours.text);
+    const QString place = tr("operation %1 of %2").arg(current + 1).arg(m_ops.size());
+    Scribe scribe = ink.scribe();
+    scribe.heading(QRectF(ruleMargin, 6, width - 2 * ruleMargin, Form::line),
+                   tr("Inside %1").arg(qs(m_joint.names.label(m_event.node))), Lettering::Name,
+                   {whose.isEmpty() ? place : place + " · " + whose, place}, ink.colours.text);
+    ink.paint(scribe.marks);
 
     const std::size_t fitting =
         std::max(1.0, (width - 2 * ruleMargin + opPitch - opSize.width()) / opPitch);

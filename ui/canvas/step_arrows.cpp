@@ -1,7 +1,6 @@
 #include "ui/canvas/step_arrows.h"
 
-#include "engine/tensor/number_text.h"
-#include "ui/theme/text.h"
+#include <algorithm>
 
 namespace tapewalk::ui {
 namespace {
@@ -10,39 +9,20 @@ namespace {
 constexpr std::size_t mostArrows = 48;
 constexpr std::size_t mostLabels = 6;
 
-QString arrowLabel(const Reading& reading) {
-    if (reading.kind == Reading::Kind::Hidden)
-        return qs(reading.text);
-    const bool single = reading.tensor && reading.tensor.shape().empty();
-    return single ? qs(formatNumber(reading.tensor.at(0), 4)) : QString();
-}
-
-QPointF middleOfLastBend(std::span<const QPointF> corners) {
-    for (std::size_t end = corners.size() - 1; end > 0; --end) {
-        const QPointF span = corners[end] - corners[end - 1];
-        if (span.x() != 0 && span.y() != 0)
-            return corners[end] - span / 2;
-    }
-    const QLineF whole(corners.back(), corners.front());
-    return whole.pointAt(std::min(0.5, 64 / whole.length()));
-}
-
-/// Along the wire of that operand if there is one. A custom rule's flows skip the function's body,
-/// and so go straight from box to box.
-std::optional<StepArrow> arrowBetween(const Drawing& drawing, NodeId operand, NodeId reader,
-                                      std::size_t position) {
-    const Scene& scene = *drawing.scene;
+/// That of the operand. A custom rule's flows skip the function's body, and so take the wire by
+/// which the operand enters it.
+WireId wireOfFlow(const Scene& scene, NodeId operand, NodeId reader, std::size_t position) {
     const BoxId from = scene.boxOf(operand);
     const BoxId to = scene.boxOf(reader);
     if (!from || !to || from == to)
         return {};
-    if (const WireId wire = scene.wireOf(reader, position); wire && scene[wire].from == from)
-        return StepArrow{scene.fullCurve(scene[wire]),
-                         middleOfLastBend(scene.cornersOf(scene[wire])),
-                         scene[wire].stub ? WireId() : wire};
-    const QPointF ends[] = {scene.exitOf(scene[from].rect), scene.entryOf(scene[to].rect)};
-    const QPainterPath curve = scene.curveThrough(ends);
-    return StepArrow{curve, curve.pointAtPercent(std::min(0.5, 64 / curve.length()))};
+    WireId found = scene.wireOf(reader, position);
+    if (found && scene[found].from == from)
+        return found;
+    found = {};
+    for (const WireId wire : scene.wiresOutOf(from))
+        found = scene[wire].to <= to ? wire : found;
+    return found;
 }
 
 } // namespace
@@ -53,16 +33,21 @@ std::vector<StepArrow> arrowsOfStep(const Drawing& drawing, const Moment& moment
     std::vector<StepArrow> arrows;
     const auto add = [&](NodeId operand, std::size_t position, Event::Kind kind,
                          const auto& carried) {
-        if (arrows.size() == mostArrows)
+        const Scene& scene = *drawing.scene;
+        const WireId wire = arrows.size() < mostArrows
+                                ? wireOfFlow(scene, operand, event.node, position)
+                                : WireId();
+        if (!wire)
             return;
-        if (std::optional<StepArrow> arrow = arrowBetween(drawing, operand, event.node, position)) {
-            arrow->operand = (*drawing.scene)[drawing.scene->boxOf(operand)].rect;
-            arrow->kind = kind;
-            arrow->reversed = event.kind == Event::Kind::Backward;
-            if (arrows.size() < mostLabels)
-                arrow->label = arrowLabel(carried());
-            arrows.push_back(std::move(*arrow));
-        }
+        const Reading reading = arrows.size() < mostLabels ? carried() : Reading();
+        const bool single = reading.tensor && reading.tensor.shape().empty();
+        arrows.push_back({.curve = drawing.curveOf(scene[wire]),
+                          .wire = wire,
+                          .operand = scene[scene[wire].from].rect,
+                          .reversed = event.kind == Event::Kind::Backward,
+                          .kind = kind,
+                          .number = single ? std::optional(reading.tensor.at(0)) : std::nullopt,
+                          .hidden = reading.kind == Reading::Kind::Hidden});
     };
 
     const std::span<const Flow> flows = walk.timeline().flowsOf(moment.snapshot.cursor().step);

@@ -2,7 +2,7 @@
 
 #include "ui/canvas/moment.h"
 
-#include <QString>
+#include <optional>
 
 namespace tapewalk::ui {
 
@@ -10,15 +10,15 @@ namespace tapewalk::ui {
 struct StepArrow {
     /// From the operand's box to its reader's, whichever way the step goes.
     QPainterPath curve;
-    /// The middle of its last bend, where it is apart from the other arrows of its step.
-    QPointF labelAt;
-    /// The wire that it takes the place of, unless that is a stub.
+    /// The wire that it takes the place of.
     WireId wire;
     QRectF operand;
     bool reversed = false;
     Event::Kind kind = Event::Kind::Forward;
     /// The contribution or the operand's value, if that is a single number.
-    QString label;
+    std::optional<double> number;
+    /// Whether a question hides it.
+    bool hidden = false;
 };
 
 /// None for a step that stays within a folded box.

@@ -1,5 +1,6 @@
 #include "ui/export/export_source.h"
 
+#include "engine/session/ideas.h"
 #include "engine/session/snapshot.h"
 #include "engine/tensor/number_text.h"
 #include "ui/theme/notation.h"
@@ -9,6 +10,10 @@
 #include <QFileInfo>
 
 namespace tapewalk::ui {
+
+bool ExportSource::showsMemory() const {
+    return reachedIdeas(annotations, walk->joint()).contains(Idea::Memory);
+}
 
 std::shared_ptr<const Drawing> ExportSource::drawing() const {
     Graphviz graphviz;

@@ -21,6 +21,8 @@ struct ExportSource {
     std::stop_token stop;
 
     std::shared_ptr<const Drawing> drawing() const;
+    /// Whether the document has reached the idea of memory.
+    bool showsMemory() const;
     /// A step's arithmetic, with all of its numbers.
     Explanation explain(std::size_t step) const;
     /// The elements, or the shape if there are more than `mostListed`.

@@ -75,7 +75,7 @@ QByteArray exportBytes(const ExportSource& source, const ExportRequest& request)
     if (!isPicture(request))
         return documentFor(source, request);
     const auto drawing = source.drawing();
-    Moment moment{Snapshot(source.walk, source.values, source.cursor)};
+    Moment moment{Snapshot(source.walk, source.values, source.cursor), source.showsMemory()};
     moment.markAnnotations(*drawing, source.annotations);
     return pictureBytes(withWorking(graphPicture(drawing, moment), moment.snapshot), request.path);
 }

@@ -34,7 +34,8 @@ class SlideDeck {
 public:
     explicit SlideDeck(const ExportSource& source)
         : m_source(source), m_story(source),
-          m_graph(m_story.drawing(), Moment{m_story.snapshot(0)}, m_colours) {}
+          m_graph(m_story.drawing(), Moment{m_story.snapshot(0), source.showsMemory()}, m_colours) {
+    }
 
     QByteArray write() {
         QBuffer buffer;
@@ -136,7 +137,7 @@ private:
 
     /// All of the graph if it can then be read, and otherwise the part around the step.
     void paintGraph(QPainter& painter, std::size_t step, QRectF room) {
-        m_graph.setMoment(Moment{m_story.snapshot(step)}, true);
+        m_graph.setMoment(Moment{m_story.snapshot(step), m_graph.moment().memory}, true);
         painter.fillRect(room, m_colours.canvas);
         const Legend legend(m_graph, (room.width() - 2 * slideMargin) / leastSlideZoom);
         room.setBottom(room.bottom() - legend.height() * leastSlideZoom);

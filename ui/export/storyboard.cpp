@@ -16,10 +16,16 @@ struct StoryWords {
     Q_DECLARE_TR_FUNCTIONS(StoryWords)
 };
 
+/// Arranged for the upper part of a slide or of a web page, with text of 16 pixels.
+std::shared_ptr<const Drawing> drawingForPages(ExportSource source) {
+    source.arrangement.room = {928, 256};
+    return source.drawing();
+}
+
 } // namespace
 
 Storyboard::Storyboard(const ExportSource& source)
-    : m_source(source), m_drawing(source.drawing()),
+    : m_source(source), m_drawing(drawingForPages(source)),
       m_pages(source.walk->timeline().events().size()) {
     for (const Annotations::Note& note : source.annotations.notes)
         if (const std::optional<std::size_t> step = stepOf(note, *source.walk))

@@ -51,26 +51,31 @@ QString svgPath(const QPainterPath& path) {
     return data;
 }
 
-QJsonObject jsonRow(const Face::Row& row) {
-    QJsonObject json{{"label", row.label}, {"number", row.number}, {"colour", row.colour.name()}};
-    if (QBuffer png; !row.heatMap.isNull() && row.heatMap.save(&png, "PNG"))
-        json["map"] = QString::fromLatin1(png.data().toBase64());
-    return json;
+QString cssColour(const QColor& colour) {
+    return !colour.isValid() ? QStringLiteral("none")
+                             : colour.name() + colour.name(QColor::HexArgb).mid(1, 2);
 }
 
-QJsonObject jsonFace(const Face& face) {
-    const auto badge = [](const Badge& each) {
-        return QJsonArray{each.text, each.colour.name(), each.filled};
-    };
-    return {{"fill", face.look.swatch.fill.name()},
-            {"border", face.look.swatch.border.name()},
-            {"dashed", face.look.line != Qt::SolidLine},
-            {"line", face.look.lineWidth},
-            {"rows", QJsonArray{jsonRow(face.value), jsonRow(face.derivative)}},
-            {"total", face.total},
-            {"topLeft", jsonList(face.topLeft, badge)},
-            {"topRight", jsonList(face.topRight, badge)},
-            {"bottom", jsonList(face.bottom, badge)}};
+/// Each is its kind, its rectangle, and then what graph.js takes for that kind.
+QJsonArray jsonMarks(const Marks& marks, const Lettering& lettering) {
+    return jsonList(marks, [&](const Mark& mark) -> QJsonArray {
+        const auto tenths = [](double length) { return std::round(length * 10) / 10; };
+        const QJsonArray rect{tenths(mark.rect.x()), tenths(mark.rect.y()),
+                              tenths(mark.rect.width()), tenths(mark.rect.height())};
+        const auto& [swatch, line, lineWidth] = mark.look;
+        if (mark.kind == Mark::Kind::Text)
+            return {"text",
+                    rect,
+                    mark.text,
+                    cssColour(swatch.text),
+                    lettering.pixels(mark.style),
+                    mark.style == Lettering::Name};
+        if (QBuffer png; mark.kind == Mark::Kind::Image && mark.image.save(&png, "PNG"))
+            return {"image", rect, QString::fromLatin1(png.data().toBase64())};
+        const char* dashes = line == Qt::SolidLine ? "none" : line == Qt::DotLine ? "1 2" : "5 3";
+        return {"plate",   rect,  mark.radius, cssColour(swatch.fill), cssColour(swatch.border),
+                lineWidth, dashes};
+    });
 }
 
 QJsonObject jsonQuestion(const Storyboard::Question& question) {
@@ -89,10 +94,8 @@ QJsonArray jsonEquation(const Equation& equation) {
             equation.result.empty() ? QString() : "= " + qs(equation.result), asideOf(equation)};
 }
 
-QJsonObject jsonArrow(const StepArrow& arrow) {
-    return {{"path", svgPath(arrow.reversed ? arrow.curve.toReversed() : arrow.curve)},
-            {"label", arrow.label},
-            {"at", QJsonArray{qRound(arrow.labelAt.x()), qRound(arrow.labelAt.y())}}};
+QString pathOfArrow(const StepArrow& arrow) {
+    return svgPath(arrow.reversed ? arrow.curve.toReversed() : arrow.curve);
 }
 
 class PageData {
@@ -103,6 +106,7 @@ public:
         : m_source(source), m_story(source), m_drawing(*m_story.drawing()),
           m_scene(*m_drawing.scene), m_moment(Moment{m_story.snapshot(0)}),
           m_faces(m_drawing, m_moment, Theme::light(), m_lettering), m_shown(m_scene.boxes.size()) {
+        m_moment.memory = source.showsMemory();
     }
 
     QJsonObject json() {
@@ -132,32 +136,23 @@ private:
     /// What a box showed when it was last written.
     struct Shown {
         std::tuple<NodeState::Status, NodeState::Derivative, std::uint32_t, NodeId, bool> state;
-        QJsonObject face;
+        QJsonArray face;
     };
 
     QJsonObject layout() {
-        const auto box = [this](const Box& each) {
-            const Caption& caption = m_faces.caption(BoxId(&each - m_scene.boxes.data()));
-            return QJsonObject{
-                {"rect", jsonRect(each.rect)}, {"name", caption.name}, {"detail", caption.detail}};
+        const auto body = [this](const Box& each) {
+            const Form& form = m_faces.form(BoxId(&each - m_scene.boxes.data()));
+            return QJsonObject{{"rect", jsonRect(form.body.translated(each.rect.topLeft()))},
+                               {"radius", form.radius}};
         };
-        const auto frame = [this](const GroupFrame& each) {
-            return QJsonObject{{"rect", jsonRect(each.rect)},
-                               {"name", qs((*m_drawing.outline)[each.group].label)}};
+        const auto marksOf = [this](const auto& each) {
+            return jsonMarks(m_faces.of(each), m_lettering);
         };
-        const auto tag = [this](const Tag& each) {
-            return QJsonObject{{"rect", jsonRect(each.rect)},
-                               {"name", each.count > 1
-                                            ? tr("%1 more").arg(each.count)
-                                            : m_faces.caption(m_scene[each.wire].from).name}};
-        };
-        const auto wire = [this](const Wire& each) {
-            return svgPath(m_scene.curveThrough(m_scene.cornersOf(each)));
-        };
-        return {{"bounds", jsonRect(m_scene.bounds.adjusted(-16, -16, 16, 16))},
-                {"boxes", jsonList(m_scene.boxes, box)},
-                {"frames", jsonList(m_scene.frames, frame)},
-                {"tags", jsonList(m_scene.tags, tag)},
+        const auto wire = [this](const Wire& each) { return svgPath(m_drawing.curveOf(each)); };
+        return {{"bounds", jsonRect(m_scene.bounds.adjusted(-8, -8, 8, 8))},
+                {"boxes", jsonList(m_scene.boxes, body)},
+                {"frames", jsonList(m_scene.frames, marksOf)},
+                {"tags", jsonList(m_scene.tags, marksOf)},
                 {"wires", jsonList(m_scene.wires, wire)}};
     }
 
@@ -171,7 +166,7 @@ private:
             Shown& shown = m_shown[index];
             if (!box.folded && !shown.face.isEmpty() && state == shown.state)
                 continue;
-            const QJsonObject face = jsonFace(m_faces.face(BoxId(index)));
+            const QJsonArray face = jsonMarks(m_faces.of(BoxId(index)), m_lettering);
             if (face != shown.face)
                 changed[QString::number(index)] = face;
             shown = {state, face};
@@ -180,7 +175,7 @@ private:
     }
 
     QJsonObject jsonStep(std::size_t step) {
-        m_moment = Moment{m_story.snapshot(step)};
+        m_moment.snapshot = m_story.snapshot(step);
         m_faces.forget(false);
         const Event& event = m_source.walk->timeline().events()[step];
         const BoxId box = m_scene.boxOf(event.node);
@@ -192,11 +187,13 @@ private:
                 tr("The first %1 of %2 equations are shown.").arg(mostEquationsOnPage).arg(count);
             explanation.equations.resize(mostEquationsOnPage);
         }
+        const std::vector<StepArrow> arrows = arrowsOfStep(m_drawing, m_moment);
         return {{"position", m_story.position(step)},
                 {"colour", Theme::light().of(event.kind).name()},
                 {"box", box ? static_cast<int>(box.index()) : -1},
                 {"faces", changedFaces()},
-                {"arrows", jsonList(arrowsOfStep(m_drawing, m_moment), jsonArrow)},
+                {"arrows", jsonList(arrows, pathOfArrow)},
+                {"onWires", jsonMarks(m_faces.ofWires(arrows), m_lettering)},
                 {"headline", qs(explanation.headline)},
                 {"remark", remark},
                 {"equations", jsonList(explanation.equations, jsonEquation)},

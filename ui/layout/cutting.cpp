@@ -10,10 +10,7 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr std::uint32_t tileBoxes = 72;
 constexpr int tileRanks = 24;
-/// A graph of more ranks than this is cut even if it is small, so that it can wrap into rows.
-constexpr int longestWhole = 48;
 constexpr std::size_t wiresAcrossCut = 6;
 constexpr int longestWire = 28;
 
@@ -148,7 +145,7 @@ void cutIntoTiles(VisibleGraph& visible, const Outline& outline) {
         return;
     stubHubsAndReturns(scene);
     const std::vector<int> ranks = estimateRanks(scene);
-    if (count <= largestWhole && std::ranges::max(ranks) < longestWhole) {
+    if (count <= largestWhole) {
         addTile(scene, 0, count);
     } else {
         const std::vector<Gap> gaps = surveyGaps(visible, outline);

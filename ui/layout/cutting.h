@@ -4,12 +4,15 @@
 
 namespace tapewalk::ui {
 
-/// An open group of more boxes than this is cut into tiles. A smaller one never is.
-constexpr std::uint32_t largestWhole = 150;
+/// A graph of more boxes than this is cut into tiles, of about `tileBoxes` each.
+constexpr std::uint32_t largestWhole = 200;
+constexpr std::uint32_t tileBoxes = 72;
 
+/// An open group that would fit in a tile is never cut.
 inline bool spansTiles(const VisibleGraph& visible, GroupId group) {
     const Tile::Range extent = visible.extents[group.index()];
-    return group == Outline::root || extent.end - extent.begin > largestWhole;
+    return group == Outline::root ||
+           (visible.scene.boxes.size() > largestWhole && extent.end - extent.begin > tileBoxes);
 }
 
 /// Divides the boxes and wires among tiles that are quick to lay out, cutting where few wires

@@ -1,5 +1,6 @@
 #include "ui/layout/folding.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tapewalk::ui {
@@ -64,12 +65,28 @@ std::vector<bool> Folding::apply(const Outline& outline) const {
         m_rule == Rule::Automatic
             ? automaticFolds(outline)
             : std::vector<bool>(outline.groups.size(), m_rule == Rule::Folded);
-    for (std::size_t group = 1; group < folded.size(); ++group)
-        if (const auto found = m_exceptions.find(outline.groups[group].key);
-            found != m_exceptions.end())
-            folded[group] = found->second;
+    for (std::size_t group = 1; group < folded.size(); ++group) {
+        const auto found = m_exceptions.find(outline.groups[group].key);
+        folded[group] = found != m_exceptions.end()
+                            ? found->second
+                            : folded[group] || outline.groups[group].depth > m_deepestOpen;
+    }
     folded[0] = false;
     return folded;
+}
+
+std::optional<Folding> Folding::oneLevelTighter(const Outline& outline) const {
+    const std::vector<bool> folded = apply(outline);
+    int deepest = 0;
+    for (std::size_t group = 1; group < folded.size();) {
+        deepest = folded[group] ? deepest : std::max(deepest, outline.groups[group].depth);
+        group = folded[group] ? outline.groups[group].end : group + 1;
+    }
+    if (deepest == 0)
+        return std::nullopt;
+    Folding tighter = *this;
+    tighter.m_deepestOpen = deepest - 1;
+    return tighter;
 }
 
 } // namespace tapewalk::ui

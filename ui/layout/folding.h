@@ -2,7 +2,9 @@
 
 #include "ui/layout/outline.h"
 
+#include <climits>
 #include <map>
+#include <optional>
 
 namespace tapewalk::ui {
 
@@ -25,10 +27,17 @@ public:
     /// For each group, whether it is folded when the groups around it are open.
     std::vector<bool> apply(const Outline& outline) const;
 
+    /// Whether nobody has chosen anything yet.
+    bool isAutomatic() const { return *this == Folding(); }
+    /// The same with its deepest open groups folded. Nothing if none is open.
+    std::optional<Folding> oneLevelTighter(const Outline& outline) const;
+
     bool operator==(const Folding&) const = default;
 
 private:
     Rule m_rule = Rule::Automatic;
+    /// The rule leaves no group open that lies deeper than this.
+    int m_deepestOpen = INT_MAX;
     std::map<std::uint64_t, bool> m_exceptions;
 };
 

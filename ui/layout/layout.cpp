@@ -1,11 +1,13 @@
 // Folding leaves a graph of boxes, which is cut into tiles. Graphviz places each distinct tile, and
 // the tiles are then set like words in a paragraph: side by side along the flow, and wrapped into
-// rows when one line would be too long to take in. Until the last moment x runs along the flow.
+// rows when one line would be too long to take in. A graph that is a single tile is wrapped within
+// that tile. Until the last moment x runs along the flow.
 
 #include "ui/layout/layout.h"
 
 #include "ui/layout/cutting.h"
 #include "ui/layout/tile_piece.h"
+#include "ui/layout/wrapping.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,8 +19,6 @@ namespace {
 constexpr double tileGap = 32;
 constexpr double rowGap = 110;
 constexpr double returnLaneSpacing = 8;
-/// How far a U-turn at the end of a row may reach past its corners.
-constexpr double turnMargin = 30;
 
 class Paragraph {
 public:
@@ -158,8 +158,7 @@ private:
         }
         for (const QPointF corner : std::span(m_scene.corners).subspan(firstCorner))
             if (!tile.body.contains(corner))
-                tile.bounds |= QRectF(corner, corner)
-                                   .adjusted(-turnMargin, -turnMargin, turnMargin, turnMargin);
+                tile.bounds |= QRectF(corner, corner) + QMarginsF(1, 1, 1, 1);
     }
 
     void setTile(std::size_t index) {
@@ -176,9 +175,8 @@ private:
             m_scene.tags.push_back({set(placed.vertices[vertex]), tag.wire, tag.count});
         tile.tags.end = m_scene.tags.size();
         tile.frames.begin = m_scene.frames.size();
-        for (std::size_t cluster = 0; cluster < placed.clusters.size(); ++cluster)
-            m_scene.frames.push_back(
-                {set(placed.clusters[cluster]), m_keys[index].clusters[cluster]});
+        for (const auto& [rect, cluster] : placed.frames)
+            m_scene.frames.push_back({set(rect), m_keys[index].clusters[cluster]});
         tile.frames.end = m_scene.frames.size();
         setWires(index);
         m_scene.bounds |= tile.bounds;
@@ -209,9 +207,8 @@ private:
 
 } // namespace
 
-Scene layOut(const Graph& graph, const Outline& outline, const LayoutRequest& request,
+Scene layOut(VisibleGraph visible, const Outline& outline, const LayoutRequest& request,
              Graphviz& graphviz, const std::stop_token& stop) {
-    VisibleGraph visible(graph, outline, request.folding.apply(outline));
     visible.scene.orientation = request.orientation;
     cutIntoTiles(visible, outline);
     std::vector<Piece> pieces(visible.scene.tiles.size());
@@ -220,7 +217,17 @@ Scene layOut(const Graph& graph, const Outline& outline, const LayoutRequest& re
         throwIfStopped(stop);
         std::tie(pieces[tile], keys[tile]) = pieceOfTile(visible, outline, request, tile);
     }
-    const Paragraph paragraph(visible, outline, std::move(keys), graphviz.place(pieces, stop));
+    std::vector<std::shared_ptr<const PlacedPiece>> placed = graphviz.place(pieces, stop);
+    if (placed.size() == 1) {
+        const QSizeF room = request.room.shrunkBy(request.margins);
+        const bool across = request.orientation == Orientation::LeftToRight;
+        placed[0] = std::make_shared<const PlacedPiece>(
+            wrapPiece(pieces[0], *placed[0], across ? room : room.transposed()));
+        visible.scene.rows = placed[0]->rows;
+    }
+    const Paragraph paragraph(visible, outline, std::move(keys), std::move(placed));
+    if (!pieces.empty())
+        visible.scene.bounds += request.margins;
     return std::move(visible.scene);
 }
 

@@ -138,6 +138,7 @@ public:
             numbers[index] = GroupId(groups.size());
             Group& group = groups.emplace_back(std::move(draft.group));
             group.parent = parent;
+            group.depth = parent ? groups[parent.index()].depth + 1 : 0;
             group.end = groups.size();
             group.structure = draft.contents.structure;
             group.size = draft.contents.size;

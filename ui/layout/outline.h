@@ -12,6 +12,8 @@ constexpr std::size_t classroomSize = 48;
 /// Something that folds: a scope, or a run of identical scopes.
 struct Group {
     GroupId parent;
+    /// How many groups lie around it, the whole graph included.
+    int depth = 0;
     /// Its descendants are the groups that follow it, up to this index.
     std::uint32_t end = 0;
     /// For a run, the first of its scopes.

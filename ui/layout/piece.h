@@ -51,12 +51,23 @@ struct Sketch {
 };
 
 struct PlacedPiece {
+    struct Frame {
+        QRectF rect;
+        int cluster = 0;
+    };
+
     /// Everything lies within this, from the origin.
     QSizeF size;
     std::vector<QRectF> vertices;
-    std::vector<QRectF> clusters;
+    /// One for each cluster, in their order; once it is wrapped, one in each row that it reaches.
+    std::vector<Frame> frames;
     /// For each edge, the corners of its curve.
     std::vector<std::vector<QPointF>> routes;
+
+    std::size_t rows = 1;
+
+    /// And sets `size`.
+    void moveToOrigin();
 };
 
 /// Keeps dot's positions and the side on which it passes each vertex, and redraws its edges as

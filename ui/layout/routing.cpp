@@ -7,9 +7,11 @@
 namespace tapewalk::ui {
 namespace {
 
-constexpr double boxClearance = 11;
+constexpr double boxClearance = 7;
+/// Above a box, where its badges stand.
+constexpr double badgeClearance = 14;
 constexpr double laneClearance = 7;
-constexpr double entrySpacing = 16;
+constexpr double entrySpacing = 12;
 constexpr double unbounded = 1e9;
 
 struct Interval {
@@ -89,7 +91,7 @@ public:
             arriving[piece.edges[edge].to].push_back(edge);
         for (std::size_t vertex = 0; vertex < arriving.size(); ++vertex)
             spreadEntries(vertex, arriving[vertex]);
-        moveToOrigin();
+        m_placed.moveToOrigin();
     }
 
     PlacedPiece take() && { return std::move(m_placed); }
@@ -129,19 +131,20 @@ private:
             Column& column = m_columns[m_columnOf.back()];
             column.along = {std::min(column.along.low, rect.left()),
                             std::max(column.along.high, rect.right())};
-            column.block({{rect.top() - boxClearance, rect.bottom() + boxClearance}});
+            column.block({{rect.top() - badgeClearance, rect.bottom() + boxClearance}});
         }
     }
 
     void placeClusters() {
-        std::vector<QRectF>& clusters = m_placed.clusters;
-        clusters.resize(m_piece.clusterParents.size());
+        std::vector<QRectF> clusters(m_piece.clusterParents.size());
+        m_placed.frames.resize(clusters.size());
         for (std::size_t vertex = 0; vertex < m_piece.vertices.size(); ++vertex)
             if (const int cluster = m_piece.vertices[vertex].cluster; cluster >= 0)
                 clusters[cluster] |= m_placed.vertices[vertex];
         for (std::size_t cluster = clusters.size(); cluster-- > 0;) {
             const QRectF inside = clusters[cluster];
             const QRectF rect = clusters[cluster] += m_piece.clusterPadding;
+            m_placed.frames[cluster] = {rect, static_cast<int>(cluster)};
             if (const int parent = m_piece.clusterParents[cluster]; parent >= 0)
                 clusters[parent] |= rect;
             for (Column& column : m_columns) {
@@ -210,23 +213,6 @@ private:
             route.push_back(corner);
     }
 
-    void moveToOrigin() {
-        QRectF bounds;
-        for (const auto* rects : {&m_placed.vertices, &m_placed.clusters})
-            for (const QRectF& rect : *rects)
-                bounds |= rect;
-        for (const std::vector<QPointF>& route : m_placed.routes)
-            for (const QPointF corner : route)
-                bounds |= QRectF(corner, QSizeF(1, 1));
-        for (auto* rects : {&m_placed.vertices, &m_placed.clusters})
-            for (QRectF& rect : *rects)
-                rect.translate(-bounds.topLeft());
-        for (std::vector<QPointF>& route : m_placed.routes)
-            for (QPointF& corner : route)
-                corner -= bounds.topLeft();
-        m_placed.size = bounds.size();
-    }
-
     const Piece& m_piece;
     const Sketch& m_sketch;
     std::vector<Column> m_columns;
@@ -235,6 +221,25 @@ private:
 };
 
 } // namespace
+
+void PlacedPiece::moveToOrigin() {
+    QRectF bounds;
+    for (const QRectF& rect : vertices)
+        bounds |= rect;
+    for (const Frame& frame : frames)
+        bounds |= frame.rect;
+    for (const std::vector<QPointF>& route : routes)
+        for (const QPointF corner : route)
+            bounds |= QRectF(corner, QSizeF(1, 1));
+    for (QRectF& rect : vertices)
+        rect.translate(-bounds.topLeft());
+    for (Frame& frame : frames)
+        frame.rect.translate(-bounds.topLeft());
+    for (std::vector<QPointF>& route : routes)
+        for (QPointF& corner : route)
+            corner -= bounds.topLeft();
+    size = bounds.size();
+}
 
 PlacedPiece routePiece(const Piece& piece, const Sketch& sketch) {
     return Router(piece, sketch).take();

@@ -81,7 +81,6 @@ QPointF Scene::entryOf(const QRectF& box) const {
 }
 
 QPainterPath Scene::curveThrough(std::span<const QPointF> points) const {
-    constexpr double turnReach = 36;
     const QPointF flow = this->flow();
     QPainterPath path(points.front());
     double heading = 1;
@@ -92,10 +91,16 @@ QPainterPath Scene::curveThrough(std::span<const QPointF> points) const {
         if (from + advance * flow == to) {
             path.lineTo(to);
         } else if (advance == 0) {
-            path.cubicTo(from + heading * turnReach * flow, to + heading * turnReach * flow, to);
+            const double length = (to - from).manhattanLength();
+            const double radius = std::min(turnReach, length / 2);
+            const QPointF out = heading * radius * flow;
+            const QPointF side = (to - from) * radius / length;
+            path.quadTo(from + out, from + out + side);
+            path.lineTo(to + out - side);
+            path.quadTo(to + out, to);
             heading = -heading;
         } else {
-            const double reach = advance > 0 ? advance / 2 : 3 * turnReach;
+            const double reach = advance > 0 ? advance / 2 : 12 * turnReach;
             path.cubicTo(from + reach * flow, to - reach * flow, to);
         }
     }

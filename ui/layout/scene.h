@@ -5,6 +5,8 @@
 #include <QPainterPath>
 #include <QRectF>
 
+#include <algorithm>
+#include <climits>
 #include <span>
 
 namespace tapewalk::ui {
@@ -13,6 +15,10 @@ using BoxId = Id<struct BoxTag>;
 using WireId = Id<struct WireTag>;
 
 enum class Orientation : std::uint8_t { LeftToRight, TopDown };
+
+inline double zoomToFit(QSizeF size, QSizeF room) {
+    return std::min(room.width() / size.width(), room.height() / size.height());
+}
 
 /// A node, or a folded group.
 struct Box {
@@ -69,11 +75,19 @@ struct Tile {
 
 /// Where everything is, in pixels at zoom 1. It knows nothing of values, plans or the cursor.
 struct Scene {
-    static constexpr double framePadding = 12;
+    static constexpr double framePadding = 8;
     static constexpr double frameHeader = 30;
+    /// How far a U-turn reaches past its corners.
+    static constexpr double turnReach = 9;
+    /// What `bounds` leaves around the boxes and corners, for badges, halos and U-turns.
+    static constexpr QMarginsF margins{turnReach + 1, 13, turnReach + 1, 8};
 
     Orientation orientation = Orientation::LeftToRight;
     QRectF bounds;
+    /// How many rows a single tile was wrapped into.
+    std::size_t rows = 1;
+    /// An open group that lies deeper than this has no frame.
+    int deepestFrame = INT_MAX;
     std::vector<Box> boxes;
     /// In the order of the boxes at which they end.
     std::vector<Wire> wires;

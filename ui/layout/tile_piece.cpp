@@ -64,10 +64,9 @@ public:
                std::size_t index)
         : m_visible(visible), m_scene(visible.scene), m_outline(outline), m_request(request),
           m_tile(m_scene.tiles[index]) {
-        const bool across = request.orientation == Orientation::LeftToRight;
         piece.clusterPadding = frameMargins(request.orientation);
-        piece.rankGap = across ? 52 : 44;
-        piece.vertexGap = across ? 26 : 24;
+        piece.rankGap = request.rankGap;
+        piece.vertexGap = request.vertexGap;
         for (std::uint32_t box = m_tile.boxes.begin; box < m_tile.boxes.end; ++box)
             piece.add(
                 {alongFlow(request.boxSize(m_scene.boxes[box])), clusterOf(visible.parents[box])});

@@ -178,14 +178,23 @@ VisibleGraph::VisibleGraph(const Graph& graph, const Outline& outline,
     extents = keepGroupsTogether(found, outline, places);
     scene.boxes.resize(places.size());
     parents.resize(places.size());
+    leaves.resize(places.size());
     for (std::size_t box = 0; box < places.size(); ++box) {
         scene.boxes[places[box]] = found.boxes[box];
         parents[places[box]] = found.parents[box];
+        leaves[places[box]] = graph[found.boxes[box].node].isLeaf();
     }
     scene.boxOfNode = std::move(found.boxOfNode);
     for (BoxId& box : scene.boxOfNode)
         box = box ? BoxId(places[box.index()]) : box;
     connectBoxes(graph, scene);
+}
+
+void VisibleGraph::dropFramesBelow(int depth, const Outline& outline) {
+    scene.deepestFrame = depth;
+    for (GroupId& parent : parents)
+        while (outline[parent].depth > depth)
+            parent = outline[parent].parent;
 }
 
 } // namespace tapewalk::ui
