@@ -178,6 +178,11 @@ PROGRAMS = {
     "vmap": lambda x, w: torch.vmap(lambda a, b: (a @ b).sin())(x, w),
     "func-grad": lambda x, w: torch.func.grad(lambda a: (a * w).tanh().sum())(x),
     "sorting": lambda x, w: x.sort(1, descending=True)[0][:, :2] * w.topk(2)[0] + x.max(0)[0][:2],
+    "selecting": lambda x, w: x.masked_select(torch.arange(4) > 1).sum() * w.median(1)[0],
+    "rrelu": lambda x, w: F.rrelu(x * w, training=True) + F.threshold(x, 0.1, 2.0),
+    "bilinear": lambda x, w: F.bilinear(x, w, x[:, :, None] * w[:, None]),
+    "unpooling": lambda x, w: F.max_unpool1d(*F.max_pool1d(x * w, 2, return_indices=True), 2),
+    "adaptive-max": lambda x, w: F.adaptive_max_pool2d((x * w)[None], (2, 3)),
     "padding": lambda x, w: F.pad((x * w)[None], (2, 1), "reflect").roll(1, 2).flip(1),
     "trigonometry": lambda x, w: torch.atan2(x, w) + x.sinh() * w.asinh() + x.tanh().acos(),
     "losses": lambda x, w: (

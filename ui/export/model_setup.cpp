@@ -39,7 +39,8 @@ private:
         m_model.reset();
         m_setup = {};
         describe();
-        if (isModelFile(file()))
+        // A recording has its own inputs and its own loss.
+        if (isModelFile(file()) && lowerCaseExtension(file()) != ".tapez")
             m_reader.start(
                 [path = file()](const std::stop_token&) { return loadedFiles().model(path); },
                 [this](std::shared_ptr<const Model> model) {

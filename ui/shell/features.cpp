@@ -3,6 +3,7 @@
 #include "ui/canvas/canvas.h"
 #include "ui/export/export_menu.h"
 #include "ui/export/model_setup.h"
+#include "ui/panels/agreement_banner.h"
 #include "ui/panels/check_panel.h"
 #include "ui/panels/checkpointing/checkpointing_panel.h"
 #include "ui/panels/checkpointing/comparison_charts.h"
@@ -15,6 +16,8 @@
 #include "ui/panels/keys_panel.h"
 #include "ui/panels/node_panel.h"
 #include "ui/panels/non_finite_banner.h"
+#include "ui/panels/parameters_panel.h"
+#include "ui/panels/python_offer.h"
 #include "ui/panels/slope_panel.h"
 #include "ui/panels/source/input_line_watch.h"
 #include "ui/panels/source/source_panel.h"
@@ -62,6 +65,8 @@ public:
              right, tr("Ctrl+K"), false, make<CheckPanel>},
             {"flow", tr("Flow"), tr("Whether gradients vanish or explode with depth."),
              right, tr("Ctrl+Shift+G"), false, make<FlowPanel>},
+            {"parameters", tr("Parameters"), tr("The size of each parameter's gradient."),
+             right, tr("Ctrl+Shift+A"), false, make<ParametersPanel>},
             {"descent", tr("Descent"), tr("Moves the inputs downhill, and plots the loss."),
              right, tr("Ctrl+8"), false, make<DescentPanel>},
             {"slope", tr("Slope"), tr("The output and its slope as one input varies."),
@@ -92,6 +97,10 @@ QWidget* makeCanvas(Workbench& workbench) {
 void installFeatures(Frame& frame) {
     installCanvas(frame);
     frame.addStrip(new NonFiniteBanner(frame.workbench()), Frame::Strip::Above);
+    frame.addStrip(new AgreementBanner(frame.workbench()), Frame::Strip::Above);
+#if QT_CONFIG(process)
+    frame.addStrip(new PythonOffer(frame.workbench()), Frame::Strip::Above);
+#endif
     watchInputLines(frame.workbench(), &frame.mainWindow());
     installExports(frame);
     installModelSetup(frame);

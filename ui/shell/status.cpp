@@ -1,7 +1,6 @@
 #include "ui/shell/status.h"
 
 #include "ui/document/wording.h"
-#include "ui/panels/agreement_banner.h"
 #include "ui/panels/banner.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -107,7 +106,6 @@ void installNotices(Frame& frame) {
         banner->makeDismissible();
         frame.addStrip(banner, Frame::Strip::Above);
     }
-    frame.addStrip(new AgreementBanner(workbench), Frame::Strip::Above);
     QObject::connect(
         &workbench.debugger, &Debugger::changed, unread, [=, &workbench](Changes changes) {
             if (!(changes & (Change::Error | Change::Values)))

@@ -95,15 +95,17 @@ Value padWith(Value x, PadWidths widths, Operand fill) {
 Value padFromWithin(Value x, PadWidths widths, const std::string& mode) {
     if (mode != "edge" && mode != "reflect" && mode != "wrap")
         throw Unsupported{"mode " + mode};
-    x = cropped(x, widths);
+    // The edge that is repeated may be one that is cut off.
+    x = mode == "edge" ? x : cropped(x, widths);
     for (Index axis = 0; axis < x.rank(); ++axis) {
         const auto [before, after] = widths[axis];
         const Index size = x.shape()[axis];
-        if (before + after == 0)
+        if (before == 0 && after == 0)
             continue;
         if (size == 0)
             throw Error("an empty axis has no elements to pad with");
-        checkTableSize(before + size + after);
+        checkTableSize(checkedSize("a pad", before, -size) + size +
+                       checkedSize("a pad", after, -size));
         std::vector<Index> sources;
         for (Index position = -before; position < size + after; ++position)
             sources.push_back(padSource(mode, position, size));

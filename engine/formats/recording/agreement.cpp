@@ -145,7 +145,7 @@ std::string describeDifference(const Compared& result, const std::string& name,
     if (distance.size == 0)
         return fmt::format("{} is zero in only one of them", subject);
     return fmt::format("{} differs by {}%", subject,
-                       formatNumber(100 * distance.difference / distance.size, 2));
+                       formatNumber(100 * distance.difference / distance.size, 3));
 }
 
 } // namespace

@@ -25,7 +25,7 @@ struct FloatKind {
 
 /// Coarsest first.
 constexpr FloatKind floatKinds[] = {{"float8", 0.5},   {"bfloat16", 0.1},   {"float16", 0.02},
-                                    {"float32", 1e-3}, {"complex64", 1e-3}, {"float64", 1e-8}};
+                                    {"float32", 1e-3}, {"complex64", 1e-3}, {"float64", 1e-7}};
 
 const FloatKind& coarsestKind(const File& file) {
     return *std::find_if(

@@ -68,9 +68,11 @@ SourceFile SourcePanel::file() const {
 
 NodeId SourcePanel::markedNode() const {
     const Cursor cursor = debugger().cursor();
-    return cursor.op >= 0 && walk()->joint().recording
-               ? walk()->timeline().opsOf(cursor.step)[cursor.op]
-               : debugger().currentNode();
+    const JointGraph& joint = walk()->joint();
+    if (joint.recording && cursor.op >= 0)
+        return walk()->timeline().opsOf(cursor.step)[cursor.op];
+    const bool atStart = joint.recording && cursor.step == 0 && !joint.outputs.empty();
+    return atStart ? joint.outputs[joint.chosen].node : debugger().currentNode();
 }
 
 void SourcePanel::toggleWrapping() {
@@ -122,7 +124,9 @@ void SourcePanel::refresh(Changes changes) {
     }
     // The text must not scroll away from someone who is typing in it.
     const bool edited = changes.testFlag(Change::Error);
-    if (edited && !editor().hasFocus())
+    if (changes & Change::Graph && file())
+        editor().reveal(marks.currentLine);
+    else if (edited && !editor().hasFocus())
         editor().reveal(marks.errorLine);
     else if (!edited && placesHold() && changes & (Change::Cursor | Change::Selection) &&
              !(editor().hasFocus() && debugger().selection()))

@@ -38,7 +38,8 @@ private:
     SourceEditor& editor() const;
     SourceFile file() const;
     void connectEditor(SourceEditor* editor);
-    /// The node whose line is marked: inside a step, the op of the rule that the cursor is at.
+    /// The node whose line is marked. A recording opens at its loss, and inside a step it follows
+    /// the ops of the rule.
     NodeId markedNode() const;
     SourceSpan placeOf(NodeId node) const;
     std::vector<Error> warnings() const;

@@ -89,7 +89,7 @@ class Backward:
             if observed:
                 with torch.no_grad():
                     _count_saved(nodes, self.ancestry, observed)
-                self._watch_leaves(observed, undo)
+                self._watch_leaves(nodes, observed, undo)
             try:
                 result = self._run.start()
             finally:
@@ -141,6 +141,9 @@ class Backward:
             rule, self._rule = self._rule, None
             rule.finish(op, gradients)
         if op.name != "custom":
+            numbers = [value and value.output_number for value in op.results]
+            if len(cotangents) != len(numbers):
+                cotangents = [None if n is None else cotangents[n] for n in numbers]
             add_step(op, cotangents, list(_by_operand(op, node, gradients)))
         elif op.steps is not None or op.leaves_torch:
             add_step(op, cotangents, gradients)
@@ -154,7 +157,9 @@ class Backward:
                 hooks[key] = traced_hook(self._tracer, value, key, hook)
                 undo.callback(_restore_hook, hooks, key, hook)
 
-    def _watch_leaves(self, observed: Observed, undo: contextlib.ExitStack) -> None:
+    def _watch_leaves(
+        self, nodes: list[Any], observed: Observed, undo: contextlib.ExitStack
+    ) -> None:
         def keep(key: int, position: int, gradients: Any) -> None:
             if (gradient := gradients[position]) is not None:
                 copy, earlier = copy_of(gradient), observed.gradients[key]
@@ -163,14 +168,17 @@ class Backward:
         if not self._run.accumulates:
             return
         observed.asked_all = not self._run.inputs
+        accumulators = {id(node.variable): node for node in nodes if hasattr(node, "variable")}
         for tensor in self._run.inputs or input_tensors(self.ancestry):
-            if tensor.requires_grad:
-                observed.gradients.setdefault(id(tensor), None)
-                edge = torch.autograd.graph.get_gradient_edge(tensor)
-                hook = functools.partial(keep, id(tensor), edge.output_nr)
-                undo.enter_context(edge.node.register_prehook(hook))
-                # Nothing else holds the node of a leaf that only a reentrant checkpoint uses.
-                undo.callback(id, edge)
+            if not tensor.requires_grad:
+                continue
+            observed.gradients.setdefault(id(tensor), None)
+            node = accumulators.get(id(tensor))
+            node = node or torch.autograd.graph.get_gradient_edge(tensor).node
+            hook = functools.partial(keep, id(tensor), tensor.output_nr)
+            undo.enter_context(node.register_prehook(hook))
+            # Nothing else holds the node of a leaf that only a reentrant checkpoint uses.
+            undo.callback(id, node)
 
 
 def input_tensors(found: Ancestry) -> list[torch.Tensor]:

@@ -26,6 +26,8 @@ class Traced(Value):
     """Whether Tapewalk would pass it a gradient."""
     source: weakref.ref[torch.Tensor] | None = None
     """The tensor that a leaf was copied from."""
+    output_number: int | None = None
+    """For a result of an opaque op, its place among the results that autograd tracks."""
     cut: Traced | None = None
     hooks: dict[int, Any] | None = None
     rules: dict[int, TracedOp] = field(default_factory=dict)

@@ -84,9 +84,14 @@ def _address(tensor: torch.Tensor) -> int:
 
 
 class Memory:
-    def __init__(self, describe_leaf: Callable[[Traced, torch.Tensor], None]) -> None:
+    def __init__(
+        self,
+        describe_leaf: Callable[[Traced, torch.Tensor], None],
+        locate: Callable[[], tuple[Place | None, Scope | None]],
+    ) -> None:
         self._aliases: dict[int, Alias] = {}
         self._describe_leaf = describe_leaf
+        self._locate = locate
         self.clock = 0
         self.horizon: float = -NEVER
         """When the last backward pass ended. What was made before it is data for the next one."""
@@ -148,7 +153,10 @@ class Memory:
                 alias = self.bind(tensor, None)
         elif value and value.order < self.horizon and value.op and not tensor.requires_grad:
             alias = self.bind(tensor, None)
-        return self.current(alias)
+        value = self.current(alias)
+        if value.op and value.op.steps is not None and not tensor.is_leaf and not alias.parent:
+            value.output_number = tensor.output_nr
+        return value
 
     def operand(self, tensor: torch.Tensor) -> Traced:
         """The tensor's value, behind a cut if autograd gives it no gradient."""
@@ -161,6 +169,12 @@ class Memory:
         while not tensor.is_leaf and value.op and value.op.name == "cut":
             value = value.op.args[0]
         return value
+
+    def drawn_value(self, tensor: torch.Tensor, kind: str) -> Traced:
+        """A leaf for random elements, which the tensor itself is not bound to."""
+        copy = tensor.detach()
+        self.bind(copy, None).drawn = kind
+        return self.held_by(copy)
 
     def cut(self, value: Traced) -> Traced:
         if value.active and not value.cut:
@@ -276,7 +290,12 @@ class Memory:
         value.live, value.active = trainable or frozen, trainable
         value.array = copy_of(tensor.bool() if alias.drawn == "mask" else tensor)
         self._describe_leaf(value, tensor)
-        return value
+        if alias.drawn != "mask" or trainable or value.dtype == "bool":
+            return value
+        # A mask is stored, and held during a run, with one byte for each element.
+        numbers, value.dtype = value.like(), "bool"
+        self.add_op("aten._to_copy.default", [value], {}, [numbers], *self._locate())
+        return numbers
 
 
 def _around(scope: Scope | None) -> Scope | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+_DRAWING = ("aten.native_dropout.default", "aten.rrelu_with_noise_functional.default")
 _STATISTICS = ("aten.native_batch_norm.", "aten.cudnn_batch_norm.", "aten.miopen_batch_norm.")
 
 
@@ -28,6 +29,10 @@ def rewritten(name: str, args: list[Any], read: Callable[[torch.Tensor], None]) 
     """The arguments to record. `read` is told of each tensor that decides a shape."""
     if updated_statistics(name, args):
         return [*args[:3], None, None, *args[5:]]
+    if name == "aten.masked_select.default":
+        read(args[1])
+        shape = torch.broadcast_shapes(args[0].shape, args[1].shape)
+        return [args[0], args[1].expand(shape).flatten().nonzero().flatten(), list(shape)]
     puts = "index_put" in name
     if puts or name in ("aten.index.Tensor", "aten._unsafe_index.Tensor"):
         indices = args[1]
@@ -47,21 +52,36 @@ def _positions(index: torch.Tensor | None, read: Callable[[torch.Tensor], None])
 
 def random_operand(name: str, results: list[Any]) -> torch.Tensor | None:
     """What an op drew at random and gave back, which is recorded as one more operand."""
-    return results[1] if name == "aten.native_dropout.default" else None
+    return results[1] if name in _DRAWING else None
 
 
 def is_fused_attention(name: str) -> bool:
     return name.startswith("aten._scaled_dot_product_")
 
 
-def is_native_call(name: str, args: list[Any], tensors: list[torch.Tensor], function: str) -> bool:
-    """Whether Tapewalk, which has the op, can also run this call of it by that function."""
+def _writes_twice(name: str, args: list[Any]) -> bool:
+    """Which of two writes to one element wins, and gets its gradient, is up to the kernel."""
+    if name == "aten.index_copy.default":
+        return bool(args[2].unique().numel() < args[2].numel())
+    if name == "aten.scatter.src":
+        counts = torch.zeros_like(args[0], dtype=torch.int32)
+        ones = torch.ones_like(args[2], dtype=torch.int32)
+        return bool(counts.scatter_add_(args[1], args[2], ones).gt(1).any())
+    if "index_put" in name and not args[3] and (args[2].numel() > 1 or args[2].requires_grad):
+        counts = torch.zeros_like(args[0], dtype=torch.int32)
+        torch.ops.aten.index_put_(counts, args[1], counts.new_ones(()), True)
+        return bool(counts.gt(1).any())
+    return False
+
+
+def is_native_call(name: str, args: list[Any], tensors: list[torch.Tensor]) -> bool:
+    """Whether Tapewalk, which has the op, can also run this call of it."""
     stem = name.split(".")[1]
     if (
         stem == "as_strided"
         or (stem in ("bitwise_and", "bitwise_or") and any(t.dtype != torch.bool for t in tensors))
         or (stem == "embedding" and args[3])
-        or (stem.endswith("_with_indices") and function.endswith("_with_indices"))
+        or _writes_twice(name, args)
         or (is_fused_attention(name) and args[3 if "flash" in stem else 5] > 0)
     ):
         return False

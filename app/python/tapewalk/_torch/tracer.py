@@ -81,7 +81,7 @@ def _flattened(result: Any) -> list[Any]:
 class Tracer:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
-        self.memory = Memory(self._describe_leaf)
+        self.memory = Memory(self._describe_leaf, self.locate)
         self.stack = Stack(sources, self._name_variable)
         self.dispatch_mode = _DispatchMode(self)
         self.function_mode = _FunctionMode(self)
@@ -275,9 +275,7 @@ class Tracer:
             alias = self.memory.alias(tensor)
             root = alias.root()
             if alias.parent and root.value and root.value.live and root.value.op:
-                copy = tensor.clone()
-                self.memory.bind(copy, None).drawn = drawn
-                self.memory.write(alias, self.memory.held_by(copy), at, scope)
+                self.memory.write(alias, self.memory.drawn_value(tensor, drawn), at, scope)
             else:
                 self.memory.forget(tensor, at)
                 alias.drawn = None if alias.parent else drawn
@@ -308,9 +306,7 @@ class Tracer:
             return op(*args, **kwargs)
 
         sequence = self._sequence()
-        native = schema.native and rewriting.is_native_call(
-            schema.name, given, tensors, self._function_name()
-        )
+        native = schema.native and rewriting.is_native_call(schema.name, given, tensors)
         if native and scope and rewriting.is_fused_attention(schema.name):
             # The fused kernel keeps none of its parts, and computes them again.
             scope = Scope("attention", "operator", scope, at, checkpoint=True)
@@ -330,8 +326,7 @@ class Tracer:
         values = None if native else self._decomposed(schema, (given, named), before, outputs)
         if values is None:
             if (drawn := rewriting.random_operand(schema.name, outputs)) is not None:
-                memory.bind(drawn, None).drawn = "noise"
-                operands.append(memory.held_by(drawn))
+                operands.append(memory.drawn_value(drawn, "noise"))
             values = [None if t is None else value_like(t, live=True) for t in outputs]
             recorded = memory.add_op(schema.name, operands, named_operands, values, at, scope)
             recorded.sequence = sequence

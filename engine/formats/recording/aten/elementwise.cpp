@@ -118,6 +118,28 @@ Results elu(const OpCall& call) {
     return {scaledBy(y, call.number(2, 1) / inputScale)};
 }
 
+/// The first operand wins a tie, and so does whichever is not NaN.
+template <const Op& wins>
+Results ignoringNan(const OpCall& call) {
+    const Value a = call.promoted(0);
+    const Value b = call.promoted(1);
+    const Value missing = ops::notEqual(b, b);
+    return {ops::where(ops::logicalOr(missing, wins(a, b)), a, b)};
+}
+
+Results threshold(const OpCall& call) {
+    const Value x = call[0];
+    return {ops::where(ops::lessEqual(x, call.number(1)), call.number(2), x)};
+}
+
+/// The recorder adds the slopes that were drawn, as the last argument.
+Results randomLeakyRelu(const OpCall& call) {
+    const Value x = call[0];
+    const Value slopes = call[6];
+    return {call.flag(4) ? x * slopes : ops::leakyRelu(x, (call.number(2) + call.number(3)) / 2),
+            slopes};
+}
+
 Results where(const OpCall& call) {
     const Value condition = call[0];
     const Value chosen = call.promoted(1);
@@ -190,6 +212,8 @@ std::span<const OpRow> elementwiseOps() {
         {"expm1", unary<ops::expm1>},
         {"floor", unary<ops::floor>},
         {"floor_divide floor_divide.Scalar", binary<ops::floorDiv>},
+        {"fmax", ignoringNan<ops::greaterEqual>},
+        {"fmin", ignoringNan<ops::lessEqual>},
         {"fmod.Tensor fmod.Scalar",
          [](Call call) {
              const Value a = call.promoted(0);
@@ -219,6 +243,11 @@ std::span<const OpRow> elementwiseOps() {
         {"logical_and", predicate<ops::logicalAnd>},
         {"logical_not", [](Call call) { return Results{ops::logicalNot(call[0])}; }},
         {"logical_or", predicate<ops::logicalOr>},
+        {"logical_xor",
+         [](Call call) {
+             const Value a = call.promoted(0);
+             return Results{ops::notEqual(a, call.promoted(1))};
+         }},
         {"lt.Tensor lt.Scalar", predicate<ops::less>},
         {"masked_fill.Scalar masked_fill.Tensor", maskedFill},
         {"maximum", binary<ops::maximum>},
@@ -238,6 +267,7 @@ std::span<const OpRow> elementwiseOps() {
         {"relu", unary<ops::relu>},
         {"remainder.Tensor remainder.Scalar remainder.Scalar_Tensor", binary<ops::mod>},
         {"round", composed<rounded>},
+        {"rrelu_with_noise_functional", randomLeakyRelu},
         {"rsqrt", unary<ops::rsqrt>},
         {"rsub.Tensor rsub.Scalar", reversedSub},
         {"sigmoid", unary<ops::sigmoid>},
@@ -250,6 +280,7 @@ std::span<const OpRow> elementwiseOps() {
         {"sub.Tensor sub.Scalar", withAlpha<ops::sub>},
         {"tan", unary<ops::tan>},
         {"tanh", unary<ops::tanh>},
+        {"threshold", threshold},
         {"trunc", composed<truncated>},
         {"where.self", where},
     };

@@ -66,12 +66,13 @@ Results scatter(const OpCall& call) {
     return shapedAsResult(call, write(x, selectionOf<elements>(call, x), part));
 }
 
-/// The first `count` of the sorted elements, and their positions.
-Results sorted(const OpCall& call, Index dim, bool descending, std::optional<Index> count = {}) {
+/// The sorted elements from `start` to `stop`, and their positions.
+Results sorted(const OpCall& call, Index dim, bool descending, Index start = 0,
+               std::optional<Index> stop = {}) {
     const Value x = withAnAxis(call[0]);
     const Index axis = normalizeAxis("sort", dim, x.rank());
     const Value order = ops::sliceAxis(sortingOrder(x, axis, descending), axis,
-                                       ops::Range::fromSlice(0, count, 1, x.shape()[axis]));
+                                       ops::Range::fromSlice(start, stop, 1, x.shape()[axis]));
     return {shapedAsResult(call, gatherElements(x, order, axis))[0],
             shapedAsResult(call, order)[0]};
 }
@@ -98,6 +99,12 @@ Value advancedIndex(Value x, const Results& indices) {
     merged.insert(merged.begin() + first, elementCount(permuted(x.shape(), indexed)));
     others.insert(others.begin() + first, indexed.begin(), indexed.end());
     return ops::take(ops::reshape(ops::transpose(x, others), merged), positions, first);
+}
+
+/// The recorder has turned the mask into positions, in the shape that both operands broadcast to.
+Results maskedSelect(const OpCall& call) {
+    const Value x = ops::broadcastTo(call[0], call.integers(2));
+    return {ops::take(ops::reshape(x, {x.size()}), call[1])};
 }
 
 /// One number may be put where a mask holds, and the mask then stays a mask.
@@ -132,13 +139,24 @@ std::span<const OpRow> indexingOps() {
         {"index_copy index_fill.int_Scalar index_fill.int_Tensor", scatter<false, putAt>},
         {"index_put _index_put_impl _unsafe_index_put", indexPut},
         {"index_select", pick<false>},
+        {"kthvalue",
+         [](Call call) {
+             return sorted(call, call.integer(2), false, call.integer(1) - 1, call.integer(1));
+         }},
+        {"median.dim",
+         [](Call call) {
+             const Value x = withAnAxis(call[0]);
+             const Index middle = (x.shape()[call.axis(1, x.rank())] - 1) / 2;
+             return sorted(call, call.integer(1), false, middle, middle + 1);
+         }},
+        {"masked_select", maskedSelect},
         {"scatter.src scatter.value", scatter<true, putAt>},
         {"scatter_add", scatter<true, addAt>},
         {"sort", [](Call call) { return sorted(call, call.integer(1), call.flag(2)); }},
         {"sort.stable",
          [](Call call) { return sorted(call, call.integer("dim"), call.flag("descending")); }},
         {"topk",
-         [](Call call) { return sorted(call, call.integer(2), call.flag(3), call.integer(1)); }},
+         [](Call call) { return sorted(call, call.integer(2), call.flag(3), 0, call.integer(1)); }},
     };
     return table;
 }

@@ -18,15 +18,32 @@ Results product(const OpCall& call) {
     return {matrixProduct(a, call[1])};
 }
 
-/// beta · self + alpha · a b. With a beta of zero, even a NaN in self is ignored.
+/// beta · self + alpha · a b, summed over the batch if the result has none.
+/// With a beta of zero, even a NaN in self is ignored.
 Results addProduct(const OpCall& call) {
     const Value a = call[1];
-    const Value ab = matrixProduct(a, call[2]);
+    const Value each = matrixProduct(a, call[2]);
+    const Value ab = each.rank() > call.result().rank() ? ops::sum(each, {Axes{0}}) : each;
     const double alpha = call.number("alpha", 1), beta = call.number("beta", 1);
     const Value scaled = alpha == 1 ? ab : alpha * ab;
     if (beta == 0)
         return {scaled};
     return {scaled + (beta == 1 ? call[0] : beta * call[0])};
+}
+
+/// The product of three tensors, each with new axes at the listed places, summed over some axes.
+Results trilinear(const OpCall& call) {
+    Value total;
+    for (const int operand : {0, 1, 2}) {
+        Value factor = call[operand];
+        Axes added = call.integers(operand + 3);
+        added = distinctAxes(added, factor.rank() + std::ssize(added));
+        std::ranges::sort(added);
+        for (const Index axis : added)
+            factor = ops::expandDims(factor, axis);
+        total = total ? total * factor : factor;
+    }
+    return {ops::sum(total, {call.integers(6)})};
 }
 
 /// A normalisation's second and third results: the mean, and the inverse of the deviation.
@@ -167,7 +184,8 @@ std::span<const OpRow> networkOps() {
          [](const OpCall& call) { return fusedAttention(call, 3, 6); }},
         {"_scaled_dot_product_flash_attention _scaled_dot_product_flash_attention_for_cpu",
          [](const OpCall& call) { return fusedAttention(call, "attn_mask", 4); }},
-        {"addmm addmv baddbmm", addProduct},
+        {"_trilinear", trilinear},
+        {"addbmm addmm addmv baddbmm", addProduct},
         {"binary_cross_entropy", binaryCrossEntropy},
         {"mkldnn_rnn_layer", lstmLayer},
         {"mm bmm mv dot", product},

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tapewalk::recording::aten {
 
 namespace {
@@ -57,14 +59,24 @@ ops::Window poolingWindow(const OpCall& call, std::size_t count) {
 
 template <Index count>
 Results maxPool(const OpCall& call) {
-    if (call.wants(1))
-        throw Unsupported{"its indices"};
     const Value x = batchedOperand(call, count);
     ops::Window window = poolingWindow(call, count);
     window.dilation = forEachAxis(call, 4, count, 1);
     if (call.flag(5))
         window = withOverhang(window, overhangOf(x, window));
-    return {ops::reshape(ops::maxPool(x, window), call.result().shape)};
+    const Value pooled = ops::maxPool(x, window);
+    Results results{ops::reshape(pooled, call.result().shape)};
+    if (call.wants(1)) {
+        // The rule for tangents picks whatever lies at each window's winner.
+        const Shape plane = spatialShape(x);
+        checkTableSize(elementCount(plane));
+        const Value positions =
+            ops::arange(call.builder(), 0, 1, elementCount(plane), pooled.dtype());
+        const Value picked = pooled.node().op->jvp(
+            Call(pooled), 0, ops::broadcastTo(ops::reshape(positions, plane), x.shape()));
+        results.push_back(ops::reshape(picked, call.result().shape));
+    }
+    return results;
 }
 
 template <Index count>
@@ -76,6 +88,41 @@ Results avgPool(const OpCall& call) {
                                            (double(elementCount(window.size)) / call.number(6))
                                      : averagePool(x, window, overhang, call.flag(5));
     return {ops::reshape(pooled, call.result().shape)};
+}
+
+/// The elements [begin, end) that one of `to` adaptive windows covers, of `from` in all.
+std::pair<Index, Index> adaptiveWindow(Index window, Index from, Index to) {
+    return {window * from / to, ((window + 1) * from + to - 1) / to};
+}
+
+/// Each window is listed by its positions. One that is shorter than others repeats its last.
+template <Index count>
+Results adaptiveMaxPool(const OpCall& call) {
+    const Value x = batchedOperand(call, count);
+    const Shape from = spatialShape(x), to = forEachAxis(call, 1, count, 0);
+    Shape widest(count);
+    for (Index axis = 0; axis < count; ++axis)
+        widest[axis] =
+            (checkedSize("a size", from[axis], 1) - 1) / std::max<Index>(to[axis], 1) + 2;
+    const Shape table = joined(to, widest);
+    checkShape(table);
+    checkTableSize(elementCount(table));
+    std::vector<Index> positions(elementCount(table));
+    for (Index i = 0; i < std::ssize(positions); ++i) {
+        const std::vector<Index> at = coordinatesOf(i, table);
+        for (Index axis = 0; axis < count; ++axis) {
+            const auto [begin, end] = adaptiveWindow(at[axis], from[axis], to[axis]);
+            positions[i] = positions[i] * from[axis] + std::min(begin + at[count + axis], end - 1);
+        }
+    }
+    const Value windows = ops::reshape(integerConstant(call.builder(), positions),
+                                       {elementCount(to), elementCount(widest)});
+    const Value planes = ops::reshape(x, {x.shape()[0], x.shape()[1], elementCount(from)});
+    const Value candidates = ops::take(planes, windows, 2);
+    const Value best = ops::argmax(candidates, {Axes{-1}, true});
+    const Value winners = gatherElements(ops::broadcastTo(windows, candidates.shape()), best, 3);
+    const Shape shape = call.result().shape;
+    return {ops::reshape(gatherElements(candidates, best, 3), shape), ops::reshape(winners, shape)};
 }
 
 /// Averaging along one axis is a product with a matrix, whose columns are the windows.
@@ -93,7 +140,7 @@ Results adaptiveAvgPool(const OpCall& call) {
         checkTableSize(from * to);
         Tensor shares = Tensor::full({x.dtype(), {from, to}}, 0);
         for (Index window = 0; window < to; ++window) {
-            const Index begin = window * from / to, end = ((window + 1) * from + to - 1) / to;
+            const auto [begin, end] = adaptiveWindow(window, from, to);
             for (Index i = begin; i < end; ++i)
                 shares.set(i * to + window, 1 / static_cast<double>(end - begin));
         }
@@ -109,6 +156,8 @@ std::span<const OpRow> windowOps() {
     static constexpr OpRow table[] = {
         {"_adaptive_avg_pool2d", adaptiveAvgPool<2>},
         {"_adaptive_avg_pool3d", adaptiveAvgPool<3>},
+        {"adaptive_max_pool2d", adaptiveMaxPool<2>},
+        {"adaptive_max_pool3d", adaptiveMaxPool<3>},
         {"avg_pool2d", avgPool<2>},
         {"avg_pool3d", avgPool<3>},
         {"convolution", convolution},
