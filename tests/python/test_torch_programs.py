@@ -145,7 +145,7 @@ def first_derivative_as_a_constant(x, w):
 
 def checkpointed(reentrant):
     def block(x, w):
-        return F.dropout((x * w).sin(), 0.5).exp()
+        return F.dropout((x * w).sin(), 0.5).exp() * w.detach()
 
     return lambda x, w: checkpoint(block, x + 1, w, use_reentrant=reentrant)
 
@@ -179,7 +179,7 @@ PROGRAMS = {
     "func-grad": lambda x, w: torch.func.grad(lambda a: (a * w).tanh().sum())(x),
     "sorting": lambda x, w: x.sort(1, descending=True)[0][:, :2] * w.topk(2)[0] + x.max(0)[0][:2],
     "selecting": lambda x, w: x.masked_select(torch.arange(4) > 1).sum() * w.median(1)[0],
-    "rrelu": lambda x, w: F.rrelu(x * w, training=True) + F.threshold(x, 0.1, 2.0),
+    "rrelu": lambda x, w: F.rrelu(x, training=True) * w + F.threshold(x, 0.1, 2.0),
     "bilinear": lambda x, w: F.bilinear(x, w, x[:, :, None] * w[:, None]),
     "unpooling": lambda x, w: F.max_unpool1d(*F.max_pool1d(x * w, 2, return_indices=True), 2),
     "adaptive-max": lambda x, w: F.adaptive_max_pool2d((x * w)[None], (2, 3)),

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 
 from .._document import Block, Op, Place, Value, sample_positions
+from . import private
 
 NEVER = float("inf")
 
@@ -68,7 +69,7 @@ def is_float(value: Value) -> bool:
 
 def _plain(tensor: torch.Tensor) -> torch.Tensor:
     """The same numbers as a dense, real tensor of a dtype that NumPy has."""
-    tensor = tensor.detach()
+    tensor = private.materialized(tensor.detach())
     if tensor.layout != torch.strided:
         tensor = tensor.to_dense()
     if tensor.is_quantized:
@@ -89,7 +90,7 @@ _positions: dict[tuple[int, torch.device], torch.Tensor] = {}
 def sample_of(tensor: torch.Tensor) -> list[float] | None:
     if tensor.dtype not in (torch.float32, torch.float64) or tensor.layout != torch.strided:
         tensor = _plain(tensor).float()
-    size = tensor.numel()
+    tensor, size = private.materialized(tensor), tensor.numel()
     if size == 0:
         return None
     key = size, tensor.device

@@ -142,14 +142,14 @@ def _saved_names(node_class: type) -> list[str]:
 
 def decomposition_of(op: Any) -> Callable[..., Any] | None:
     """PyTorch's own definition of an op in terms of other ops."""
-    found = getattr(op, "impl_aten", None) or _find("torch._decomp", "decomposition_table").get(op)
-    if found is None and is_composite(op):
-        found = op.decompose
-    return found  # type: ignore[no-any-return]
+    table = _find("torch._decomp", "decomposition_table")
+    found: Callable[..., Any] | None = getattr(op, "impl_aten", None) or table.get(op)
+    return op.decompose if op._can_decompose() else found
 
 
-def is_composite(op: Any) -> bool:
-    return bool(op._can_decompose())
+def materialized(tensor: torch.Tensor) -> torch.Tensor:
+    """Autograd has zeros that take no memory, and that few ops accept."""
+    return tensor.clone() if tensor._is_zerotensor() else tensor
 
 
 def original_of_compiled(module: torch.nn.Module) -> torch.nn.Module:

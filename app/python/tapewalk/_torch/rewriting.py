@@ -74,13 +74,16 @@ def _writes_twice(name: str, args: list[Any]) -> bool:
     return False
 
 
-def is_native_call(name: str, args: list[Any], tensors: list[torch.Tensor]) -> bool:
+def is_native_call(
+    name: str, args: list[Any], named: dict[str, Any], tensors: list[torch.Tensor]
+) -> bool:
     """Whether Tapewalk, which has the op, can also run this call of it."""
     stem = name.split(".")[1]
     if (
         stem == "as_strided"
         or (stem in ("bitwise_and", "bitwise_or") and any(t.dtype != torch.bool for t in tensors))
         or (stem == "embedding" and args[3])
+        or getattr(named.get("dtype"), "is_complex", False)
         or _writes_twice(name, args)
         or (is_fused_attention(name) and args[3 if "flash" in stem else 5] > 0)
     ):

@@ -241,7 +241,9 @@ class Tracer:
         if schema.name == _DETACH:
             wrote = self._function_name()
             view.how = wrote if wrote in ("data", "tensor") else "detach"
-            view.how = "" if memory.in_rule else view.how
+            # The body of a checkpoint is differentiated, and that of a custom function is not.
+            if memory.in_rule and not (wrote == view.how and _in_checkpoint(scope)):
+                view.how = ""
         tracked = source.requires_grad and view.how is None
         if tracked and (torch.is_grad_enabled() or memory.in_rule):
             memory.held_by(source)
@@ -306,7 +308,7 @@ class Tracer:
             return op(*args, **kwargs)
 
         sequence = self._sequence()
-        native = schema.native and rewriting.is_native_call(schema.name, given, tensors)
+        native = schema.native and rewriting.is_native_call(schema.name, given, named, tensors)
         if native and scope and rewriting.is_fused_attention(schema.name):
             # The fused kernel keeps none of its parts, and computes them again.
             scope = Scope("attention", "operator", scope, at, checkpoint=True)
@@ -387,6 +389,10 @@ class Tracer:
             self.memory.held_by(part) if _is_close(part, output) else None
             for part, output in zip(parts, outputs, strict=True)
         ]
+
+
+def _in_checkpoint(scope: Scope | None) -> bool:
+    return scope is not None and any(each.checkpoint for each in scope.around())
 
 
 def _edge_of(tensor: torch.Tensor) -> Any:

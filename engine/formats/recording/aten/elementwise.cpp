@@ -132,12 +132,15 @@ Results threshold(const OpCall& call) {
     return {ops::where(ops::lessEqual(x, call.number(1)), call.number(2), x)};
 }
 
-/// The recorder adds the slopes that were drawn, as the last argument.
+/// The recorder adds the slopes as the last argument. PyTorch draws none for a positive element,
+/// and writes 1, so an element that turns negative with another input gets the mean slope.
 Results randomLeakyRelu(const OpCall& call) {
     const Value x = call[0];
-    const Value slopes = call[6];
-    return {call.flag(4) ? x * slopes : ops::leakyRelu(x, (call.number(2) + call.number(3)) / 2),
-            slopes};
+    const Value drawn = call[6];
+    const double mean = (call.number(2) + call.number(3)) / 2;
+    return {call.flag(4) ? parametricRelu(x, ops::where(ops::equal(drawn, 1.0), mean, drawn))
+                         : ops::leakyRelu(x, mean),
+            drawn};
 }
 
 Results where(const OpCall& call) {

@@ -1,0 +1,101 @@
+"""Times the PyTorch recorder against plain training steps, and prints each ratio with its target.
+
+    PYTHONPATH=app/python python tests/benchmarks/recording_benchmark.py
+
+It needs torchvision and transformers. Times are the process's own, the least of several runs.
+"""
+
+import contextlib
+import io
+import runpy
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import tapewalk
+import torch
+import torchvision
+import transformers
+from tapewalk.__main__ import main as record_script
+
+WAITING = """
+import torch
+from torch import nn
+
+torch.manual_seed(0)
+model = nn.Sequential(
+    nn.Linear({width}, {width}), nn.ReLU(), nn.Linear({width}, {width}), nn.ReLU(),
+    nn.Linear({width}, 10),
+)
+optimiser = torch.optim.Adam(model.parameters())
+x, y = torch.randn(64, {width}), torch.randint(10, (64,))
+for step in range(1, 202):
+    loss = nn.functional.cross_entropy(model(x), y)
+    optimiser.zero_grad()
+    (loss * float("nan") if step == 200 else loss).backward()
+    optimiser.step()
+"""
+
+
+def ratio(work: Callable[[], object], plain: Callable[[], object], runs: int) -> float:
+    best = [float("inf"), float("inf")]
+    for _ in range(runs):
+        for which, each in enumerate((work, plain)):
+            start = time.process_time()
+            each()
+            best[which] = min(best[which], time.process_time() - start)
+    return best[0] / best[1]
+
+
+def recording_ratio(model: torch.nn.Module, loss: Callable[[], torch.Tensor], path: Path) -> float:
+    def step() -> None:
+        model.zero_grad()
+        loss().backward()
+
+    def recorded() -> None:
+        with tapewalk.record() as recording:
+            step()
+        recording.save(path)
+
+    return ratio(recorded, step, 3)
+
+
+def waiting_ratio(width: int, options: list[str], folder: Path) -> float:
+    script = folder / "train.py"
+    script.write_text(WAITING.format(width=width))
+
+    def waited() -> None:
+        with contextlib.redirect_stderr(io.StringIO()):
+            assert record_script(["-o", str(folder / "a.tapez"), *options, str(script)]) == 0
+
+    return ratio(waited, lambda: runpy.run_path(str(script)), 3)
+
+
+def main(folder: Path) -> None:
+    def report(what: str, found: float, target: float) -> None:
+        print(f"{what:<52} {found:5.2f}×  target {target}×  {'' if found <= target else 'MISSED'}")
+
+    resnet = torchvision.models.resnet18()
+    images, labels = torch.randn(8, 3, 224, 224), torch.arange(8)
+    found = recording_ratio(
+        resnet,
+        lambda: torch.nn.functional.cross_entropy(resnet(images), labels),
+        folder / "a.tapez",
+    )
+    report("Recording and saving ResNet-18 at batch 8", found, 3)
+
+    config = transformers.GPT2Config(vocab_size=1000, n_embd=128, n_layer=4, n_head=4)
+    gpt, tokens = transformers.GPT2LMHeadModel(config), torch.randint(1000, (2, 64))
+    found = recording_ratio(gpt, lambda: gpt(tokens, labels=tokens).loss, folder / "a.tapez")
+    report("Recording and saving GPT-2, 4 layers of width 128", found, 10)
+
+    for width in (64, 512):
+        for options in (["--backward", "200"], ["--until-nan"]):
+            found = waiting_ratio(width, options, folder)
+            report(f"200 passes of an MLP of width {width}, {options[0]}", found, 1.2)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary))
