@@ -112,6 +112,7 @@ public:
         for (const ValueId id : m_leaves->inputs())
             shared->tracked[id.index()] = frame->value(id);
         addNotices(file(), result.notices);
+        forgetUnneededOpaque(*shared, result.outputs);
         addEffectsOfChanges(*shared, result);
         if (!shared->unknownNames.empty())
             result.cannotRun = fmt::format(
@@ -119,15 +120,29 @@ public:
                 fmt::join(shared->unknownNames, ", "));
         result.shown = shared->shown;
         result.tracked = shared->tracked;
+        std::set<std::string> opaqueNames;
+        for (const Value node : shared->opaque)
+            opaqueNames.emplace(node.node().op->name);
         result.recording = std::make_shared<const RecordedProgram>(
             RecordedProgram{m_model.file(),
-                            {shared->opaqueNames.begin(), shared->opaqueNames.end()},
+                            {opaqueNames.begin(), opaqueNames.end()},
                             !m_leaves->replaced().empty() || !standIns.empty()});
         return result;
     }
 
 private:
     const File& file() const { return *m_model.file(); }
+
+    /// An op that only leads to a number that was printed is never run.
+    void forgetUnneededOpaque(Frame::Shared& shared, std::span<const Value> outputs) const {
+        if (shared.opaque.empty())
+            return;
+        std::vector<NodeId> roots(outputs.size());
+        std::ranges::transform(outputs, roots.begin(), &Value::id);
+        const std::vector<NodeId> needed = m_leaves->builder().ancestors(roots);
+        std::erase_if(shared.opaque,
+                      [&](Value node) { return !std::ranges::binary_search(needed, node.id()); });
+    }
 
     /// For each node, whether it depends on a leaf that holds other numbers than the program's.
     std::vector<bool> changedNodes(const Frame::Shared& shared) const {
@@ -147,9 +162,8 @@ private:
             return;
         const std::vector<bool> changed = changedNodes(shared);
         const NodeId loss = result.outputs[0].id();
-        const std::vector<NodeId> needed = m_leaves->builder().ancestors({&loss, 1});
         for (const Value node : shared.opaque)
-            if (changed[node.id().index()] && std::ranges::binary_search(needed, node.id()))
+            if (changed[node.id().index()])
                 result.cannotRun = cannotRunOpaque(node.node().op->name);
         // What is read after the loss was computed can have had no effect on it.
         const auto read = std::ranges::find_if(shared.reads, [&](const Frame::Shared::Read& each) {

@@ -28,7 +28,6 @@ public:
         std::vector<Value> shown;
         /// The nodes of opaque ops, and the ops that have neither a lowering nor a recorded result.
         std::vector<Value> opaque;
-        std::set<std::string> opaqueNames;
         std::set<std::string> unknownNames;
         double tolerance = 0;
         /// How many more ops may be lowered, since a block may be called many times over.

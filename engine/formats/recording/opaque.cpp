@@ -157,8 +157,8 @@ public:
         }
         for (std::size_t i = 0; m_recorded && i < m_ids.size(); ++i)
             m_elements.push_back(m_file.read(m_file[m_ids[i]].array, m_operands[i].type()));
-        Frame::Shared& shared = call.frame().shared();
-        (m_recorded ? shared.opaqueNames : shared.unknownNames).insert(m_op.shortName());
+        if (!m_recorded)
+            call.frame().shared().unknownNames.insert(m_op.shortName());
     }
 
     Results run() {

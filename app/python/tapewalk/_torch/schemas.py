@@ -16,6 +16,7 @@ NATIVE = frozenset(resources.files(__package__).joinpath("native_ops.txt").read_
 _FILLS = {"empty": 0, "empty_strided": 0, "empty_permuted": 0, "zeros": 0, "ones": 1, "full": None}
 # Tagged as random, but what they give depends smoothly on their operands.
 _NOT_DRAWS = ("attention", "dropout", "rnn", "rrelu", "lstm", "gru")
+_SKIPPED = {"lift_fresh", "record_stream", "_is_all_true", "_is_any_true", "_linalg_check_errors"}
 _READS = {"_local_scalar_dense", "equal", "allclose", "is_nonzero", "nonzero"}
 
 
@@ -68,7 +69,7 @@ def _functional_of(op: Any, name: str) -> Any:
 
 
 def _kind_of(op: Any, stem: str, native: bool) -> Kind:
-    if op.namespace in ("profiler", "prim") or stem in ("lift_fresh", "record_stream"):
+    if op.namespace in ("profiler", "prim") or stem in _SKIPPED:
         return Kind.SKIP
     if stem in _READS:
         return Kind.READ

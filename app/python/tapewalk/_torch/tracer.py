@@ -72,6 +72,13 @@ class _FunctionMode(torch.overrides.TorchFunctionMode):
         return self._tracer.call(func, args, kwargs or {}, frames_from(sys._getframe(1)))
 
 
+def _has_no_elements(operand: Any) -> bool:
+    """As a lazy module's parameter before its first call, or a tensor on the meta device."""
+    return isinstance(operand, torch.Tensor) and (
+        torch.nn.parameter.is_lazy(operand) or operand.is_meta
+    )
+
+
 def _flattened(result: Any) -> list[Any]:
     if isinstance(result, list | tuple):
         return [each for part in result for each in _flattened(part)]
@@ -141,7 +148,7 @@ class Tracer:
 
     def dispatch(self, op: Any, args: Any, kwargs: Any) -> Any:
         schema = schema_for(op)
-        if schema.kind is Kind.SKIP:
+        if schema.kind is Kind.SKIP or (args and _has_no_elements(args[0])):
             return op(*args, **kwargs)
         at, scope = self.locate()
         if schema.kind is Kind.VIEW:
