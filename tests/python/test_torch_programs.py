@@ -259,6 +259,7 @@ MODELS = {
         IMAGES,
     ),
     "lstm": (lambda: nn.LSTM(4, 3, 2, bidirectional=True, batch_first=True), SEQUENCES),
+    "scripted": (lambda: torch.jit.script(nn.Sequential(nn.Linear(4, 3))), SEQUENCES),
     "gru": (lambda: nn.GRU(4, 3), SEQUENCES),
     "transformer": (lambda: nn.TransformerEncoderLayer(4, 2, 8), SEQUENCES),
     "fused-attention": (Attends, SEQUENCES),

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 import torch
-from recordings import assert_gradients, assert_native, manifest_of
+from recordings import array_of, assert_gradients, assert_native, manifest_of
 from tapewalk import TapewalkError, record
 from torch import nn
 from torch.utils.checkpoint import checkpoint
@@ -198,6 +198,17 @@ def test_names_the_first_node_that_differs(run_recording):
     assert (difference["node"], difference["line"]) == ("shifted", line)
 
 
+def test_a_unit_at_the_edge_of_a_relu_is_no_disagreement(run_recording):
+    # Each sum is zero but for rounding, so its sign depends on the order of adding.
+    half = torch.randn(20, 500)
+    x = torch.cat([half, -half[:, torch.randperm(500)]], 1).requires_grad_()
+    with record() as recording:
+        x.sum(1).relu().sum().backward()
+    report = run_recording(recording)
+    assert not np.allclose(array_of(report["gradients"]["x"]), x.grad)
+    assert report["recording"]["agrees"]
+
+
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
 @pytest.mark.parametrize("autocast", [False, True])
 def test_widens_half_precision(dtype, autocast, run_recording):
@@ -227,6 +238,13 @@ def test_records_a_compiled_model_eagerly(run_recording):
     assert_gradients(run_recording(recording), dict(model.named_parameters()))
     fast(torch.ones(2))
     assert compiled
+
+
+def test_records_a_lazy_module_at_its_first_call(run_recording):
+    model = nn.LazyLinear(3)
+    with record() as recording:
+        model(torch.randn(2, 4)).square().sum().backward()
+    assert_gradients(run_recording(recording), dict(model.named_parameters()))
 
 
 def test_counts_the_bytes_that_saved_tensors_hooks_see(run_recording):

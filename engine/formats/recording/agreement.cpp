@@ -1,11 +1,15 @@
-// Two correct programs round differently, and a deep network can magnify that a great deal. So a
-// result that is off by more than the usual tolerance gets a second hearing: Tapewalk computes it
-// again in 64 bits, and if its own two results are about as far apart, rounding explains it.
+// Two correct programs round differently, and a deep network can magnify that a great deal: one
+// unit at the edge of a ReLU may be on in one of them and off in the other. So a result that is off
+// by more than the usual tolerance gets a second hearing. The inputs are moved by a little more
+// than rounding, once each way, which takes every such unit across its edge. If that changes the
+// result about as much, rounding explains it.
 
 #include "engine/formats/recording/agreement.h"
 
+#include "engine/checkpointing/schedule.h"
 #include "engine/debugger/value_cache.h"
 #include "engine/formats/recording/distance.h"
+#include "engine/graph/hash.h"
 #include "engine/tensor/number_text.h"
 #include "engine/tensor/statistics.h"
 
@@ -59,8 +63,42 @@ std::vector<Compared> comparedResults(const Recording& recording, const NamedRes
     return compared;
 }
 
-NamedResults resultsIn(const Recording& recording, DType precision, const std::stop_token& stop) {
-    return valueAndGradients(recording.toProgram({.stop = stop, .precision = precision}));
+Tensor shaken(const Tensor& tensor, double share, std::uint64_t seed) {
+    Tensor moved(tensor.type());
+    visitFloat(tensor.dtype(), [&]<typename T>(T) {
+        for (Index i = 0, count = tensor.size(); i < count; ++i) {
+            const double factor = (splitMix(seed + i * goldenGamma) >> 63) != 0 ? share : -share;
+            moved.mutableData<T>()[i] = static_cast<T>(tensor.data<T>()[i] * (1 + factor));
+        }
+    });
+    return moved;
+}
+
+/// How far each compared result moves when the inputs are shaken.
+std::vector<double> sensitivities(const Recording& recording, const std::vector<Compared>& compared,
+                                  const NamedResults& ours, const std::stop_token& stop) try {
+    const Problem problem(differentiate(recording.toProgram({.stop = stop})));
+    const Graph& graph = problem.joint.graph;
+    Evaluation evaluation(problem.joint, problem.workload, plainSchedule(problem.workload));
+    std::vector<double> moves(compared.size());
+    const double share = recording.file()->tolerance() / 100;
+    for (const double signedShare : {share, -share}) {
+        throwIfStopped(stop);
+        for (const auto& [node, initializer] : graph.inputs)
+            if (isFloat(graph[node].type.dtype))
+                evaluation.set(node, shaken(materialize(initializer), signedShare, node.index()));
+        evaluation.run();
+        const NamedResults moved = evaluation.results();
+        for (std::size_t i = 0; i < compared.size(); ++i) {
+            const Distance move(compared[i].in(moved).value, compared[i].in(ours).value);
+            moves[i] =
+                std::isfinite(move.difference) ? std::max(moves[i], move.difference) : moves[i];
+        }
+    }
+    return moves;
+} catch (const Error&) {
+    // An opaque op has refused the moved numbers.
+    return std::vector<double>(compared.size());
 }
 
 bool matchesSample(const Tensor& tensor, const Sample& sample, double tolerance) {
@@ -153,7 +191,8 @@ std::string describeDifference(const Compared& result, const std::string& name,
 Agreement compareWithFramework(const std::shared_ptr<const File>& file, const NamedResults* results,
                                const std::stop_token& stop) {
     const Recording recording(file);
-    const NamedResults ours = results ? *results : resultsIn(recording, DType::F32, stop);
+    const NamedResults ours =
+        results ? *results : valueAndGradients(recording.toProgram({.stop = stop}));
     const std::vector<Compared> compared = comparedResults(recording, ours);
     std::vector<Distance> distances;
     distances.reserve(compared.size());
@@ -165,18 +204,15 @@ Agreement compareWithFramework(const std::shared_ptr<const File>& file, const Na
     }
 
     const double tolerance = file->tolerance();
-    std::optional<NamedResults> wide;
+    std::vector<double> moves;
     for (std::size_t i = 0; i < compared.size(); ++i) {
         // A gradient that should be zero is all rounding, and is small only beside the others.
         const double floor = tolerance * 1e-3 * (compared[i].isGradient ? largestGradient : 1);
         if (distances[i].within(tolerance, floor))
             continue;
-        if (!wide)
-            wide = resultsIn(recording, DType::F64, stop);
-        const Distance own(compared[i].in(*wide).value, compared[i].in(ours).value);
-        const Distance exact = compared[i].distanceOf(*wide, *file);
-        if (exact.within(tolerance, floor) ||
-            (std::isfinite(own.difference) && exact.difference <= 30 * own.difference))
+        if (moves.empty())
+            moves = sensitivities(recording, compared, ours, stop);
+        if (distances[i].difference <= 4 * moves[i])
             continue;
         Agreement agreement = FirstDifference(recording, stop).find(compared[i]);
         agreement.text =

@@ -153,4 +153,4 @@ def materialized(tensor: torch.Tensor) -> torch.Tensor:
 
 
 def original_of_compiled(module: torch.nn.Module) -> torch.nn.Module:
-    return module._modules.get("_orig_mod") or module
+    return dict(module._modules.items()).get("_orig_mod", module)
