@@ -71,6 +71,8 @@ Caption::Caption(const JointGraph& joint, const Outline& outline, const Box& box
     brief = tidied(spelledWith(node, [&](NodeId input) {
         return isShort(input) ? qs(joint.names.label(input)) : QStringLiteral("…");
     }));
+    if (node.inputs.size() > 1 && std::ranges::none_of(node.inputs, isShort))
+        brief = op;
     const auto nameOf = [&](NodeId input) { return valueName(joint, input); };
     if (named)
         detail = "= " + tidied(qs(Formula::applied(node, nameOf).text));
@@ -81,7 +83,7 @@ Caption::Caption(const JointGraph& joint, const Outline& outline, const Box& box
 QStringList Caption::asides() const {
     if (detail.isEmpty())
         return {};
-    return op.isEmpty() ? QStringList{detail} : QStringList{detail, "= " + brief, op};
+    return op.isEmpty() ? QStringList{detail} : QStringList{detail, brief == op ? op : "= " + brief, op};
 }
 
 QString spelledWith(const ComputeNode& node, const std::function<QString(NodeId)>& nameOf) {

@@ -307,7 +307,7 @@ void Faces::writeLocalDerivatives(Scribe& scribe, NodeId reader) {
             const QString sign(u'×');
             const QString text =
                 sign + scribe.numberWithin(*factor, m_drawing.style.digits, Lettering::Formula,
-                                           place.width() + 5 - scribe.widthOfBadge(sign));
+                                           place.width() + 8 - scribe.widthOfBadge(sign));
             const double spare = std::max(0.0, place.width() - scribe.widthOfBadge(text)) / 2;
             const bool current = step == cursor.step;
             scribe.badge(place.adjusted(spare, 0, -spare, 0),

@@ -15,6 +15,7 @@ using Density = BoxStyle::Density;
 
 constexpr double headingHeight = 23;
 constexpr double gateDiameter = 30;
+constexpr double longestName = 220;
 constexpr double smallMapWidth = 20;
 
 /// Few distinct widths make a tidy picture, and let tiles that are alike share a layout.
@@ -33,7 +34,7 @@ Form::Kind kindOfBox(const ComputeNode& node, const BoxStyle& style) {
     const auto [rows, columns] = firstMatrixOf(node.type.shape);
     const Index mostListed = style.density <= Density::Close     ? 16
                              : style.density == Density::Vectors ? 4
-                                                                 : 1;
+                                                                 : 3;
     if (style.density == Density::Names)
         return Form::Kind::Name;
     if (node.type.rank() == 0)
@@ -103,8 +104,7 @@ Form::Form(const JointGraph& joint, const Caption& caption, const Box& box, cons
 /// Gives the width that the heading would like.
 double Form::chooseTitle(const Caption& caption, const BoxStyle& style,
                          const Lettering& lettering) {
-    constexpr double longestName = 220;
-    const double wanted = style.roomy() ? 170 : style.density == Density::Close ? 104 : 84;
+    const double wanted = style.roomy() ? 170 : style.density == Density::Close ? 104 : 76;
     const auto widthOf = [&](const QString& text) {
         return lettering.width(Lettering::Formula, text);
     };
@@ -127,7 +127,6 @@ double Form::chooseTitle(const Caption& caption, const BoxStyle& style,
 
 void Form::shapeGate(const ComputeNode& node, const Caption& caption, const BoxStyle& style,
                      const Lettering& lettering) {
-    constexpr double longestName = 150;
     const bool isOp = !caption.folded && !node.isLeaf();
     titleStyle = caption.named ? Lettering::Name : Lettering::Formula;
     title = isOp && !caption.named ? QString() : caption.name;
@@ -139,7 +138,7 @@ void Form::shapeGate(const ComputeNode& node, const Caption& caption, const BoxS
                       isOp ? gateDiameter : 26);
     const double span = std::max<double>(head.width(), roundedUp(name, 2));
     const double number = roomForNumber(style, Lettering::Number, lettering);
-    size = {roundedUp(span + 3 + number, 2), isOp && !title.isEmpty() ? 58 : 44};
+    size = {roundedUp(span + 3 + number, 2), isOp && !title.isEmpty() ? (style.roomy() ? 66 : 60) : 44};
     const double wire = size.height() / 2.0;
     body = {QPointF((span - head.width()) / 2, wire - head.height() / 2), head};
     radius = isOp ? gateDiameter / 2 : radius;

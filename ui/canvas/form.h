@@ -12,7 +12,7 @@ struct BoxStyle {
         Roomy,
         Close,   ///< Fewer words, and less room for digits.
         Vectors, ///< Only a tensor of up to four elements shows its numbers.
-        Strips,  ///< One line below the name.
+        Strips,  ///< Up to three; a larger one gets one line below its name.
         Names,
     };
 

@@ -72,13 +72,15 @@ void Ink::arrowhead(QPointF tip, QPointF heading, const QColor& colour, double s
 void Ink::distantName(const QRectF& rect, const QString& name, const QColor& colour) const {
     constexpr double leastPixels = 6.5;
     const double zoom = painter.worldTransform().m11();
-    for (const Lettering::Style style : {Lettering::Sign, Lettering::Far, Lettering::Farther}) {
-        if (lettering.pixels(style) * zoom < leastPixels)
-            continue;
-        lettering.draw(painter, style, colour, rect.center(),
-                       lettering.fitted(style, name, rect.width() - 6), Qt::AlignHCenter);
-        return;
+    Lettering::Style style = Lettering::Sign;
+    for (const Lettering::Style larger : {Lettering::Far, Lettering::Farther}) {
+        const double pixels = lettering.pixels(style) * zoom;
+        if (pixels < leastPixels ||
+            (pixels < Lettering::smallest - 2 && lettering.width(larger, name) < rect.width() - 6))
+            style = larger;
     }
+    lettering.draw(painter, style, colour, rect.center(),
+                   lettering.fitted(style, name, rect.width() - 6), Qt::AlignHCenter);
 }
 
 } // namespace tapewalk::ui

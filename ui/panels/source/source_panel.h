@@ -9,6 +9,7 @@ class QLabel;
 namespace tapewalk::ui {
 
 class Banner;
+class RecordedFiles;
 class SourceEditor;
 class SourceFindBar;
 
@@ -20,19 +21,37 @@ public:
     explicit SourcePanel(Workbench& workbench);
 
     void openFind();
+    /// Lines of code otherwise scroll, and only comments wrap.
     void toggleWrapping();
     /// Puts the caret at `place`, and takes the focus.
     void goTo(SourceSpan place);
     /// The node of the caret's line. May be none.
     NodeId nodeAtCaret() const;
 
+    /// As wide as the longest line of code that the document has had.
+    QSize sizeHint() const override;
+
+Q_SIGNALS:
+    /// The size hint has changed.
+    void widthWanted();
+
 protected:
     void refresh(Changes changes) override;
+    bool event(QEvent* event) override;
 
 private:
     using Stretches = QList<QTextEdit::ExtraSelection>;
 
+    void measureLines();
+    void chooseWrapping();
     bool placesHold() const;
+    /// The editor that is in view, and the file that it shows. The default file is the document.
+    SourceEditor& editor() const;
+    SourceFile file() const;
+    void connectEditor(SourceEditor* editor);
+    /// The node whose line is marked. A recording opens at its loss, and inside a step it follows
+    /// the ops of the rule.
+    NodeId markedNode() const;
     SourceSpan placeOf(NodeId node) const;
     std::vector<Error> warnings() const;
     Stretches walkStretches() const;
@@ -42,10 +61,15 @@ private:
     void showValue(const QTextCursor& cursor, const QPoint& position);
 
     SourceEditor* m_editor;
+    RecordedFiles* m_recorded;
     SourceFindBar* m_findBar;
     Banner* m_fault;
     QLabel* m_hint;
     std::vector<Error> m_warnings;
+    /// In characters: the longest line of code, and the room that is asked for.
+    int m_longestLine = 0;
+    int m_columns = 0;
+    bool m_wrapCode = false;
 };
 
 } // namespace tapewalk::ui

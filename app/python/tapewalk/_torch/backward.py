@@ -1,4 +1,4 @@
-"""Watches one run of autograd. The run itself is PyTorch's own: only hooks are added to its nodes."""
+"""Watches one run of autograd. The run is PyTorch's own: only hooks are added to its nodes."""
 
 import contextlib
 import functools
@@ -22,6 +22,7 @@ class Run:
     outputs: Sequence[Any]
     cotangents: Sequence[torch.Tensor | None]
     inputs: Sequence[Any]
+    creates_graph: bool
     accumulates: bool
     """True for backward(), and false for autograd.grad."""
 
@@ -88,7 +89,7 @@ class Backward:
             if observed:
                 with torch.no_grad():
                     _count_saved(nodes, self.ancestry, observed)
-                self._watch_leaves(observed, undo)
+                self._watch_leaves(nodes, observed, undo)
             try:
                 result = self._run.start()
             finally:
@@ -140,6 +141,9 @@ class Backward:
             rule, self._rule = self._rule, None
             rule.finish(op, gradients)
         if op.name != "custom":
+            numbers = [value and value.output_number for value in op.results]
+            if len(cotangents) != len(numbers):
+                cotangents = [None if n is None else cotangents[n] for n in numbers]
             add_step(op, cotangents, list(_by_operand(op, node, gradients)))
         elif op.steps is not None or op.leaves_torch:
             add_step(op, cotangents, gradients)
@@ -153,7 +157,9 @@ class Backward:
                 hooks[key] = traced_hook(self._tracer, value, key, hook)
                 undo.callback(_restore_hook, hooks, key, hook)
 
-    def _watch_leaves(self, observed: Observed, undo: contextlib.ExitStack) -> None:
+    def _watch_leaves(
+        self, nodes: list[Any], observed: Observed, undo: contextlib.ExitStack
+    ) -> None:
         def keep(key: int, position: int, gradients: Any) -> None:
             if (gradient := gradients[position]) is not None:
                 copy, earlier = copy_of(gradient), observed.gradients[key]
@@ -162,14 +168,17 @@ class Backward:
         if not self._run.accumulates:
             return
         observed.asked_all = not self._run.inputs
+        accumulators = {id(node.variable): node for node in nodes if hasattr(node, "variable")}
         for tensor in self._run.inputs or input_tensors(self.ancestry):
-            if tensor.requires_grad:
-                observed.gradients.setdefault(id(tensor), None)
-                edge = torch.autograd.graph.get_gradient_edge(tensor)
-                hook = functools.partial(keep, id(tensor), edge.output_nr)
-                undo.enter_context(edge.node.register_prehook(hook))
-                # Nothing else holds the node of a leaf that only a reentrant checkpoint uses.
-                undo.callback(id, edge)
+            if not tensor.requires_grad:
+                continue
+            observed.gradients.setdefault(id(tensor), None)
+            node = accumulators.get(id(tensor))
+            node = node or torch.autograd.graph.get_gradient_edge(tensor).node
+            hook = functools.partial(keep, id(tensor), tensor.output_nr)
+            undo.enter_context(node.register_prehook(hook))
+            # Nothing else holds the node of a leaf that only a reentrant checkpoint uses.
+            undo.callback(id, node)
 
 
 def input_tensors(found: Ancestry) -> list[torch.Tensor]:
@@ -189,7 +198,10 @@ def _restore_hook(hooks: dict[int, Any], key: int, hook: Any) -> None:
 
 def _by_operand(op: TracedOp, node: Any, gradients: Any) -> Iterator[torch.Tensor | None]:
     unclaimed = [
-        (id(following.variable) if hasattr(following, "variable") else (following, input_), gradient)
+        (
+            id(following.variable) if hasattr(following, "variable") else (following, input_),
+            gradient,
+        )
         for (following, input_), gradient in zip(node.next_functions, gradients, strict=True)
     ]
     for edge in op.edges or ():
