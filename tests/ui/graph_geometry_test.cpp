@@ -119,17 +119,6 @@ private Q_SLOTS:
         const auto scene = rig.canvas.drawing()->scene;
         const QTransform view = rig.canvas.camera().transform();
         const std::size_t last = rig.debugger.walk()->timeline().lastStep();
-        /*SHOT*/ if (qEnvironmentVariableIsSet("SHOT")) {
-            if (qEnvironmentVariableIsSet("DARK"))
-                applyTheme(Theme::dark());
-            rig.goTo(last * 4 / 5);
-            QTest::qWait(20);
-            rig.canvas.grab().save(qEnvironmentVariable("SHOT") + "/" + QTest::currentDataTag() +
-                                   ".png");
-            const auto d = rig.canvas.drawing();
-            qInfo() << "density" << int(d->style.density) << "boxes" << scene->boxes.size()
-                    << scene->bounds.size() << d->arrangement.room;
-        }
         for (std::size_t step = 0; step <= last && !QTest::currentTestFailed();
              step += 1 + last / 40) {
             rig.goTo(step);
@@ -215,13 +204,6 @@ private Q_SLOTS:
         QVERIFY(file.open(QIODevice::ReadOnly) && rig.open(file.readAll().toStdString()));
         rig.canvas.setFolding(Folding(Folding::Rule::Open));
         QVERIFY(rig.settle());
-        /*SHOT*/ if (qEnvironmentVariableIsSet("SHOT")) {
-            rig.goTo(120);
-            rig.canvas.grab().save(qEnvironmentVariable("SHOT") + "/unfolded1.png");
-            rig.canvas.fit();
-            rig.settle();
-            rig.canvas.grab().save(qEnvironmentVariable("SHOT") + "/unfolded2.png");
-        }
         const QSizeF size = rig.canvas.drawing()->scene->bounds.size();
         QVERIFY(size.width() < 3 * size.height() && size.height() < size.width());
     }
@@ -239,8 +221,6 @@ private Q_SLOTS:
         const std::vector<QPointF> before = places();
         rig.drag(rig.exitOf(rig.node("b")), rig.socketOf(rig.node("c"), 0));
         QVERIFY(rig.document.text().find("c = b * 2") != std::string::npos);
-        /*SHOT*/ if (qEnvironmentVariableIsSet("SHOT"))
-            rig.canvas.grab().save(qEnvironmentVariable("SHOT") + "/held.png");
         QVERIFY(places() == before);
         checkWiresAreClear(Page(rig.canvas));
         rig.canvas.fit();
