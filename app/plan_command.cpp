@@ -69,7 +69,7 @@ void printOnePlan(const Problem& problem, const Plan& plan) {
     fmt::print("{}: {}\n\n", toString(plan.strategy), describe(plan.strategy));
     if (const std::string setting = settingOf(plan); !setting.empty())
         line("With", setting);
-    line("Pinned", bytes(plan.pinnedBytes));
+    line("Always kept", bytes(plan.pinnedBytes));
     line("Held", bytes(plan.heldBytes));
     line("Peak", bytes(plan.peakBytes));
     line("Recomputes", std::to_string(plan.recomputeCount));

@@ -168,9 +168,9 @@ bool NodeState::resident() const {
 }
 
 std::string_view describe(NodeState::Status status) {
-    constexpr std::string_view words[] = {"unused",     "pinned", "not run",
-                                          "live",       "stored", "to be recomputed",
-                                          "recomputed", "freed",  "?"};
+    constexpr std::string_view words[] = {"unused",     "always kept", "not run",
+                                          "live",       "stored",      "to be recomputed",
+                                          "recomputed", "freed",       "?"};
     return words[static_cast<int>(status)];
 }
 

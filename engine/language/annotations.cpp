@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace tapewalk {
@@ -230,6 +231,20 @@ std::string markedLine(std::string_view annotation) {
     return line;
 }
 
+/// The same, except that a note or a question keeps its line breaks.
+std::string markedLines(std::string_view annotation, std::string_view lineEnding) {
+    if (!AnnotationLines{.words = std::string(annotation)}.isStory())
+        return markedLine(annotation);
+    std::string lines;
+    for (const auto& part : std::views::split(annotation, '\n')) {
+        const std::string line = markedLine({part.begin(), part.end()});
+        lines += lines.empty() ? line
+                               : fmt::format("{}{}{}", lineEnding, language::newLineMark,
+                                             part.empty() ? "" : line.substr(2));
+    }
+    return lines;
+}
+
 std::string withAllAdded(const std::string& text, const std::vector<std::string>& annotations) {
     std::string lines;
     for (const std::string& annotation : annotations)
@@ -342,14 +357,15 @@ std::string toString(const Annotations::Input& input) {
 }
 
 std::string addAnnotation(std::string_view text, std::string_view annotation) {
-    return language::withLineAppended(text, markedLine(annotation));
+    return language::withLineAppended(text, markedLines(annotation, language::lineEnding(text)));
 }
 
 std::string replaceAnnotation(std::string_view text, std::uint32_t line,
                               std::string_view annotation) {
     for (const AnnotationLines& source : annotationLines(text))
         if (source.line == line)
-            return language::replaced(text, {{source.content, markedLine(annotation)}});
+            return language::replaced(
+                text, {{source.content, markedLines(annotation, language::lineEnding(text))}});
     return addAnnotation(text, annotation);
 }
 

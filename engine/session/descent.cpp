@@ -49,8 +49,9 @@ std::string textAfterDescent(ValueCache& values, const Source& source, double ra
         for (Index at = 0; at < next.size(); ++at)
             next.set(at, tensors[pair].at(at) - rate * tensors[pair + 1].at(at));
         if (!statisticsOf(next).finite())
-            throw Error(fmt::format("The step was not taken: it would make {} NaN or infinite.",
-                                    joint.names.label(pairs[pair])));
+            throw Error(
+                fmt::format("The update was not made, because it would make {} NaN or infinite.",
+                            joint.names.label(pairs[pair])));
         moved.push_back({pairs[pair], next});
     }
     const Edit edit =

@@ -1,12 +1,8 @@
 #include "engine/session/questions.h"
 
-#include "engine/execution/evaluate.h"
-#include "engine/language/reader.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <random>
 #include <set>
 
@@ -107,7 +103,49 @@ std::vector<NodeId> storableNodes(const Walk& walk) {
     return nodes;
 }
 
-std::vector<Question> makeQuiz(const Walk& walk, bool numbers, unsigned seed) {
+Formula subjectOf(const Question& question, const Walk& walk, const MathStyle& style) {
+    const NodeId node = walk.names().find(question.path);
+    const std::optional<Index> element =
+        walk.graph()[node].type.size() > 1 ? std::optional<Index>(0) : std::nullopt;
+    return question.subject == Question::Subject::Value
+               ? valueName(walk.joint(), node, element)
+               : derivativeName(walk.joint(), node, style, element);
+}
+
+std::vector<Question> questionsAt(std::size_t step, const Walk& walk, NodeId also) {
+    using Subject = Question::Subject;
+    const Timeline& timeline = walk.timeline();
+    std::vector<NodeId> nodes;
+    for (std::size_t each = step; each <= std::min(step + 1, timeline.lastStep()); ++each) {
+        nodes.push_back(timeline.events()[each].node);
+        for (const Flow& flow : timeline.flowsOf(each))
+            nodes.push_back(flow.operand);
+    }
+    nodes.push_back(also);
+
+    std::vector<Question> all;
+    std::set<NodeId> seen;
+    for (const NodeId node : nodes)
+        if (node && walk.joint().primal[node.index()] && walk.graph()[node].type.size() > 0 &&
+            seen.insert(node).second)
+            for (const Subject subject : {Subject::Value, Subject::Adjoint})
+                all.push_back({subject, walk.names().path(node)});
+    if (walk.joint().mode == Mode::Reverse)
+        all.insert(all.end(), {{Subject::Stored}, {Subject::Recomputed}});
+
+    const auto stepOfAnswer = [&](const Question& question) {
+        return answerTo(question, walk).value_or(Answer()).step;
+    };
+    std::erase_if(all, [&](const Question& each) { return stepOfAnswer(each) == 0; });
+    std::ranges::stable_sort(all, {}, [&](const Question& each) {
+        const std::size_t at = stepOfAnswer(each);
+        return std::pair(at < step, at < step ? step - at : at - step);
+    });
+    return all;
+}
+
+std::vector<Question> makeQuiz(const Walk& walk, bool numbers, unsigned seed,
+                               const MathStyle& style) {
     using Subject = Question::Subject;
     std::vector<Question> quiz;
     std::set<std::size_t> steps;
@@ -120,9 +158,7 @@ std::vector<Question> makeQuiz(const Walk& walk, bool numbers, unsigned seed) {
     if (const std::size_t choices = storableNodes(walk).size();
         reverse && choices > 1 && choices <= mostChoices)
         add(walk.plan().recomputed.empty()
-                ? Question{Subject::Stored,
-                           {},
-                           "Which values does the tape hold for the backward pass?"}
+                ? Question{Subject::Stored, {}, "Which values are stored for the backward pass?"}
                 : Question{Subject::Recomputed, {}, "Which values will be computed again?"});
     if (!numbers)
         return quiz;
@@ -130,35 +166,14 @@ std::vector<Question> makeQuiz(const Walk& walk, bool numbers, unsigned seed) {
     for (const Subject subject : {Subject::Adjoint, Subject::Value}) {
         std::vector<NodeId> nodes = quizNodes(walk, subject);
         std::ranges::shuffle(nodes, random);
-        const std::string_view what = subject == Subject::Value ? ""
-                                      : reverse                 ? "the adjoint of "
-                                                                : "the tangent of ";
         const std::size_t wanted = subject == Subject::Value ? quizLength : quizLength - 2;
-        for (std::size_t i = 0; i < nodes.size() && quiz.size() < wanted; ++i)
-            add({subject, walk.names().path(nodes[i]),
-                 fmt::format("What will {}{} be?", what, walk.names().label(nodes[i]))});
+        for (std::size_t i = 0; i < nodes.size() && quiz.size() < wanted; ++i) {
+            Question question{subject, walk.names().path(nodes[i])};
+            question.text = fmt::format("What will ${}$ be?", subjectOf(question, walk, style).tex);
+            add(question);
+        }
     }
     return quiz;
-}
-
-std::optional<double> readAnswer(const std::string& typed) {
-    try {
-        const Program program = readTape("output(" + typed + ")");
-        if (program.outputs.size() != 1)
-            return std::nullopt;
-        const Value value = program.outputs[0].value;
-        return value.size() == 1 ? std::optional(EagerEvaluator()(value).at(0)) : std::nullopt;
-    } catch (const std::exception&) {
-        return std::nullopt;
-    }
-}
-
-bool isRightAnswer(double guess, double truth) {
-    if (!std::isfinite(truth))
-        return guess == truth || (std::isnan(guess) && std::isnan(truth));
-    // What is zero on paper is often a rounding error in the machine.
-    return std::abs(guess - truth) <= answerTolerance * std::abs(truth) ||
-           (guess == 0 && std::abs(truth) < 1e-7);
 }
 
 } // namespace tapewalk

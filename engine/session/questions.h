@@ -2,6 +2,7 @@
 
 // Where a document's notes and questions fall in a walk, and what the answers are.
 
+#include "engine/debugger/math_style.h"
 #include "engine/debugger/walk.h"
 #include "engine/language/annotations.h"
 
@@ -28,14 +29,21 @@ std::optional<Answer> answerTo(const Annotations::Question& question, const Walk
 /// The nodes among which a question about a set chooses: the values that a plan may store or drop.
 std::vector<NodeId> storableNodes(const Walk& walk);
 
-/// A few questions about any walk, each given away by another step. Without `numbers`, which a
-/// graph that cannot be run lacks, it asks only about the plan.
-std::vector<Annotations::Question> makeQuiz(const Walk& walk, bool numbers, unsigned seed);
+/// What a question about a number asks for: "∂f/∂W[0, 0]". It must have an answer.
+Formula subjectOf(const Annotations::Question& question, const Walk& walk, const MathStyle& style);
+
+/// The questions, still without a text, that can be asked about the nodes of a step and of the next
+/// one, about the node `also`, and about the plan. Those that `step` gives away come first, then
+/// those of later steps, and then those of earlier ones.
+std::vector<Annotations::Question> questionsAt(std::size_t step, const Walk& walk,
+                                               NodeId also = {});
 
 /// How far a typed number may be from the answer, as a share of it.
 constexpr double answerTolerance = 0.01;
-/// The value of a typed answer: a number, or a formula of the language.
-std::optional<double> readAnswer(const std::string& typed);
-bool isRightAnswer(double guess, double truth);
+
+/// A few questions about any walk, each given away by another step. Without `numbers`, which a
+/// graph that cannot be run lacks, it asks only about the plan.
+std::vector<Annotations::Question> makeQuiz(const Walk& walk, bool numbers, unsigned seed,
+                                            const MathStyle& style = {});
 
 } // namespace tapewalk

@@ -48,12 +48,15 @@ bool Story::isHiding(const Asked& asked) const {
     return !m_seen.contains(toString(asked.question));
 }
 
-void Story::answer(std::optional<Guess> guess) {
+void Story::answer(const std::optional<Grade>& grade) {
     if (!open())
         return;
     Asked& asked = m_questions[open() - m_questions.data()];
+    if (grade)
+        asked.grades.push_back(*grade);
+    if (grade && !grade->isRight())
+        return storyChanged(false);
     asked.settled = true;
-    asked.guess = std::move(guess);
     m_seen.insert(toString(asked.question));
     if (!open())
         m_session.setCursor({asked.answer.step});
@@ -68,11 +71,10 @@ std::optional<double> Story::numberOf(const Asked& asked) const {
     return tensor && tensor.size() > 0 ? std::optional(tensor.at(0)) : std::nullopt;
 }
 
-bool Story::isRight(const Asked& asked) const {
-    if (!asked.guess || asked.isAboutSet())
-        return asked.guess && asked.guess->nodes == asked.answer.nodes;
-    const std::optional<double> truth = numberOf(asked);
-    return truth && isRightAnswer(asked.guess->number, *truth);
+std::size_t Story::score() const {
+    return std::ranges::count_if(m_questions, [](const Asked& asked) {
+        return asked.isRight() && asked.grades.size() == 1;
+    });
 }
 
 void Story::setQuiz(std::vector<Annotations::Question> quiz) {
@@ -120,7 +122,7 @@ void Story::catchUp() {
             m_seen.insert(toString(asked.question));
         } else if (!answering) {
             asked.settled = false;
-            asked.guess.reset();
+            asked.grades.clear();
         }
     }
     hideAnswers();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/session/questions.h"
+#include "engine/session/grading.h"
 #include "engine/session/session.h"
 
 #include <map>
@@ -14,17 +14,15 @@ public:
     explicit Story(Session& session) : m_session(session) {}
     virtual ~Story() = default;
 
-    /// A number, or a set of nodes in order.
-    struct Guess {
-        double number = 0;
-        std::vector<NodeId> nodes;
-    };
     struct Asked {
         Annotations::Question question;
         Answer answer;
-        /// Set once it is answered, or its answer is asked for.
+        /// Set once it is answered rightly, or its answer is asked for.
         bool settled = false;
-        std::optional<Guess> guess;
+        /// Of each try, in order.
+        std::vector<Grade> grades;
+
+        bool isRight() const { return !grades.empty() && grades.back().isRight(); }
 
         bool isAboutSet() const {
             return question.subject >= Annotations::Question::Subject::Stored;
@@ -48,11 +46,13 @@ public:
     const Asked* upcoming() const;
     bool isHiding(const Asked& asked) const;
 
-    /// Settles the open question, and steps on to its working. Without a guess, it is just shown.
-    void answer(std::optional<Guess> guess);
+    /// Takes a try at the open question. A wrong one leaves it open. A right one, or none at all,
+    /// settles it and steps on to its working.
+    void answer(const std::optional<Grade>& grade);
     /// For a revealed number. Nothing while it is being computed.
     std::optional<double> numberOf(const Asked& asked) const;
-    bool isRight(const Asked& asked) const;
+    /// How many questions were answered rightly at the first try.
+    std::size_t score() const;
 
     /// Puts these questions in the place of the document's story, and goes to the first. None ends
     /// the quiz.

@@ -17,5 +17,5 @@ output(L, p)
 #:   class.
 #: ask adjoint z: $p_0 = 0.09$. What is $∂L/∂z_0$?
 #: note end: The gradient is $(-0.91, 0.24, 0.67)$. Only the correct class has a negative
-#:   gradient, so raising its score lowers the loss. Change the label to `2`. The prediction is
-#:   then good, and the loss falls to 0.41.
+#:   gradient, so raising its score lowers the loss. Change `array(0)` to `array(2)`. The
+#:   prediction is then good, and the loss falls to 0.41.

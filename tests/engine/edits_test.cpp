@@ -113,7 +113,11 @@ private Q_SLOTS:
         QCOMPARE(withPins("#: keep a\n#: keep b\ny\n", {{true, "b"}, {false, "c"}}),
                  "#: keep b\ny\n#: drop c\n");
         QCOMPARE(replaceAnnotation("#: note end: a\ny", 1, "note end: b\noutput(z)"),
-                 "#: note end: b output(z)\ny");
+                 "#: note end: b\n#: | output(z)\ny");
+        QCOMPARE(addAnnotation("y\n", "title a\noutput(z)"), "y\n#: title a output(z)\n");
+        const std::string list = "One.\n\n- two\n  - |three|\n#: slots 4";
+        QCOMPARE(readAnnotations(addAnnotation("y\r\n", "note end: " + list)).notes.at(0).text,
+                 list);
     }
 
     void rewritesTheText_data() {

@@ -116,9 +116,13 @@ private Q_SLOTS:
         QCOMPARE(ahead.explain().equations.at(0).result, "?");
 
         const double truth = 5 * std::exp(5 * std::sin(2.0));
-        opened.story.answer(Story::Guess{truth * 1.005});
+        const Annotations::Question question = opened.story.open()->question;
+        opened.story.answer(gradeNumber(-truth, question, *opened.filled()));
+        QVERIFY(opened.story.open() && !opened.now().allValues());
+        opened.story.answer(gradeNumber(truth * 1.005, question, *opened.filled()));
         QCOMPARE(opened.session.cursor().step, step);
-        QVERIFY(opened.story.isRight(*opened.story.revealed()));
+        QVERIFY(opened.story.revealed()->isRight());
+        QCOMPARE(opened.story.score(), 0U);
         QCOMPARE(opened.now().read(opened["q"], Facet::Derivative).tensor.at(0), truth);
         QVERIFY(opened.now().allValues());
     }
@@ -155,6 +159,54 @@ private Q_SLOTS:
         QFETCH(double, truth);
         QFETCH(bool, right);
         QCOMPARE(isRightAnswer(readAnswer(typed.toStdString()).value(), truth), right);
+    }
+
+    void aWrongNumberIsExplained_data() {
+        using enum Grade::Mistake;
+        QTest::addColumn<QString>("question");
+        QTest::addColumn<double>("guess");
+        QTest::addColumn<Grade::Mistake>("mistake");
+        // ∂f/∂u = 7 × 5, ∂f/∂x = 35 × 11 + 7 × 6, and ∂f/∂b = 1 + 10 + 100.
+        const auto row = [](const char* question, double guess, Grade::Mistake mistake) {
+            QTest::addRow("%s %g", question, guess) << question << guess << mistake;
+        };
+        row("adjoint u", 35, None), row("adjoint u", -35, Sign), row("adjoint u", 5, LocalOnly);
+        row("adjoint u", 7, IncomingOnly), row("adjoint u", 33, ValueInstead);
+        row("adjoint u", 36, Close), row("adjoint u", 70, Factor), row("adjoint u", 17.5, Factor);
+        row("adjoint u", 50, TooHigh), row("adjoint u", 0, TooLow), row("adjoint u", -70, TooLow);
+        row("adjoint u", HUGE_VAL, Finite), row("value big", 1, NotFinite);
+        row("adjoint x", 427, None), row("adjoint x", 385, Contributions);
+        row("adjoint x", 42, Contributions), row("adjoint x", 17, LocalOnly);
+        row("adjoint b", 10, Contributions), row("adjoint b", 101, Contributions);
+        row("adjoint idle", 0, None), row("adjoint idle", 1, TooHigh);
+        row("value u", 11, Factor), row("value u", 5, TooLow);
+    }
+    void aWrongNumberIsExplained() {
+        QFETCH(QString, question);
+        QFETCH(double, guess);
+        QFETCH(Grade::Mistake, mistake);
+        const Opened opened("x = input(3.0)\nb = input(2.0)\nidle = input(800.0)\nu = 11 * x\n"
+                            "f = 7 * (5 * u + x ** 2) + sum(b * array([1.0, 10.0, 100.0]))\n"
+                            "big = exp(idle)\noutput(f, big)\n#: ask " +
+                            question.toStdString() + ": ?\n");
+        QCOMPARE(
+            gradeNumber(guess, opened.story.questions().at(0).question, *opened.filled()).mistake,
+            mistake);
+    }
+
+    void aWrongSetIsCounted() {
+        const Grade grade = gradeSet({NodeId(4), NodeId(1)}, {NodeId(1), NodeId(2), NodeId(3)});
+        QVERIFY(!grade.isRight());
+        QCOMPARE(grade.missing, 2U);
+        QCOMPARE(grade.extra, 1U);
+        QVERIFY(gradeSet({NodeId(2), NodeId(1)}, {NodeId(1), NodeId(2)}).isRight());
+    }
+
+    void whatAStepShowsIsOfferedFirst() {
+        const Opened opened(circuit);
+        const Walk& walk = *opened.build.walk;
+        for (std::size_t step = 1; step <= walk.timeline().lastStep(); ++step)
+            QCOMPARE(answerTo(questionsAt(step, walk, opened["x"]).at(0), walk)->step, step);
     }
 
     void aSweepFollowsBranchesAndLeavesGaps() {

@@ -213,7 +213,7 @@ private Q_SLOTS:
         QTest::mouseClick(grid->viewport(), Qt::LeftButton, {}, grid->cellRect(1, 1).center());
         panel->findChild<QSlider*>()->setFocus();
         window.press(Qt::Key_Right);
-        panel->findChild<QComboBox*>()->setCurrentText("Adjoint");
+        panel->findChild<QComboBox*>()->setCurrentText("Gradient");
         settle(window.workbench());
         VERIFY_SAYS(window.labels("tensor"), "[1, 1, 1] = 20");
         window.click("Copy", panel);
@@ -244,7 +244,7 @@ private Q_SLOTS:
             return all.join(' ');
         };
         QTRY_COMPARE(cells(), "20 0 4 ? ? ?");
-        window.click("Next Sweep", window.panel("jacobian"));
+        window.click("Next Pass", window.panel("jacobian"));
         QTRY_COMPARE(cells(), "20 0 4 0 30 9");
         QTest::mouseClick(grid->viewport(), Qt::LeftButton, {}, grid->cellRect(1, 0).center());
         settle(window.workbench());
@@ -252,7 +252,7 @@ private Q_SLOTS:
 
         window.choose("mode", "Forward");
         QTRY_COMPARE(cells(), "20 ? ? 0 ? ?");
-        window.click("Fill", window.panel("jacobian"));
+        window.click("All Passes", window.panel("jacobian"));
         QTRY_COMPARE(cells(), "20 0 4 0 30 9");
     }
 
@@ -274,10 +274,10 @@ private Q_SLOTS:
         QWidget* panel = window.raised("descent");
         const Plot::Content& plot = panel->findChild<Plot*>()->content();
         panel->findChild<QLineEdit*>()->setText("0.25");
-        window.click("Descend", panel);
+        window.click("Update", panel);
         QTRY_COMPARE(plot.curves.at(0).points, (QList<QPointF>{{0, 9}, {1, 2.25}}));
         QCOMPARE(window.document().text(), "w = input(1.5)  # mine\nloss = w * w\n");
-        window.click("20 Steps", panel);
+        window.click("20 Updates", panel);
         QTRY_COMPARE(plot.curves.at(0).points.size(), 22);
         window.trigger("Undo");
         QCOMPARE(plot.marker, 1);

@@ -152,7 +152,7 @@ private Q_SLOTS:
 
         QWidget* descent = window.raised("descent");
         descent->findChild<QLineEdit*>()->setText("0,25");
-        window.click("Descend", descent);
+        window.click("Update", descent);
         QTRY_VERIFY(window.document().text().starts_with("x = input(-0.5625)"));
     }
 

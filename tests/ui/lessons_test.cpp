@@ -1,18 +1,17 @@
-#include "tests/ui/window_support.h"
+#include "tests/ui/classroom.h"
 #include "ui/canvas/canvas.h"
 #include "ui/canvas/minimap.h"
 #include "ui/panels/tape_model.h"
 #include "ui/shell/features.h"
-#include "ui/shell/lessons/course.h"
-#include "ui/shell/lessons/tutor.h"
 #include "ui/shell/lessons/welcome_page.h"
+#include "ui/theme/markdown.h"
 #include "ui/theme/text.h"
 
 #include <QDialog>
+#include <QDialogButtonBox>
 #include <QLabel>
-#include <QLineEdit>
-#include <QListWidget>
 #include <QMenuBar>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QScrollBar>
@@ -22,42 +21,12 @@
 #include <QTest>
 #include <QTextBlock>
 #include <QTextBrowser>
-#include <QTextDocumentFragment>
 
 using namespace tapewalk;
 using namespace tapewalk::testing;
 using ui::Tutor;
 
 namespace {
-
-class Classroom : public Window {
-public:
-    bool begin(int lesson) {
-        return open(ui::builtInLessons().at(lesson - 1).path) && settle(workbench());
-    }
-    Tutor& tutor() { return *findChild<Tutor*>(); }
-    QWidget* strip() { return findChild<QWidget*>("story"); }
-    QString story() {
-        return QTextDocumentFragment::fromHtml(findChild<QLabel*>("storyText")->text())
-            .toPlainText();
-    }
-    bool atEnd() { return step() == walk().timeline().lastStep(); }
-
-    /// A number, or the names of nodes.
-    void reply(const QString& answer) {
-        QWidget* field = strip()->findChild<QLineEdit*>();
-        if (auto* list = strip()->findChild<QListWidget*>(); list->isVisible()) {
-            field = list;
-            for (int row = 0; row < list->count(); ++row, QTest::keyClick(list, Qt::Key_Right))
-                if (answer.split(' ').contains(list->item(row)->text()))
-                    QTest::keyClick(list, Qt::Key_Space);
-        } else {
-            QTest::keyClicks(field, answer);
-        }
-        QTest::keyClick(field, Qt::Key_Return);
-        settle(workbench());
-    }
-};
 
 /// The words of a panel's labels, pages and tables, with their tooltips.
 QString readable(const QWidget& panel) {
@@ -82,11 +51,19 @@ QString readable(const QWidget& panel) {
     return texts.join('\n');
 }
 
+QString shown(const QString& markdown) {
+    return ui::MarkdownLabel(markdown).text();
+}
+
 void typeIntoNextDialog(const QString& text) {
     onNextDialog([text](QDialog& dialog) {
-        auto* field = dialog.findChild<QLineEdit*>();
-        field->setText(text);
-        QTest::keyClick(field, Qt::Key_Return);
+        auto* field = dialog.findChild<QPlainTextEdit*>();
+        field->selectAll();
+        for (const QChar letter : text)
+            QTest::keyClick(field, letter == '\n' ? '\r' : letter.toLatin1());
+        QCOMPARE(dialog.findChild<ui::MarkdownLabel*>("preview")->text(), shown(text));
+        QTest::mouseClick(dialog.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Ok),
+                          Qt::LeftButton);
     });
 }
 
@@ -97,16 +74,18 @@ class LessonsTest : public QObject {
 
 private Q_SLOTS:
     void playsToTheEnd_data() {
-        QTest::addColumn<int>("lesson");
+        QTest::addColumn<QString>("lesson");
         QTest::addColumn<QString>("answers");
-        const char* const answers[] = {
-            "-12;-4;-4", "0;-8", "2;4",    "5,5", "1/100", "0.741", "0",        "h p",
-            "0",         "inf",  "-0.136", "1",   "3",     "s p q", "h4 h7 h9", "log(64)"};
-        for (int lesson = 1; lesson <= 16; ++lesson)
-            QTest::addRow("%d", lesson) << lesson << answers[lesson - 1];
+        QStringList answers{"-12;-4;-4", "0;-8",   "8",        "5,5",    "12", "18",  "8;4",
+                            "0.09-1",    "0.741",  "4;5",      "4",      "0",  "inf", "24",
+                            "6",         "-0.136", "1",        "1",      "3",  "h p", "s p q",
+                            "h1 h2",     "0",      "h4 h7 h9", "log(64)"};
+        QCOMPARE(answers.size(), lessonNames().size());
+        for (const QString& lesson : lessonNames())
+            QTest::newRow(qPrintable(lesson)) << lesson << answers.takeFirst();
     }
     void playsToTheEnd() {
-        QFETCH(int, lesson);
+        QFETCH(QString, lesson);
         QFETCH(QString, answers);
         Classroom window;
         QVERIFY(window.begin(lesson));
@@ -121,7 +100,7 @@ private Q_SLOTS:
                          0);
             if (const auto note = window.tutor().notes().find(window.step());
                 note != window.tutor().notes().end())
-                QVERIFY(window.story().contains(QString::fromStdString(note->second)));
+                QVERIFY(window.story().contains(shown(ui::qs(note->second))));
             if (window.atEnd())
                 break;
             if (!window.tutor().open()) {
@@ -134,7 +113,7 @@ private Q_SLOTS:
                 continue;
             }
             const Tutor::Asked asked = *window.tutor().open();
-            QVERIFY(window.story().contains(ui::qs(asked.question.text)));
+            QVERIFY(window.story().contains(shown(ui::qs(asked.question.text))));
             QVERIFY(asked.isAboutSet()
                         ? !window.debugger().snapshot().plan()
                         : !asked.answer.holder ||
@@ -148,8 +127,10 @@ private Q_SLOTS:
                                       .kind == Reading::Kind::Hidden);
             window.reply("77");
             QVERIFY2(window.story().startsWith("✗"), qPrintable(window.story()));
-            QCOMPARE(window.step(), asked.answer.step);
-            window.debugger().setCursor({asked.answer.step - 1});
+            QCOMPARE(window.step(), asked.answer.step - 1);
+            QVERIFY(window.tutor().isHiding(asked));
+            QTRY_COMPARE(window.strip()->findChild<QScrollArea*>()->verticalScrollBar()->maximum(),
+                         0);
             window.reply(due.takeFirst());
             QVERIFY2(window.story().startsWith("✓"), qPrintable(window.story()));
         }
@@ -160,7 +141,7 @@ private Q_SLOTS:
 
     void aQuestionStopsTheArrowKeyAndFollowsTheInputs() {
         Classroom window;
-        QVERIFY(window.begin(1));
+        QVERIFY(window.begin("chain_rule"));
         QVERIFY(window.document().edit(
             [](std::string text) { return text.replace(text.find("5.0"), 3, "7.0"); }));
         QVERIFY(settle(window.workbench()));
@@ -171,7 +152,7 @@ private Q_SLOTS:
             window.debugger().snapshot().read(nodeAt(window.workbench(), "f"), Facet::Value).text,
             "?");
         const QTextDocument& source = *window.document().textDocument();
-        QVERIFY(!source.find("(−4, −4, 3)").block().isVisible() &&
+        QVERIFY(!source.find("(-4, -4, 3)").block().isVisible() &&
                 source.find("output(f)").block().isVisible());
         window.reply("-20");
         QVERIFY2(window.story().startsWith("✓"), qPrintable(window.story()));
@@ -201,12 +182,12 @@ private Q_SLOTS:
     }
 
     void fitsASmallScreen_data() {
-        QTest::addColumn<int>("lesson");
-        for (const int lesson : {8, 13, 14})
-            QTest::addRow("%d", lesson) << lesson;
+        QTest::addColumn<QString>("lesson");
+        for (const char* lesson : {"vmap", "what_the_tape_keeps", "balanced"})
+            QTest::newRow(lesson) << lesson;
     }
     void fitsASmallScreen() {
-        QFETCH(int, lesson);
+        QFETCH(QString, lesson);
         Classroom window;
         QVERIFY(window.begin(lesson));
         auto* canvas = qobject_cast<ui::Canvas*>(window.panel("graph"));
@@ -224,8 +205,8 @@ private Q_SLOTS:
 
     void anInnerPassNamesItsSeed() {
         Classroom window;
-        QVERIFY(window.begin(11));
-        QVERIFY(nodeAt(window.workbench(), "grad(tanh)/seed"));
+        QVERIFY(window.begin("higher_order"));
+        QVERIFY(nodeAt(window.workbench(), "grad(cube)/seed"));
         QVERIFY(openCase(window.workbench(), "core/baydin.tape"));
         window.trigger("Show the Derivative as a Graph");
         QVERIFY(nodeAt(window.workbench(), "grad(y)/seed"));
@@ -238,31 +219,58 @@ private Q_SLOTS:
         window.trigger("Quiz Me");
         const std::size_t questions = window.tutor().questions().size();
         QCOMPARE(questions, 6U);
+        int rightAtOnce = 0;
         for (std::size_t i = 0; i < questions; ++i) {
             if (!window.tutor().open())
                 window.click("Next Question", window.strip());
             QVERIFY(window.tutor().isHiding(*window.tutor().open()));
             const NodeId holder = window.tutor().open()->answer.holder;
-            window.reply(holder ? QString::number(window.pipeline().values()->fetch(holder).at(0))
-                                : "v1");
+            if (i == 0 || !holder)
+                window.reply("77");
+            if (holder)
+                window.reply(QString::number(window.pipeline().values()->fetch(holder).at(0)));
+            else
+                window.click("Show Me", window.strip());
+            rightAtOnce += i > 0 && holder;
         }
-        QVERIFY2(window.story().contains("You got 5 of 6") ||
-                     window.story().contains("You got 6 of 6"),
-                 qPrintable(window.story()));
+        VERIFY_SAYS(window.story(), QString("You got %1 of 6").arg(rightAtOnce));
         window.click("End the Quiz", window.strip());
         QVERIFY(!window.strip()->isVisible());
+    }
+
+    void aWrongAnswerGetsAHintAndAnotherTry() {
+        Classroom window;
+        QVERIFY(window.begin("fan_out"));
+        while (!window.tutor().open())
+            window.press(Qt::Key_PageDown);
+        for (const auto& [answer, hint] : {std::pair("-8", "check the sign"),
+                                           {"2", "There are 2 contributions"},
+                                           {"3", "the value itself"},
+                                           {"16", "too large by a factor of 2"},
+                                           {"8", "✓ Right: 8."}}) {
+            window.reply(answer);
+            VERIFY_SAYS(window.story(), hint);
+        }
+        QVERIFY(window.begin("what_the_tape_keeps"));
+        while (!window.tutor().open())
+            window.press(Qt::Key_PageDown);
+        window.reply("a z2 h");
+        VERIFY_SAYS(window.story(), "One value is missing. 2 of your choices are wrong.");
     }
 
     void aLecturerWritesALesson() {
         Classroom window;
         QVERIFY(openText(window.workbench(), "a = input(2.0)\nb = a * a\nc = sin(b)\n"));
         window.press(Qt::Key_Right);
-        typeIntoNextDialog("<b>Squares</b> grow.");
+        typeIntoNextDialog("<b>Squares</b> grow:\n\n- $a^2$\n- **fast**");
         window.trigger("Note at This Step…");
-        typeIntoNextDialog("And now?");
+        typeIntoNextDialog("What is $b$?");
         window.trigger("Ask at This Step…");
-        QVERIFY(window.document().text().ends_with(
-            "#: note forward b: <b>Squares</b> grow.\n#: ask value c: And now?\n"));
+        QCOMPARE(window.step(), 1U);
+        QVERIFY2(window.document().text().ends_with(
+                     "#: note forward b: <b>Squares</b> grow:\n#: |\n#: | - $a^2$\n"
+                     "#: | - **fast**\n#: ask value b: What is $b$?\n"),
+                 window.document().text().c_str());
 
         QVERIFY(window.document().edit(
             [](std::string text) { return text.insert(text.find("b ="), "z = -a\na = z\n"); }));
@@ -270,13 +278,51 @@ private Q_SLOTS:
         window.document().save(folder.filePath("mine.tape"));
         QVERIFY(window.open(folder.filePath("mine.tape")) && settle(window.workbench()));
         window.press(Qt::Key_Right);
-        window.press(Qt::Key_Right);
-        QCOMPARE(window.story(), "<b>Squares</b> grow.\nAnd now?");
+        QCOMPARE(window.story(), "What is b?");
+        window.reply("4");
+        VERIFY_SAYS(window.story(), "<b>Squares</b> grow:\na^2\nfast");
+    }
+
+    void aLecturerEditsAndDeletes() {
+        const std::string code = "a = input(2.0)\nb = a * a\n";
+        Classroom window;
+        QVERIFY(openText(window.workbench(),
+                         code + "#: note end: One\n#:   two\n#: ask adjoint a: Old?\n"));
+        window.press(Qt::Key_End);
+        const std::size_t step = window.step();
+        onNextDialog([](QDialog& dialog) {
+            auto* field = dialog.findChild<QPlainTextEdit*>();
+            QTest::keyClicks(field, " three");
+            dialog.accept();
+        });
+        window.trigger("Note at This Step…");
+        typeIntoNextDialog("New?");
+        window.trigger("Ask at This Step…");
+        QCOMPARE(window.document().text(),
+                 code + "#: note end: One two three\n#: ask adjoint a: New?\n");
+        for (const char* command : {"Note at This Step…", "Ask at This Step…"}) {
+            onNextDialog([&](QDialog& dialog) { window.click("Delete", &dialog); });
+            window.trigger(command);
+        }
+        QCOMPARE(window.document().text(), code);
+        QCOMPARE(window.step(), step);
+    }
+
+    void aFaultDoesNotChangeTheRightAnswer() {
+        Classroom window;
+        QVERIFY(window.begin("perturbation_confusion"));
+        window.switchFaultOn();
+        while (!window.tutor().open())
+            window.press(Qt::Key_PageDown);
+        window.reply("2");
+        QVERIFY2(window.story().startsWith("✗"), qPrintable(window.story()));
+        window.reply("1");
+        VERIFY_SAYS(window.story(), "✓ Right: 1. The fault makes it 2.");
     }
 
     void aFaultIsNeverSavedAsOn() {
         Classroom window;
-        QVERIFY(window.begin(12));
+        QVERIFY(window.begin("perturbation_confusion"));
         window.press(Qt::Key_End);
         const auto slope = [&] {
             return QString::fromStdString(
@@ -286,7 +332,7 @@ private Q_SLOTS:
                     .text);
         };
         QCOMPARE(slope(), "1");
-        window.click("Switch On", window.findChild<QWidget*>("fault"));
+        window.switchFaultOn();
         QVERIFY(window.banner("fault").contains("wrong on purpose"));
         QCOMPARE(slope(), "2");
         for (const KeyTable::Entry& entry : window.walk().graph().keys.entries)
@@ -296,21 +342,14 @@ private Q_SLOTS:
         window.document().save(folder.filePath("copy.tape"));
         QVERIFY(settle(window.workbench()));
         QCOMPARE(slope(), "1");
-        VERIFY_SAYS(window.banner("fault"), "Only the built-in lesson");
+        VERIFY_SAYS(window.banner("fault"), "only in the built-in lesson");
         window.click("Open It", window.findChild<QWidget*>("fault"));
-        VERIFY_SAYS(window.banner("fault"), "A fault to try");
-    }
-
-    void theTransformerStillPlansWithItsFault() {
-        Classroom window;
-        QVERIFY(window.begin(16));
-        window.click("Switch On", window.findChild<QWidget*>("fault"));
-        QVERIFY(window.pipeline().isCurrent() && !window.pipeline().error());
+        VERIFY_SAYS(window.banner("fault"), "You can try a fault");
     }
 
     void presentsWithAClicker() {
         Classroom window;
-        QVERIFY(window.begin(6));
+        QVERIFY(window.begin("training_step"));
         window.trigger("Present");
         QVERIFY(window.isFullScreen() && !window.menuBar()->isVisible());
         QVERIFY(window.panel("descent")->isVisible() && !window.panel("source")->isVisible());
@@ -323,13 +362,13 @@ private Q_SLOTS:
 
     void theWelcomePageOpensALesson() {
         Classroom window;
-        QVERIFY(window.begin(1));
+        QVERIFY(window.begin("chain_rule"));
         window.trigger("Welcome Page");
         auto* page = window.findChild<ui::WelcomePage*>();
         window.press(Qt::Key_Right);
         QCOMPARE(window.step(), 0U);
         window.press(Qt::Key_Return);
-        QTRY_VERIFY(window.windowTitle().startsWith("Gates"));
+        QTRY_VERIFY(window.windowTitle().startsWith("Add, multiply, max"));
         QVERIFY(!page->isVisible());
     }
 

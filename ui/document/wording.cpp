@@ -2,6 +2,7 @@
 
 #include "engine/graph/op.h"
 #include "engine/tensor/number_text.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 
 #include <algorithm>
@@ -25,15 +26,17 @@ QString Wording::kind(Event::Kind kind) {
 }
 
 QString Wording::derivative(Mode mode) {
-    return mode == Mode::Reverse ? tr("Adjoint") : tr("Tangent");
+    if (mode == Mode::Forward)
+        return tr("Tangent");
+    return mathStyle().derivatives == MathStyle::Derivatives::Bar ? tr("Adjoint") : tr("Gradient");
 }
 
 QString Wording::derivativeTip(Mode mode) {
     return mode == Mode::Reverse
-               ? tr("The adjoint, written with a bar, is how fast the output changes when this "
-                    "value is nudged.")
-               : tr("The tangent, written with a dot, is how fast this value changes when the "
-                    "chosen input is nudged.");
+               ? tr("The derivative of the output with respect to this value. It is called the "
+                    "gradient or the adjoint, and in PyTorch it is .grad.")
+               : tr("The derivative of this value with respect to the chosen input. It is called "
+                    "the tangent.");
 }
 
 QString Wording::status(const NodeState& state) {
@@ -49,25 +52,25 @@ QString Wording::statusTip(NodeState::Status status) {
     using Status = NodeState::Status;
     switch (status) {
     case Status::Pinned:
-        return tr("An input or a constant: it is in memory from start to end.");
+        return tr("Inputs and constants stay in memory from start to end.");
     case Status::NotRun:
-        return tr("Its step has not come yet.");
+        return tr("It will be computed in a later step.");
     case Status::Live:
-        return tr("In memory, for a later forward step or as a result.");
+        return tr("It is in memory, because it is an output or a later forward step needs it.");
     case Status::Stored:
-        return tr("Kept on the tape, because the backward pass will read it.");
+        return tr("It is stored on the tape, because the backward pass needs it.");
     case Status::ToBeRecomputed:
-        return tr("Dropped to save memory. It will be computed again when it is needed.");
+        return tr("It was freed to save memory, and will be computed again when it is needed.");
     case Status::Recomputed:
-        return tr("It was dropped, and has been computed again.");
+        return tr("It was freed, and has been computed again.");
     case Status::Freed:
-        return tr("Nothing needs it any more, so its memory has been given back.");
+        return tr("Nothing needs it any more, so it is no longer in memory.");
     case Status::Hidden:
-        return tr("Hidden until the question is answered.");
+        return tr("This is hidden until the question is answered.");
     case Status::Unused:
         break;
     }
-    return tr("No output depends on it, so it never runs.");
+    return tr("No output depends on it, so it is never computed.");
 }
 
 QString Wording::absence(const Reading& reading, Facet facet) {
@@ -78,11 +81,11 @@ QString Wording::absence(const Reading& reading, Facet facet) {
     case Reading::Kind::NotYet:
         return value ? tr("not computed yet") : tr("not reached yet");
     case Reading::Kind::NoDependency:
-        return value ? tr("never computed") : tr("no dependency");
+        return value ? tr("never computed") : tr("0, because no derivative reaches it");
     case Reading::Kind::Pending:
         return tr("being computed…");
     case Reading::Kind::Unavailable:
-        return tr("unknown, since the graph was not run");
+        return tr("unknown, because the graph was not run");
     case Reading::Kind::Known:
         break;
     }
@@ -139,7 +142,8 @@ QString Wording::readersInBrief(const Snapshot& snapshot, NodeId node) {
 
 QString Wording::lackOfNumbers(const Snapshot& snapshot) {
     if (snapshot.hidesAnything())
-        return tr("Hidden until the questions are answered, since it would give them away.");
+        return tr("This is hidden until the questions are answered, because it would show their "
+                  "answers.");
     if (!snapshot.allValues())
         return tr("The graph has not been run.");
     const bool empty = !snapshot.walk().joint().seed;

@@ -14,7 +14,7 @@ struct Wording {
 public:
     /// "Start", "Forward", "Seed", "Recompute" or "Backward".
     static QString kind(Event::Kind kind);
-    /// "Adjoint" or "Tangent", and what that means.
+    /// "Gradient" ("Adjoint" in the notation with bars) or "Tangent", and what that means.
     static QString derivative(Mode mode);
     static QString derivativeTip(Mode mode);
     /// "stored", "recomputed ×2", and what that means.

@@ -21,9 +21,9 @@ CheckPanel::CheckPanel(Workbench& workbench)
     QVBoxLayout* column = panelColumn(this);
     column->addWidget(controlRow({m_verdict, m_button}, m_verdict));
     column->addWidget(m_page, 1);
-    column->addWidget(captionLabel(
-        tr("Compares the derivatives with finite differences, forward mode with reverse "
-           "mode, and your own rules and claims with the true derivatives.")));
+    column->addWidget(
+        captionLabel(tr("Check compares the derivatives with finite differences, and forward mode "
+                        "with reverse mode. It also tests your custom rules and claims.")));
     setFocusProxy(m_button);
     connect(m_button, &QPushButton::clicked, this, [this] {
         if (!m_worker.busy())
@@ -67,7 +67,7 @@ void CheckPanel::check() {
             present();
         },
         [this](const Error& error) {
-            m_verdict->setText(tr("It could not be checked"));
+            m_verdict->setText(tr("The check could not be run"));
             m_page->setPlainText(qs(error.what()));
         });
 }

@@ -11,8 +11,8 @@ namespace tapewalk::ui {
 
 class Plot;
 
-/// Gradient descent on the text's own inputs, with the loss after each step. A step is an edit, so
-/// undo goes back along the curve.
+/// Gradient descent on the text's own inputs, with the loss after each update. An update is an
+/// edit, so undo goes back along the curve.
 class DescentPanel : public Panel {
     Q_OBJECT
 
@@ -23,11 +23,11 @@ protected:
     void refresh(Changes changes) override;
 
 private:
-    /// Why no step can be taken from here. Empty if one can.
+    /// Why no update can be made from here. Empty if one can.
     QString obstacle() const;
     void recordLoss();
-    void descend(int steps);
-    void takeStep();
+    void descend(int updates);
+    void makeUpdate();
     void stop(const QString& reason);
 
     QLineEdit* m_rate;
@@ -37,7 +37,7 @@ private:
     QLabel* m_caption;
     DescentHistory m_history;
     std::weak_ptr<const Problem> m_recorded;
-    int m_stepsLeft = 0;
+    int m_updatesLeft = 0;
     bool m_merge = false;
     Worker m_worker;
 };

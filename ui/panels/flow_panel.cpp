@@ -50,11 +50,11 @@ QString FlowPanel::verdict() const {
         return tr("There are no derivatives to measure.");
     const QString advice = tr(" Click the plot to select a node.");
     if (m_flow.course == NotFinite)
-        return tr("The derivative stops being finite, which is where the curve ends.") + advice;
-    const QString ending = m_flow.course == Vanishes   ? tr(": the gradient vanishes.")
-                           : m_flow.course == Explodes ? tr(": the gradient explodes.")
+        return tr("The curve ends where the derivative becomes infinite or NaN.") + advice;
+    const QString ending = m_flow.course == Vanishes   ? tr(", so the gradient vanishes.")
+                           : m_flow.course == Explodes ? tr(", so the gradient explodes.")
                                                        : tr(".");
-    return tr("Over the whole pass, the norm goes from %1 to %2")
+    return tr("During the pass, the size (norm) of the derivatives goes from %1 to %2")
                .arg(numberText(m_flow.from, 3), numberText(m_flow.to, 3)) +
            ending + advice;
 }

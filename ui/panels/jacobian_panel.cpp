@@ -21,12 +21,12 @@ constexpr Index mostJacobianSweeps = 512;
 } // namespace
 
 JacobianPanel::JacobianPanel(Workbench& workbench)
-    : Panel(workbench, Change::Values), m_next(new QPushButton(tr("Next Sweep"))),
-      m_all(new QPushButton(tr("Fill"))), m_grid(new NumberGrid(tr("Jacobian"))),
+    : Panel(workbench, Change::Values), m_next(new QPushButton(tr("Next Pass"))),
+      m_all(new QPushButton(tr("All Passes"))), m_grid(new NumberGrid(tr("Jacobian"))),
       m_caption(captionLabel()) {
-    m_next->setToolTip(tr("A sweep is one whole pass of differentiation, with one seed."));
-    m_grid->setToolTip(
-        tr("A row for each element of the outputs, and a column for each element of the inputs."));
+    m_next->setToolTip(tr("Differentiates once more, to fill the next row or column."));
+    m_grid->setToolTip(tr("Each cell is the derivative of one output (its row) with respect to one "
+                          "input (its column)."));
     QVBoxLayout* column = panelColumn(this);
     column->addWidget(controlRow({m_next, m_all}));
     column->addWidget(m_grid, 1);
@@ -100,16 +100,16 @@ void JacobianPanel::describeProgress() {
     if (m_jacobian.rows.size == 0 || m_jacobian.columns.size == 0)
         return m_caption->setText(tr("The inputs or the outputs have no elements."));
     QString text =
-        (m_jacobian.mode == Mode::Reverse ? tr("A reverse sweep fills a row: %1 of %2 done. "
-                                               "Forward mode would take %3, one for each column.")
-                                          : tr("A forward sweep fills a column: %1 of %2 done. "
-                                               "Reverse mode would take %3, one for each row."))
+        (m_jacobian.mode == Mode::Reverse ? tr("Each backward pass fills one row. Done: %1 of %2. "
+                                               "Forward mode would need %3, one for each column.")
+                                          : tr("Each forward pass fills one column. Done: %1 of "
+                                               "%2. Reverse mode would need %3, one for each row."))
             .arg(m_jacobian.sweeps.size())
             .arg(m_jacobian.seeded().size)
             .arg(m_jacobian.found().size);
     if (mostSweeps() < m_jacobian.seeded().size)
-        text += tr(" At this size, no more than %1 are shown.").arg(mostSweeps());
-    m_caption->setText(text + tr(" Click a cell to walk its sweep."));
+        text += tr(" This matrix is large, so at most %1 passes are made.").arg(mostSweeps());
+    m_caption->setText(text + tr(" Click a cell to step through its pass."));
 }
 
 std::optional<Index> JacobianPanel::walkedSweep() const {

@@ -5,6 +5,7 @@
 #include "engine/tensor/number_text.h"
 #include "ui/document/wording.h"
 #include "ui/panels/controls.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -71,14 +72,15 @@ QString NodePanel::numbersOf(NodeId node) const {
             html += aside(tr("at %1: %2")
                               .arg(qs(formatElement(element, shape)),
                                    numberText(reading.tensor.at(element)))) +
-                    " · " + linkTo("panel:tensor", tr("View"));
+                    " · " + linkTo("panel:tensor", tr("See all elements"));
         }
         return html;
     };
-    QString derivative = cell(Facet::Derivative, theme().backward);
+    QString derivative = plainTip(derivativeText(walk()->joint(), node)) + ": " +
+                         cell(Facet::Derivative, theme().backward);
     const NodeState::Derivative progress = snapshot().state(node).derivative;
     if (progress == NodeState::Derivative::Partial)
-        derivative += aside(tr("so far: more contributions are to come"));
+        derivative += aside(tr("This is the sum so far. Later steps will add to it."));
     derivative += aside(Wording::derivativeTip(mode));
     if (progress >= NodeState::Derivative::Partial)
         derivative += "<br>" + linkTo("panel:why", tr("Why this number?"));
@@ -90,7 +92,7 @@ QString NodePanel::storageOf(NodeId node) const {
     const ComputeNode& about = walk()->graph()[node];
     const NodeId base = walk()->workload().placements[node.index()].base;
     const QString bytes = base && base != node
-                              ? tr("a view of %1").arg(Wording::label(*walk(), base))
+                              ? tr("shares the memory of %1").arg(Wording::label(*walk(), base))
                               : qs(formatBytes(about.type.bytes()));
     const QString type = factRow(tr("Type"), plainTip(qs(typeLabel(about)) + " · " + bytes));
     const NodeState state = snapshot().state(node);
@@ -98,7 +100,7 @@ QString NodePanel::storageOf(NodeId node) const {
     return type +
            factRow(tr("State"),
                    plainTip(Wording::status(state)) + aside(Wording::statusTip(state.status))) +
-           factRow(tr("Read by"), readers.isEmpty() ? readers : plainTip(readers));
+           factRow(tr("Needed by"), readers.isEmpty() ? readers : plainTip(readers));
 }
 
 QString NodePanel::originOf(NodeId node) const {

@@ -16,8 +16,8 @@ namespace tapewalk::ui {
 
 SlopePanel::SlopePanel(Workbench& workbench)
     : Panel(workbench, Change::Values | Change::Selection), m_input(new QComboBox),
-      m_reach(new QComboBox), m_outputs(new Plot(tr("Output"))), m_slopes(new Plot(tr("Slope"))),
-      m_caption(captionLabel()) {
+      m_reach(new QComboBox), m_outputs(new Plot(tr("Output"))),
+      m_slopes(new Plot(tr("Derivative"))), m_caption(captionLabel()) {
     m_input->setAccessibleName(tr("Input to vary"));
     expectManyItems(*m_input);
     m_reach->setAccessibleName(tr("How far to vary it"));
@@ -102,7 +102,7 @@ void SlopePanel::sweep() {
 void SlopePanel::present(const std::vector<SlopeSample>& samples, const QString& name) {
     const SlopeSample now = samples.back();
     Plot::Curve output{tr("output"), &Theme::forward};
-    Plot::Curve slope{tr("slope"), &Theme::backward};
+    Plot::Curve slope{tr("derivative"), &Theme::backward};
     Plot::Curve tangent{.name = tr("tangent line"), .colour = &Theme::backward, .setsRange = false};
     for (const SlopeSample& sample : std::span(samples).first(samples.size() - 1)) {
         output.points.emplace_back(sample.x, sample.output);
@@ -112,8 +112,8 @@ void SlopePanel::present(const std::vector<SlopeSample>& samples, const QString&
     m_outputs->setContent({.curves = {output, tangent}, .marker = now.x});
     m_slopes->setContent({.curves = {slope}, .xTitle = name, .marker = now.x});
     m_caption->setText(
-        tr("At %1 = %2 the output is %3, and its slope is %4: the number that the backward pass "
-           "finds.")
+        tr("At %1 = %2, the output is %3. The slope of its tangent line is %4, which is the "
+           "derivative that the backward pass computes.")
             .arg(name, numberText(now.x), numberText(now.output), numberText(now.slope)));
 }
 

@@ -269,7 +269,7 @@ std::span<const Declaration> pythonFunctions() {
          [](A args) { return zipped(args.context, args.rest()); }},
         {"enumerate(items, start=0)", "Each item with its number.", numbered},
         {"reversed(items)", "The items, last first.", backwards},
-        {"float(x)", "Today's value of a scalar, as a plain number without a derivative.",
+        {"float(x)", "The current value of a scalar, as a plain number without a derivative.",
          [](A args) -> Object { return numberToday(args); }},
         {"int(x)", "The same, cut to a whole number.",
          [](A args) -> Object {

@@ -142,7 +142,8 @@ double toNumber(Context& context, const Object& object, std::string_view what) {
         fail("{} must be a number, and is {}", what, describe(object));
     const Value value = object.as<Value>();
     if (isFloat(value.dtype()) && context.recorder.dependsOnInput(value))
-        fail("{} must be a plain number, since no derivative flows through it; for today's value "
+        fail("{} must be a plain number, since no derivative flows through it; for the current "
+             "value "
              "write float(x)",
              what);
     return context.recorder.decide(value, what);

@@ -43,9 +43,11 @@ std::vector<AnnotationLines> annotationLines(std::string_view text) {
             continue;
         const std::string_view words = trimmed(content.substr(2));
         AnnotationLines* last = found.empty() ? nullptr : &found.back();
-        if (last && last->wholeLines.end == line.content.begin && content.starts_with("#:   ") &&
-            last->isStory()) {
-            (last->words += ' ') += words;
+        const bool breaks = content.starts_with(newLineMark);
+        if (last && last->wholeLines.end == line.content.begin &&
+            (breaks || content.starts_with("#:   ")) && last->isStory()) {
+            (last->words += breaks ? '\n' : ' ') +=
+                breaks ? words.substr(words.starts_with("| ") ? 2 : 1) : words;
             last->lastLine = number;
             last->content.end = line.content.end;
             last->wholeLines.end = line.next;

@@ -6,6 +6,9 @@
 
 namespace tapewalk::language {
 
+/// Begins a further line of a note or a question, where its text has a line break.
+constexpr std::string_view newLineMark = "#: |";
+
 /// One annotation, with the lines in which its text goes on.
 struct AnnotationLines {
     std::uint32_t line = 0;

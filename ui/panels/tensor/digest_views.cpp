@@ -120,7 +120,7 @@ void TensorHeatView::paintScale(QPainter& painter) const {
 
 TensorHistogram::TensorHistogram() {
     setAccessibleName(tr("Histogram"));
-    setToolTip(tr("How the finite elements of the whole tensor are spread."));
+    setToolTip(tr("A histogram of all the finite elements of the tensor."));
     setFixedHeight(fontMetrics().height() + 38);
 }
 

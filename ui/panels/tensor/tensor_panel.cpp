@@ -23,7 +23,8 @@
 namespace tapewalk::ui {
 
 TensorPanel::TensorPanel(Workbench& workbench)
-    : Panel(workbench, Change::Cursor | Change::Selection | Change::Values | Change::Error),
+    : Panel(workbench,
+            Change::Cursor | Change::Selection | Change::Values | Change::Error | Change::Theme),
       m_facet(new QComboBox), m_style(new QComboBox), m_name(plainLabel({}, "heading")),
       m_axes(new QFormLayout), m_views(new QStackedWidget), m_grid(new NumberGrid(tr("Elements"))),
       m_heat(new TensorHeatView), m_histogram(new TensorHistogram), m_caption(captionLabel()) {
@@ -35,7 +36,8 @@ TensorPanel::TensorPanel(Workbench& workbench)
     auto* copier = new QToolButton;
     copier->setIcon(icon("copy"));
     copier->setText(tr("Copy"));
-    copier->setToolTip(tr("Copies this slice, with every digit, for a spreadsheet."));
+    copier->setToolTip(
+        tr("Copies these numbers with all their digits, to paste into a spreadsheet."));
     m_histogram->hide();
     m_views->addWidget(m_grid);
     m_views->addWidget(m_heat);
@@ -90,13 +92,14 @@ void TensorPanel::refresh(Changes changes) {
     m_grid->setCurrent(NumberGrid::Cell{within / m_slice.columns, within % m_slice.columns});
     m_heat->setCurrent(within);
     m_caption->setText(
-        tr("%1%2 = %3%4")
-            .arg(facet == Facet::Value ? Wording::label(*walk(), node)
-                                       : derivativeText(walk()->joint(), node),
-                 qs(formatElement(element, tensor.shape())), qs(formatExact(tensor, element)),
+        tr("%1 = %2%3")
+            .arg(facet == Facet::Value ? qs(valueName(walk()->joint(), node, element).text)
+                                       : derivativeText(walk()->joint(), node, element),
+                 qs(formatExact(tensor, element)),
                  (tensor.size() > 1 ? '\n' + Wording::spread(reading.statistics) : QString()) +
                      (m_kinks && m_kinks.at(element) != 0
-                          ? tr("\nThis element is on a kink: its slope is a convention.")
+                          ? tr("\nThe function has no derivative at this element, so a convention "
+                               "is used.")
                           : QString())));
 }
 
@@ -182,7 +185,7 @@ void TensorPanel::copy() {
     constexpr Index mostCopied = 250'000;
     if (m_slice.size() == 0 || m_slice.size() > mostCopied) {
         emit workbench().message(
-            tr("A slice of 1 to %1 elements can be copied. For more, use “tapewalk run --save”.")
+            tr("You can copy from 1 to %1 numbers. For more, use “tapewalk run --save”.")
                 .arg(mostCopied));
         return;
     }

@@ -1,12 +1,12 @@
 #include "ui/shell/lessons/answer_row.h"
 
-#include "engine/tensor/number_text.h"
 #include "ui/document/wording.h"
+#include "ui/shell/lessons/feedback.h"
+#include "ui/theme/markdown.h"
 #include "ui/theme/text.h"
 
 #include <QHBoxLayout>
 #include <QKeyEvent>
-#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
@@ -28,11 +28,12 @@ std::optional<double> typedNumber(QString text) {
 } // namespace
 
 AnswerRow::AnswerRow(Workbench& workbench, Tutor& tutor)
-    : m_workbench(workbench), m_tutor(tutor), m_subject(plainLabel()), m_number(new QLineEdit),
+    : m_workbench(workbench), m_tutor(tutor), m_subject(new MarkdownLabel), m_number(new QLineEdit),
       m_choices(new QListWidget) {
     m_number->setAccessibleName(tr("Your answer"));
     m_number->setPlaceholderText(tr("Your answer"));
-    m_number->setToolTip(tr("A number or a formula, right to within 1%. Enter checks it."));
+    m_number->setToolTip(
+        tr("Type a number or a formula, and press Enter. An answer within 1% is right."));
     m_choices->setAccessibleName(tr("The values to choose among"));
     m_choices->setToolTip(tr("Tick values here, or click them in the graph."));
     m_choices->setFlow(QListView::LeftToRight);
@@ -53,7 +54,7 @@ AnswerRow::AnswerRow(Workbench& workbench, Tutor& tutor)
     row->addWidget(check);
     row->addWidget(show);
     connect(check, &QPushButton::clicked, this, &AnswerRow::submit);
-    connect(show, &QPushButton::clicked, this, [this] { settle({}); });
+    connect(show, &QPushButton::clicked, this, &AnswerRow::showAnswer);
     connect(&workbench.debugger, &Debugger::changed, this, [this](Changes changes) {
         if (changes == Changes(Change::Selection))
             tickSelection();
@@ -78,13 +79,7 @@ bool AnswerRow::follow() {
         offerNodes(*walk);
         return isNew;
     }
-    const NodeId node = asked->answer.subject;
-    const QString element =
-        qs(walk->names().label(node) + formatElement(0, walk->graph()[node].type.shape));
-    m_subject->setText(
-        asked->question.subject == Annotations::Question::Subject::Value
-            ? tr("%1 =").arg(element)
-            : tr("%1 of %2 =").arg(Wording::derivative(walk->joint().mode), element));
+    m_subject->setMarkdown(Feedback::subject(asked->question, *walk) + " =");
     if (isNew)
         m_number->clear();
     return isNew;
@@ -93,7 +88,7 @@ bool AnswerRow::follow() {
 void AnswerRow::offerNodes(const Walk& walk) {
     m_nodes = storableNodes(walk);
     for (const NodeId node : m_nodes)
-        (new QListWidgetItem(qs(walk.names().path(node)), m_choices))->setCheckState(Qt::Unchecked);
+        (new QListWidgetItem(Wording::label(walk, node), m_choices))->setCheckState(Qt::Unchecked);
     m_choices->setCurrentRow(0);
 }
 
@@ -110,25 +105,24 @@ void AnswerRow::submit() {
     if (!m_tutor.open())
         return;
     if (m_tutor.open()->isAboutSet()) {
-        Tutor::Guess guess;
+        Guess guess;
         for (int i = 0; i < m_choices->count(); ++i)
             if (m_choices->item(i)->checkState() == Qt::Checked)
                 guess.nodes.push_back(m_nodes[i]);
-        std::ranges::sort(guess.nodes);
-        return settle(guess);
+        return m_tutor.submit(guess);
     }
     if (m_number->text().trimmed().isEmpty())
-        return settle({});
-    if (const std::optional<double> number = typedNumber(m_number->text()))
-        return settle(Tutor::Guess{*number});
+        return showAnswer();
     m_number->selectAll();
+    if (const std::optional<double> number = typedNumber(m_number->text()))
+        return m_tutor.submit({*number});
     QToolTip::showText(m_number->mapToGlobal(m_number->rect().bottomLeft()),
                        tr("Type one number, such as -0.25, or a formula, such as 1/4."), m_number);
 }
 
-void AnswerRow::settle(std::optional<Tutor::Guess> guess) {
+void AnswerRow::showAnswer() {
     Q_EMIT finished();
-    m_tutor.answer(std::move(guess));
+    m_tutor.answer({});
 }
 
 bool AnswerRow::eventFilter(QObject* watched, QEvent* event) {

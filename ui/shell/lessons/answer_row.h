@@ -4,11 +4,12 @@
 
 #include <QWidget>
 
-class QLabel;
 class QLineEdit;
 class QListWidget;
 
 namespace tapewalk::ui {
+
+class MarkdownLabel;
 
 /// Where the open question is answered: by a number, or by ticking nodes, here or on the canvas.
 class AnswerRow : public QWidget {
@@ -31,11 +32,11 @@ private:
     void offerNodes(const Walk& walk);
     void tickSelection();
     void submit();
-    void settle(std::optional<Tutor::Guess> guess);
+    void showAnswer();
 
     Workbench& m_workbench;
     Tutor& m_tutor;
-    QLabel* m_subject;
+    MarkdownLabel* m_subject;
     QLineEdit* m_number;
     QListWidget* m_choices;
     /// What the row is ready for. The nodes are the walk's, in step with the choices.

@@ -1,16 +1,13 @@
 // Writing notes and questions from the window.
 
 #include "engine/session/questions.h"
-#include "ui/document/wording.h"
 #include "ui/panels/prompts.h"
 #include "ui/shell/lessons/lessons.h"
+#include "ui/shell/lessons/note_editor.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 
-#include <QComboBox>
-#include <QDialog>
-#include <QDialogButtonBox>
-#include <QFormLayout>
-#include <QLineEdit>
+#include <QCoreApplication>
 #include <QMainWindow>
 
 #include <algorithm>
@@ -41,15 +38,16 @@ private:
         const bool ready =
             m_workbench.pipeline.isCurrent() && m_workbench.pipeline.options().innerPasses.empty();
         if (!ready)
-            Q_EMIT m_workbench.message(tr("Notes and questions go with the text's own graph, which "
-                                          "is not the one on screen."));
+            Q_EMIT m_workbench.message(
+                tr("The graph on screen is not the one that the source describes, so you cannot "
+                   "add a note or a question now."));
         return ready;
     }
 
     /// Adds, rewrites or, without a text, removes the item's line.
     template <typename Item>
     void write(Item item, const QString& text) const {
-        item.text = text.simplified().toStdString();
+        item.text = text.toStdString();
         m_workbench.document.edit([&](const std::string& old) {
             return item.text.empty() ? removeAnnotation(old, item.line)
                                      : replaceAnnotation(old, item.line, toString(item));
@@ -75,84 +73,50 @@ private:
         const Note note = noteHere();
         // Of a node's several steps of one kind, a note belongs to the first.
         m_workbench.debugger.setCursor({stepOf(note, *m_walk).value_or(step())});
-        promptForLine(&m_frame.mainWindow(), tr("Note"),
-                      tr("What should step %1 say? Leave it empty for no note.").arg(step()),
-                      qs(note.text), [author = *this, note](const QString& text) {
-                          return [=] { author.write(note, text); };
-                      });
+        auto* editor = new NoteEditor(tr("Note"), tr("This note is shown at step %1.").arg(step()),
+                                      {{{}, qs(note.text)}}, &m_frame.mainWindow());
+        showDialog(editor, [author = *this, note, editor] { author.write(note, editor->text()); });
     }
 
-    /// What can be asked: first what the next step gives away, then the selected node and the sets.
+    /// What can be asked here, with the texts and lines of those that have been written.
     std::vector<Question> subjects() const {
-        std::vector<NodeId> nodes{m_workbench.debugger.selection()};
-        for (std::size_t each = step(); each <= std::min(step() + 1, m_walk->timeline().lastStep());
-             ++each) {
-            nodes.push_back(m_walk->timeline().events()[each].node);
-            for (const Flow& flow : m_walk->timeline().flowsOf(each))
-                nodes.push_back(flow.operand);
-        }
-        std::vector<Question> found;
-        const auto offer = [&](Question::Subject subject, const std::string& path) {
-            const auto same = [&](const Question& other) {
-                return other.subject == subject && other.path == path;
-            };
-            const auto& written = m_workbench.document.annotations().questions;
-            const auto old = std::ranges::find_if(written, same);
-            if (const auto answer = answerTo({subject, path}, *m_walk);
-                answer && answer->step > 0 && std::ranges::none_of(found, same))
-                found.push_back(old == written.end() ? Question{subject, path} : *old);
-        };
-        for (const NodeId node : nodes)
-            if (node && m_walk->joint().primal[node.index()])
-                for (const auto subject : {Question::Subject::Value, Question::Subject::Adjoint})
-                    offer(subject, m_walk->names().path(node));
-        offer(Question::Subject::Stored, {});
-        offer(Question::Subject::Recomputed, {});
-        std::ranges::stable_partition(found, [&](const Question& each) {
-            return answerTo(each, *m_walk)->step == step() + 1;
-        });
+        std::vector<Question> found =
+            questionsAt(step(), *m_walk, m_workbench.debugger.selection());
+        for (Question& question : found)
+            for (const Question& written : m_workbench.document.annotations().questions)
+                if (written.subject == question.subject && written.path == question.path)
+                    question = written;
         return found;
     }
 
     QString describeSubject(const Question& question) const {
-        const QString what[] = {
-            tr("Value of %1").arg(qs(question.path)),
-            tr("%1 of %2").arg(Wording::derivative(m_walk->joint().mode), qs(question.path)),
-            tr("Which values are stored"), tr("Which values are recomputed")};
-        return tr("%1 (asked at step %2)")
-            .arg(what[static_cast<int>(question.subject)],
-                 QString::number(answerTo(question, *m_walk)->step - 1));
+        const QString what =
+            question.subject == Question::Subject::Stored       ? tr("Which values are stored")
+            : question.subject == Question::Subject::Recomputed ? tr("Which values are recomputed")
+            : question.subject == Question::Subject::Value
+                ? tr("The value of %1").arg(qs(subjectOf(question, *m_walk, mathStyle()).text))
+                : qs(subjectOf(question, *m_walk, mathStyle()).text);
+        const std::size_t shown = answerTo(question, *m_walk)->step;
+        return (shown == step() ? tr("%1, which this step shows").arg(what)
+                                : tr("%1, which step %2 shows").arg(what, QString::number(shown))) +
+               (question.text.empty() ? QString() : tr(" (already asked)"));
     }
 
     void writeQuestion() {
-        const std::vector<Question> choices = isReady() ? subjects() : std::vector<Question>();
-        if (choices.empty())
+        if (!isReady())
             return;
-        auto* dialog = new QDialog(&m_frame.mainWindow());
-        dialog->setWindowTitle(tr("Question"));
-        auto* subject = new QComboBox;
-        auto* wording = new QLineEdit;
-        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-        wording->setPlaceholderText(tr("Leave it empty for no question"));
-        wording->setMinimumWidth(wording->fontMetrics().averageCharWidth() * 64);
-        auto* form = new QFormLayout(dialog);
-        form->addRow(tr("&Hide:"), subject);
-        form->addRow(tr("&Ask:"), wording);
-        form->addRow(buttons);
-        QObject::connect(subject, &QComboBox::currentIndexChanged, wording,
-                         [wording, choices](int index) {
-                             if (!wording->isModified())
-                                 wording->setText(qs(choices[index].text));
-                         });
-        QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
-        QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+        const std::vector<Question> choices = subjects();
+        if (choices.empty())
+            return Q_EMIT m_workbench.message(tr("This step has nothing to ask about."));
+        QList<NoteEditor::Subject> named;
         for (const Question& choice : choices)
-            subject->addItem(describeSubject(choice));
-        wording->setFocus();
-        showDialog(dialog, [author = *this, choices, subject, wording] {
-            const Question& chosen = choices[subject->currentIndex()];
-            author.m_workbench.debugger.setCursor({answerTo(chosen, *author.m_walk)->step - 1});
-            author.write(chosen, wording->text());
+            named.append({describeSubject(choice), qs(choice.text)});
+        auto* editor = new NoteEditor(
+            tr("Question"),
+            tr("Choose what to ask for. The student is asked just before the step that shows it."),
+            named, &m_frame.mainWindow());
+        showDialog(editor, [author = *this, choices, editor] {
+            author.write(choices[editor->subject()], editor->text());
         });
     }
 

@@ -68,15 +68,16 @@ private:
         if (!offered()) {
             m_button->setText(tr("Open It"));
             return say(Tone::Information,
-                       original() ? tr("Only the built-in lesson can switch its fault on.")
+                       original() ? tr("The fault can be switched on only in the built-in lesson.")
                                   : QString());
         }
         const QString fault = offered() == Annotations::Switch::SharedPass
-                                  ? tr("a shared pass id")
-                                  : tr("a redrawn dropout mask");
+                                  ? tr("two passes share one perturbation")
+                                  : tr("dropout chooses new elements when it is recomputed");
         m_button->setText(isOn() ? tr("Switch Off") : tr("Switch On"));
         say(isOn() ? Tone::Warning : Tone::Information,
-            (isOn() ? tr("Derivatives are now wrong on purpose: %1.") : tr("A fault to try: %1."))
+            (isOn() ? tr("Derivatives are now wrong on purpose: %1.")
+                    : tr("You can try a fault: %1."))
                 .arg(fault));
     }
 

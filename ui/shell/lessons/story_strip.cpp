@@ -3,6 +3,7 @@
 #include "ui/document/wording.h"
 #include "ui/shell/lessons/answer_row.h"
 #include "ui/shell/lessons/course.h"
+#include "ui/shell/lessons/feedback.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -89,41 +90,11 @@ QString StoryStrip::noteAtCursor() const {
                             : coloured(qs(note), theme().mutedText);
 }
 
-QString StoryStrip::verdictOnSet(const Tutor::Asked& asked) const {
-    const auto listed = [walk = m_frame.workbench().debugger.walk()](
-                            const std::vector<NodeId>& nodes) {
-        constexpr std::size_t most = 8;
-        QStringList names;
-        for (const NodeId node : std::span(nodes).first(std::min(nodes.size(), most)))
-            names << Wording::label(*walk, node);
-        return nodes.empty() ? tr("none") : names.join(", ") + (nodes.size() > most ? ", …" : "");
-    };
-    if (!asked.guess || m_tutor.isRight(asked))
-        return (asked.guess ? tr("✓ Right: %1.") : tr("The answer: %1."))
-            .arg(listed(asked.answer.nodes));
-    return tr("✗ Not quite. You chose %1; the answer is %2.")
-        .arg(listed(asked.guess->nodes), listed(asked.answer.nodes));
-}
-
 QString StoryStrip::verdict() const {
-    const Tutor::Asked* asked = m_tutor.revealed();
-    if (!asked)
-        return {};
-    const QColor colour = !asked->guess             ? theme().text
-                          : m_tutor.isRight(*asked) ? theme().success
-                                                    : theme().warning;
-    if (asked->isAboutSet())
-        return inBold(verdictOnSet(*asked), colour);
-    const std::optional<double> truth = m_tutor.numberOf(*asked);
-    if (!truth)
-        return coloured(tr("The answer is not at hand yet."), theme().mutedText);
-    const QString number = numberText(*truth);
-    return inBold(!asked->guess ? tr("The answer is %1.").arg(number)
-                  : m_tutor.isRight(*asked)
-                      ? tr("✓ Right: %1.").arg(number)
-                      : tr("✗ You said %1, but it is %2. The working is below.")
-                            .arg(numberText(asked->guess->number), number),
-                  colour);
+    const auto& walk = m_frame.workbench().debugger.walk();
+    if (m_tutor.open() && !m_tutor.open()->grades.empty())
+        return Feedback::hint(m_tutor.open()->grades.back(), walk->joint().mode);
+    return m_tutor.revealed() ? Feedback::verdict(*m_tutor.revealed(), m_tutor, *walk) : "";
 }
 
 void StoryStrip::refresh() {
@@ -132,8 +103,7 @@ void StoryStrip::refresh() {
                       asked ? inBold(qs(asked->question.text), theme().accent) : QString()};
     if (const auto& all = m_tutor.questions(); m_tutor.inQuiz() && !m_tutor.upcoming())
         lines << tr("That was the last question. You got %1 of %2.")
-                     .arg(std::ranges::count_if(
-                         all, [this](const Tutor::Asked& each) { return m_tutor.isRight(each); }))
+                     .arg(m_tutor.score())
                      .arg(all.size());
     m_text->setText(storyLines(lines));
 

@@ -1,5 +1,8 @@
 #include "ui/shell/lessons/tutor.h"
 
+#include "ui/theme/notation.h"
+#include "ui/theme/text.h"
+
 namespace tapewalk::ui {
 
 Tutor::Tutor(Workbench& workbench, QObject* parent)
@@ -12,9 +15,63 @@ void Tutor::startQuiz(unsigned seed) {
     const std::shared_ptr<const Walk>& walk = m_workbench.debugger.walk();
     if (!walk || m_workbench.debugger.isAwaitingDocument())
         return;
-    setQuiz(makeQuiz(*walk, m_workbench.pipeline.values() != nullptr, seed));
+    setQuiz(makeQuiz(*walk, m_workbench.pipeline.values() != nullptr, seed, mathStyle()));
     if (!inQuiz())
         Q_EMIT m_workbench.message(tr("This graph has nothing to ask about."));
+}
+
+void Tutor::submit(const Guess& guess) {
+    const Asked* asked = open();
+    if (!asked)
+        return;
+    if (asked->isAboutSet())
+        return answer(gradeSet(guess.nodes, asked->answer.nodes));
+    const Pipeline& pipeline = m_workbench.pipeline;
+    if (!pipeline.values())
+        return Q_EMIT m_workbench.message(
+            tr("The graph has not been run, so your answer cannot be checked."));
+    m_grader.start(
+        [number = guess.number, question = asked->question, values = pipeline.values(),
+         faulty = isFaulty() ? std::optional(pipeline.source())
+                             : std::nullopt](const std::stop_token& stop) {
+            return gradeNumber(number, question, faulty ? *faultlessValues(*faulty, stop) : *values,
+                               stop);
+        },
+        [this, question = toString(asked->question)](const Grade& grade) {
+            if (open() && toString(open()->question) == question)
+                answer(grade);
+        },
+        [this](const Error& error) {
+            Q_EMIT m_workbench.message(
+                tr("Your answer could not be checked: %1.").arg(qs(error.what())));
+        });
+}
+
+std::optional<double> Tutor::trueNumberOf(const Asked& asked) const {
+    if (!isFaulty())
+        return numberOf(asked);
+    const auto found = m_trueNumbers.find(toString(asked.question));
+    return found == m_trueNumbers.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Tutor::findTrueNumbers() {
+    m_trueNumbers.clear();
+    m_faultRemover.cancel();
+    if (!isFaulty() || questions().empty())
+        return;
+    m_faultRemover.start(
+        [source = m_workbench.pipeline.source(), all = questions()](const std::stop_token& stop) {
+            const std::shared_ptr<ValueCache> values = faultlessValues(source, stop);
+            std::map<std::string, double> numbers;
+            for (const Asked& asked : all)
+                if (const std::optional<double> number = numberFor(asked.question, *values, stop))
+                    numbers[toString(asked.question)] = *number;
+            return numbers;
+        },
+        [this](std::map<std::string, double> numbers) {
+            m_trueNumbers = std::move(numbers);
+            Q_EMIT changed();
+        });
 }
 
 void Tutor::follow(Changes changes) {
@@ -34,6 +91,10 @@ void Tutor::follow(Changes changes) {
 }
 
 void Tutor::storyChanged(bool newlyPlaced) {
+    if (newlyPlaced) {
+        m_grader.cancel();
+        findTrueNumbers();
+    }
     if (open() && isHiding(*open()))
         m_workbench.debugger.setPlaying(false);
     Q_EMIT changed();

@@ -2,6 +2,7 @@
 
 #include "engine/session/story.h"
 #include "ui/document/workbench.h"
+#include "ui/document/worker.h"
 
 namespace tapewalk::ui {
 
@@ -16,6 +17,12 @@ public:
     void startQuiz(unsigned seed);
     void stopQuiz() { setQuiz({}); }
 
+    /// Grades a try at the open question, off the GUI thread, and then takes it as answer() does.
+    void submit(const Guess& guess);
+    /// The same as numberOf(), except that a deliberate fault does not change it.
+    std::optional<double> trueNumberOf(const Asked& asked) const;
+    bool busy() const { return m_grader.busy() || m_faultRemover.busy(); }
+
 Q_SIGNALS:
     void changed();
     /// The notes or the questions are others. It follows changed().
@@ -23,9 +30,15 @@ Q_SIGNALS:
 
 private:
     void follow(Changes changes);
+    bool isFaulty() const { return !m_workbench.pipeline.source().options.switches.empty(); }
+    void findTrueNumbers();
     void storyChanged(bool newlyPlaced) override;
 
     Workbench& m_workbench;
+    /// While a fault is on: for each question, as its line.
+    std::map<std::string, double> m_trueNumbers;
+    Worker m_grader;
+    Worker m_faultRemover;
 };
 
 } // namespace tapewalk::ui
