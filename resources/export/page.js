@@ -18,6 +18,21 @@ function say(label, text) {
   return paragraph;
 }
 
+function addRun(paragraph, run) {
+  if (!run.svg) return run.tags.reduce((parent, tag) => add(parent, tag), paragraph).append(run.text);
+  const formula = add(paragraph, "img", { src: "data:image/svg+xml;base64," + run.svg, alt: run.text, width: run.width });
+  formula.style.verticalAlign = `${-run.below}px`;
+}
+
+// Shows a note or a question, which comes as paragraphs of runs.
+function tell(label, paragraphs) {
+  paragraphs.forEach(({ indent, runs }, index) => {
+    const paragraph = say(index === 0 ? label : "", "");
+    paragraph.style.marginLeft = `${indent}em`;
+    for (const run of runs) addRun(paragraph, run);
+  });
+}
+
 function openQuestion(index) {
   return steps[index].questions.find((question) => !answered.has(question));
 }
@@ -46,7 +61,7 @@ function addFields(form, question) {
 }
 
 function ask(question) {
-  say(words.predict, question.text);
+  tell(words.predict, question.text);
   const form = add(byId("story"), "form");
   const verdict = say("", "");
   const finish = (found) => {
@@ -88,7 +103,7 @@ function goTo(wanted) {
   if (stop >= 0) return ask(openQuestion(stop));
   for (const question of steps[cursor].questions)
     say(answered.get(question) ? words.right : words.answer, question.solution);
-  for (const note of steps[cursor].notes) say("", note);
+  for (const note of steps[cursor].notes) tell("", note);
 }
 
 const moves = {

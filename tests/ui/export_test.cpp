@@ -49,7 +49,7 @@ const QString oddName = "=<b>\"a\\N%&amp;</script>$_{";
 const std::string oddProgram = "x = input(2.0, name=\"=<b>\\\"a\\\\N%&amp;</script>$_{\")\n"
                                "output(y=sin(x))\n"
                                "#: title </script><b>\\input{x}\n"
-                               "#: note start: </script><!-- /*WALK*/\n";
+                               "#: note start: `</script><!-- /*WALK*/`\n";
 
 QJsonObject walkIn(const QByteArray& page) {
     const QByteArray opening = "application/json\">";
@@ -121,13 +121,29 @@ private Q_SLOTS:
         const QByteArray page = exported(lesson, "p.html");
         QVERIFY(!page.contains("src=") && !page.contains("<link"));
         const QJsonArray steps = walkIn(page)["steps"].toArray();
-        QCOMPARE(steps[0]["notes"][0].toString(), "We begin.");
-        QCOMPARE(steps[7]["notes"][0].toString(), "Both factors matter.");
+        QCOMPARE(steps[0]["notes"][0][0]["runs"][0]["text"].toString(), "We begin.");
+        QCOMPARE(steps[7]["notes"][0][0]["runs"][0]["text"].toString(), "Both factors matter.");
         QCOMPARE(steps[1]["questions"][0]["number"].toDouble(), 10);
         QCOMPARE(steps[4]["questions"][0]["solution"].toString(), "p, s");
         for (int step = 0; step <= 4; ++step)
             QCOMPARE(QJsonDocument(steps[step]["faces"].toObject()).toJson().contains("stored"),
                      step == 4);
+    }
+
+    void thePageShowsMarkdownAndFormulas() {
+        const QJsonValue note = walkIn(exported(
+            "y = sin(input(1.0))\n#: note start: **A**`b`$x^2$<i>\n#: |\n#: | 1. c\n",
+            "p.html"))["steps"]
+                                    .toArray()
+                                    .at(0)["notes"][0];
+        const QJsonValue runs = note[0]["runs"];
+        QCOMPARE(runs[0]["tags"].toArray(), QJsonArray{"strong"});
+        QCOMPARE(runs[1]["tags"].toArray(), QJsonArray{"code"});
+        QCOMPARE(runs[2]["text"].toString(), "x^2");
+        QVERIFY(QByteArray::fromBase64(runs[2]["svg"].toString().toLatin1()).contains("<path"));
+        QCOMPARE(runs[3]["text"].toString(), "<i>");
+        QCOMPARE(runs[3]["tags"].toArray(), QJsonArray());
+        QCOMPARE(note[1]["runs"][0]["text"].toString(), "1. ");
     }
 
     void aScriptHasALineForEachNodeAndOnlyTheHelpersItUses() {
@@ -155,7 +171,8 @@ private Q_SLOTS:
         QCOMPARE(page.count("</script>"), 2);
         QVERIFY(!page.contains("<!--"));
         QCOMPARE(walkIn(page)["boxes"][0]["name"].toString(), oddName);
-        QCOMPARE(walkIn(page)["steps"][0]["notes"][0].toString(), "</script><!-- /*WALK*/");
+        QCOMPARE(walkIn(page)["steps"][0]["notes"][0][0]["runs"][0]["text"].toString(),
+                 "</script><!-- /*WALK*/");
 
         QProcess dot;
         exported(oddProgram, "g.dot");

@@ -40,7 +40,7 @@ Storyboard::Question Storyboard::aboutNumber(const Answer& answer) const {
     if (!answer.holder)
         return {.solution = "0", .number = 0};
     Question question{.solution = m_source.valueText(answer.holder)};
-    if (m_source.values && m_source.walk->graph()[answer.holder].type.size() == 1)
+    if (m_source.values && m_source.walk->graph()[answer.holder].type.size() > 0)
         question.number = m_source.values->fetch(answer.holder).at(0);
     return question;
 }

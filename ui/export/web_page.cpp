@@ -7,6 +7,7 @@
 #include "ui/canvas/face.h"
 #include "ui/canvas/step_arrows.h"
 #include "ui/export/escaping.h"
+#include "ui/export/page_text.h"
 #include "ui/export/resource_text.h"
 #include "ui/export/storyboard.h"
 #include "ui/theme/notation.h"
@@ -74,7 +75,7 @@ QJsonObject jsonFace(const Face& face) {
 }
 
 QJsonObject jsonQuestion(const Storyboard::Question& question) {
-    QJsonObject json{{"text", question.text},
+    QJsonObject json{{"text", jsonMarkdown(question.text)},
                      {"solution", question.solution},
                      {"choices", jsonList(question.choices, [](const auto& choice) {
                           return QJsonArray{choice.first, choice.second};
@@ -200,7 +201,7 @@ private:
                 {"headline", qs(explanation.headline)},
                 {"remark", remark},
                 {"equations", jsonList(explanation.equations, jsonEquation)},
-                {"notes", QJsonArray::fromStringList(m_story.pages()[step].notes)},
+                {"notes", jsonList(m_story.pages()[step].notes, jsonMarkdown)},
                 {"questions", jsonList(m_story.pages()[step].questions, jsonQuestion)}};
     }
 

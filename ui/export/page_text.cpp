@@ -1,0 +1,80 @@
+#include "ui/export/page_text.h"
+
+#include "ui/theme/formula_object.h"
+#include "ui/theme/markdown.h"
+#include "ui/theme/theme.h"
+#include "ui/theme/typeset.h"
+
+#include <QBuffer>
+#include <QJsonObject>
+#include <QPainter>
+#include <QSvgGenerator>
+#include <QTextBlock>
+#include <QTextList>
+#include <QtMath>
+
+namespace tapewalk::ui {
+namespace {
+
+/// To match the text of page.css.
+constexpr int pageFormulaPixels = 17;
+
+QJsonObject jsonFormulaRun(const QString& tex) {
+    const Typeset formula(tex, pageFormulaPixels);
+    const int above = qCeil(formula.ascent()) + 1, below = qCeil(formula.descent()) + 1;
+    const QRect box(0, 0, qCeil(formula.width()) + 2, above + below);
+    QBuffer svg;
+    QSvgGenerator generator;
+    generator.setOutputDevice(&svg);
+    generator.setViewBox(box);
+    QPainter painter(&generator);
+    formula.paint(painter, QPointF(1, above), Theme::light().text);
+    painter.end();
+    return {{"text", tex},
+            {"svg", QString::fromLatin1(svg.data().toBase64())},
+            {"width", box.width()},
+            {"below", below}};
+}
+
+QJsonObject jsonTextRun(const QString& text, const QTextCharFormat& format) {
+    QJsonArray tags;
+    for (const auto& [tag, applies] :
+         {std::pair("strong", format.fontWeight() > QFont::Normal),
+          {"em", format.fontItalic()},
+          {"code", format.fontFixedPitch() || format.hasProperty(QTextFormat::FontFamilies)}})
+        if (applies)
+            tags.append(tag);
+    return {{"text", text}, {"tags", tags}};
+}
+
+QJsonObject jsonParagraph(const QTextBlock& block) {
+    QJsonArray runs;
+    const QTextList* list = block.textList();
+    if (list)
+        runs.append(jsonTextRun(list->format().style() == QTextListFormat::ListDecimal
+                                    ? list->itemText(block) + ' '
+                                    : QStringLiteral("• "),
+                                {}));
+    for (auto at = block.begin(); !at.atEnd(); ++at) {
+        const QTextCharFormat format = at.fragment().charFormat();
+        if (format.objectType() != FormulaObject::type)
+            runs.append(jsonTextRun(at.fragment().text(), format));
+        else // Equal formulas that touch are one fragment.
+            for (int count = at.fragment().length(); count > 0; --count)
+                runs.append(jsonFormulaRun(format.stringProperty(FormulaObject::texProperty)));
+    }
+    return {{"indent", list ? list->format().indent() : 0}, {"runs", runs}};
+}
+
+} // namespace
+
+QJsonArray jsonMarkdown(const QString& markdown) {
+    QTextDocument document;
+    setMarkdown(document, markdown);
+    QJsonArray paragraphs;
+    for (QTextBlock block = document.begin(); block.isValid(); block = block.next())
+        paragraphs.append(jsonParagraph(block));
+    return paragraphs;
+}
+
+} // namespace tapewalk::ui
