@@ -9,6 +9,8 @@
 namespace tapewalk {
 namespace {
 
+constexpr std::size_t mostListed = 8;
+
 std::size_t firstCharacterLength(std::string_view text) {
     std::size_t length = std::min<std::size_t>(1, text.size());
     while (length < text.size() && (text[length] & 0xC0) == 0x80)
@@ -67,7 +69,6 @@ Notation::Level levelNeeded(const Notation& notation, std::string_view pattern,
 
 std::string substituted(std::string_view pattern, std::span<const Formula> operands,
                         std::string Formula::* form, const std::string& details) {
-    constexpr std::size_t mostListed = 8;
     std::string text;
     for (std::size_t i = 0; i < pattern.size(); ++i) {
         if (pattern[i] != '$') {
@@ -120,20 +121,33 @@ Formula Formula::within(Notation::Level least) const {
     return level >= least ? *this : Formula{'(' + text + ')', '(' + tex + ')'};
 }
 
-Formula Formula::of(const ComputeNode& node, std::span<const Formula> operands) {
+Formula Formula::at(std::optional<Index> element, const Shape& shape) const {
+    if (!element || elementCount(shape) == 0 || shape.empty())
+        return *this;
+    const Formula whole = within(Notation::Atom);
+    const std::string index = formatElement(*element, shape);
+    return {whole.text + index, whole.tex + index};
+}
+
+Formula Formula::applied(const ComputeNode& node, const std::function<Formula(NodeId)>& operand,
+                         bool stacked) {
+    std::vector<Formula> operands(std::min(node.inputs.size(), mostListed + 1));
+    for (std::size_t i = 0; i < operands.size(); ++i)
+        operands[i] = operand(node.inputs[i]);
     const Op& op = *node.op;
     const std::string call = fmt::format("{}($*)", op.name);
     const std::string texCall = fmt::format("\\mathrm{{{}}}($*)", texEscaped(op.name));
     const std::string_view text = op.notation.text.empty() ? call : op.notation.text;
     // A fraction of fractions is hard to read, so it keeps its slash.
-    const bool stacked = op.notation.tex.starts_with("\\frac") &&
-                         std::ranges::any_of(operands, [](const Formula& operand) {
-                             return operand.tex.find("\\frac") != std::string::npos;
-                         });
-    const std::string_view tex = stacked                   ? text
+    const auto isFraction = [](const Formula& each) {
+        return each.tex.find("\\frac") != std::string::npos;
+    };
+    const bool slashed = op.notation.tex.starts_with("\\frac") &&
+                         (!stacked || std::ranges::any_of(operands, isFraction));
+    const std::string_view tex = slashed                   ? text
                                  : op.notation.tex.empty() ? texCall
                                                            : op.notation.tex;
-    std::vector<Formula> placed(operands.begin(), operands.end());
+    std::vector<Formula> placed = operands;
     for (std::size_t i = 0; i < std::min<std::size_t>(placed.size(), 3); ++i) {
         const Notation::Level needed = levelNeeded(op.notation, text, i);
         const bool signAfterOperator =

@@ -69,7 +69,11 @@ struct JointGraph {
     std::vector<NodeId> derivative;
     std::vector<Claim> claims;
     std::vector<std::string> notices;
+    std::vector<std::string> loaded;
     std::string cannotRun;
+    std::shared_ptr<const RecordedProgram> recording;
+    /// The node of each of Program::tracked, if it is still in the graph.
+    std::vector<NodeId> tracked;
 
     /// Throws if the program computes nothing.
     void requireOutputs() const;

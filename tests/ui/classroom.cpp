@@ -1,13 +1,12 @@
 #include "tests/ui/classroom.h"
 
 #include "ui/shell/lessons/course.h"
+#include "ui/shell/lessons/story_strip.h"
 
 #include <QFileInfo>
-#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QTest>
-#include <QTextDocumentFragment>
 
 namespace tapewalk::testing {
 
@@ -16,7 +15,7 @@ bool Classroom::begin(const QString& lesson) {
 }
 
 QString Classroom::story() {
-    return QTextDocumentFragment::fromHtml(findChild<QLabel*>("storyText")->text()).toPlainText();
+    return findChild<ui::StoryStrip*>()->text();
 }
 
 void Classroom::reply(const QString& answer) {

@@ -126,13 +126,13 @@ private Q_SLOTS:
                                                 : Facet::Derivative)
                                       .kind == Reading::Kind::Hidden);
             window.reply("77");
-            QVERIFY2(window.story().startsWith("✗"), qPrintable(window.story()));
+            QVERIFY2(window.story().contains("✗"), qPrintable(window.story()));
             QCOMPARE(window.step(), asked.answer.step - 1);
             QVERIFY(window.tutor().isHiding(asked));
             QTRY_COMPARE(window.strip()->findChild<QScrollArea*>()->verticalScrollBar()->maximum(),
                          0);
             window.reply(due.takeFirst());
-            QVERIFY2(window.story().startsWith("✓"), qPrintable(window.story()));
+            QVERIFY2(window.story().contains("✓"), qPrintable(window.story()));
         }
         QVERIFY(due.empty());
         QVERIFY(!window.debugger().snapshot().hidesAnything());
@@ -155,10 +155,10 @@ private Q_SLOTS:
         QVERIFY(!source.find("(-4, -4, 3)").block().isVisible() &&
                 source.find("output(f)").block().isVisible());
         window.reply("-20");
-        QVERIFY2(window.story().startsWith("✓"), qPrintable(window.story()));
+        QVERIFY2(window.story().contains("✓"), qPrintable(window.story()));
         window.press(Qt::Key_Right);
         window.press(Qt::Key_PageDown);
-        QVERIFY2(window.story().startsWith("The answer is"), qPrintable(window.story()));
+        QVERIFY2(window.story().contains("The answer is"), qPrintable(window.story()));
     }
 
     void noPanelGivesAnAnswerAway() {
@@ -196,7 +196,7 @@ private Q_SLOTS:
         const QRectF graph = canvas->camera().toView(canvas->camera().visibleArea());
         const auto* minimap = canvas->findChild<ui::Minimap*>();
         QVERIFY(minimap->isHidden() || minimap->y() >= qRound(graph.bottom()));
-        QVERIFY(window.findChild<QLabel*>("storyText")->font().pointSizeF() >
+        QVERIFY(window.findChild<QWidget*>("storyText")->font().pointSizeF() >
                 window.font().pointSizeF());
         const auto* tape = window.raised("tape")->findChild<QTableView*>();
         QTRY_COMPARE(tape->horizontalScrollBar()->maximum(), 0);
@@ -315,7 +315,7 @@ private Q_SLOTS:
         while (!window.tutor().open())
             window.press(Qt::Key_PageDown);
         window.reply("2");
-        QVERIFY2(window.story().startsWith("✗"), qPrintable(window.story()));
+        QVERIFY2(window.story().contains("✗"), qPrintable(window.story()));
         window.reply("1");
         VERIFY_SAYS(window.story(), "✓ Right: 1. The fault makes it 2.");
     }

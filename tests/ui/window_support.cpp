@@ -1,8 +1,8 @@
 #include "tests/ui/window_support.h"
 
-#include "ui/panels/arithmetic_line.h"
 #include "ui/panels/banner.h"
 #include "ui/panels/tape_model.h"
+#include "ui/working/working_view.h"
 
 #include <QApplication>
 #include <QComboBox>
@@ -61,6 +61,7 @@ Window::Window() {
 void Window::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
     // After a dialog, no platform has to hand the focus back at once.
     activateWindow();
+    QCoreApplication::processEvents();
     if (QTest::qWaitForWindowActive(this))
         QTest::keyClick(focusWidget() ? focusWidget() : this, key, modifiers);
     answerDialogs();
@@ -96,7 +97,7 @@ QWidget* Window::raised(const QString& id) {
 }
 
 QString Window::arithmetic() {
-    return findChild<ui::ArithmeticLine*>()->text();
+    return findChild<ui::WorkingView*>()->text();
 }
 
 QString Window::tapeCell(const QString& node, int column) {
