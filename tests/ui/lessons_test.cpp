@@ -226,7 +226,7 @@ private Q_SLOTS:
             QVERIFY(window.tutor().isHiding(*window.tutor().open()));
             const NodeId holder = window.tutor().open()->answer.holder;
             if (i == 0 || !holder)
-                window.reply("77");
+                window.reply(holder ? "77" : "v1");
             if (holder)
                 window.reply(QString::number(window.pipeline().values()->fetch(holder).at(0)));
             else
