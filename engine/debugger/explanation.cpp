@@ -101,7 +101,7 @@ private:
         return equation;
     }
 
-    /// target = op(operands), then the same with today's numbers.
+    /// target = op(operands), then the same with its numbers.
     void addDefinition(NodeId node) {
         const ComputeNode& computed = m_graph[node];
         Equation& equation =
@@ -161,7 +161,7 @@ private:
     void explainSeed() {
         m_result.headline = fmt::format("The backward pass starts from {}", m_joint.objective);
         add(m_event.node, m_joint.seed, derivativeOf(m_event.node), "=", Formula::name("seed"));
-        remark("A node's adjoint is how fast the output changes with that node.");
+        remark("Each backward step finds the derivative of the output by its operands.");
     }
 
     void explainRun() {

@@ -33,8 +33,8 @@ private:
     std::vector<Tensor> m_operands;
 };
 
-/// Which of a node's elements (for a reduction, its operand's) sit on a kink at today's values. No
-/// tensor if its op is smooth or no derivative reaches it. It may replay, so it belongs on a
+/// Which of a node's elements (for a reduction, its operand's) sit on a kink at the current values.
+/// No tensor if its op is smooth or no derivative reaches it. It may replay, so it belongs on a
 /// worker.
 Tensor kinkMask(ValueCache& values, NodeId node, std::stop_token stop = {});
 

@@ -65,7 +65,9 @@ Working::Heading Working::heading() const {
     const StepFormulas names(m_snapshot.walk(), cursor.step, inLine);
     const NodeId node = m_valueOf ? m_valueOf : event.node;
     // A scalar's definition is written large below the heading.
-    const Formula subject = m_scalar && m_valueOf
+    const bool unnamed = joint.primal[node.index()] && !joint.names.isNamed(node);
+    const Formula subject = unnamed ? names.definition(node)
+                            : m_scalar && m_valueOf
                                 ? names.name(node)
                                 : equated(names.name(node), names.definition(node));
     if (cursor.op >= 0)
@@ -86,8 +88,8 @@ Working::Heading Working::heading() const {
     if (!names.isCustom())
         return {"Backward through", subject, onRule};
     const Formula called = Formula::words(joint.graph[joint.graph[node].origin.scope].name);
-    return {"Backward through",
-            equated(names.name(node), {called.text + "(…)", called.tex + "(\\ldots)"}), onRule};
+    const Formula call{called.text + "(…)", called.tex + "(\\ldots)"};
+    return {"Backward through", unnamed ? call : equated(names.name(node), call), onRule};
 }
 
 } // namespace tapewalk

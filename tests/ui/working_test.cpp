@@ -61,6 +61,9 @@ private Q_SLOTS:
                 QTest::newRow(qPrintable(info.dir().dirName() + '/' + info.fileName()))
                     << QString::fromUtf8(file.readAll());
             }
+        QTest::newRow("integers and masks")
+            << "i = stack([arange(4)[::-1], arange(4)])\nx = input(randn([4, 3], seed=1))\n"
+               "h = where(x > 0, x, 0)[i]\ny = sum(h) * argmax(x) + sum(one_hot(i[0], 4) @ x)";
         const QString name(90, u'w');
         QTest::newRow("long names")
             << QString("%1 = input(-1.23456e-120)\n%1b = input([[1e200, -123456.7]])\n"

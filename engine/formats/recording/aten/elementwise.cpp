@@ -18,6 +18,11 @@ Results unary(const OpCall& call) {
     return {op(call.promoted(0))};
 }
 
+template <Value (*function)(Value)>
+Results composed(const OpCall& call) {
+    return {function(call.promoted(0))};
+}
+
 template <const Op& op>
 Results binary(const OpCall& call) {
     const Value a = call.promoted(0);
@@ -113,6 +118,31 @@ Results elu(const OpCall& call) {
     return {scaledBy(y, call.number(2, 1) / inputScale)};
 }
 
+/// The first operand wins a tie, and so does whichever is not NaN.
+template <const Op& wins>
+Results ignoringNan(const OpCall& call) {
+    const Value a = call.promoted(0);
+    const Value b = call.promoted(1);
+    const Value missing = ops::notEqual(b, b);
+    return {ops::where(ops::logicalOr(missing, wins(a, b)), a, b)};
+}
+
+Results threshold(const OpCall& call) {
+    const Value x = call[0];
+    return {ops::where(ops::lessEqual(x, call.number(1)), call.number(2), x)};
+}
+
+/// The recorder adds the slopes as the last argument. PyTorch draws none for a positive element,
+/// and writes 1, so an element that turns negative with another input gets the mean slope.
+Results randomLeakyRelu(const OpCall& call) {
+    const Value x = call[0];
+    const Value drawn = call[6];
+    const double mean = (call.number(2) + call.number(3)) / 2;
+    return {call.flag(4) ? parametricRelu(x, ops::where(ops::equal(drawn, 1.0), mean, drawn))
+                         : ops::leakyRelu(x, mean),
+            drawn};
+}
+
 Results where(const OpCall& call) {
     const Value condition = call[0];
     const Value chosen = call.promoted(1);
@@ -148,10 +178,20 @@ std::span<const OpRow> elementwiseOps() {
     using Call = const OpCall&;
     static constexpr OpRow table[] = {
         {"abs", unary<ops::abs>},
+        {"acos", composed<arcCosine>},
+        {"acosh", composed<areaCosine>},
         {"add.Tensor add.Scalar", withAlpha<ops::add>},
         {"addcdiv", addCombined<ops::div>},
         {"addcmul", addCombined<ops::mul>},
+        {"asin", composed<arcSine>},
+        {"asinh", composed<areaSine>},
         {"atan", unary<ops::atan>},
+        {"atan2",
+         [](Call call) {
+             const Value y = call.promoted(0);
+             return Results{arcTangent(y, call.promoted(1))};
+         }},
+        {"atanh", composed<areaTangent>},
         {"bitwise_and.Tensor bitwise_and.Scalar", bitwise<ops::logicalAnd>},
         {"bitwise_not",
          [](Call call) {
@@ -159,19 +199,24 @@ std::span<const OpRow> elementwiseOps() {
              return Results{x.dtype() == DType::Bool ? ops::logicalNot(x) : -1.0 - x};
          }},
         {"bitwise_or.Tensor bitwise_or.Scalar", bitwise<ops::logicalOr>},
-        {"ceil", [](Call call) { return Results{ceiling(call[0])}; }},
+        {"ceil", composed<ceiling>},
         {"clamp clamp.Tensor", clamp<1, 2>},
         {"clamp_max clamp_max.Tensor", clamp<2, 1>},
         {"clamp_min clamp_min.Tensor", clamp<1, 2>},
         {"cos", unary<ops::cos>},
+        {"cosh", composed<hyperbolicCosine>},
         {"div.Tensor div.Scalar div.Tensor_mode div.Scalar_mode", divide},
         {"elu", elu},
         {"eq.Tensor eq.Scalar", predicate<ops::equal>},
         {"erf", unary<ops::erf>},
+        {"erfc", [](Call call) { return Results{1.0 - ops::erf(call.promoted(0))}; }},
         {"exp", unary<ops::exp>},
+        {"exp2", [](Call call) { return Results{ops::pow(2.0, call.promoted(0))}; }},
         {"expm1", unary<ops::expm1>},
         {"floor", unary<ops::floor>},
         {"floor_divide floor_divide.Scalar", binary<ops::floorDiv>},
+        {"fmax", ignoringNan<ops::greaterEqual>},
+        {"fmin", ignoringNan<ops::lessEqual>},
         {"fmod.Tensor fmod.Scalar",
          [](Call call) {
              const Value a = call.promoted(0);
@@ -184,7 +229,7 @@ std::span<const OpRow> elementwiseOps() {
                  (call.text("approximate") == "tanh" ? ops::geluTanh : ops::gelu)(call[0])};
          }},
         {"gt.Tensor gt.Scalar", predicate<ops::greater>},
-        {"hardsigmoid", [](Call call) { return Results{hardSigmoidOf(call[0])}; }},
+        {"hardsigmoid", composed<hardSigmoidOf>},
         {"hardswish", [](Call call) { return Results{call[0] * hardSigmoidOf(call[0])}; }},
         {"hardtanh",
          [](Call call) { return Results{flatOutside(call[0], call.number(1), call.number(2))}; }},
@@ -201,11 +246,16 @@ std::span<const OpRow> elementwiseOps() {
         {"logical_and", predicate<ops::logicalAnd>},
         {"logical_not", [](Call call) { return Results{ops::logicalNot(call[0])}; }},
         {"logical_or", predicate<ops::logicalOr>},
+        {"logical_xor",
+         [](Call call) {
+             const Value a = call.promoted(0);
+             return Results{ops::notEqual(a, call.promoted(1))};
+         }},
         {"lt.Tensor lt.Scalar", predicate<ops::less>},
         {"masked_fill.Scalar masked_fill.Tensor", maskedFill},
         {"maximum", binary<ops::maximum>},
         {"minimum", binary<ops::minimum>},
-        {"mish", [](Call call) { return Results{mish(call[0])}; }},
+        {"mish", composed<mish>},
         {"mul.Tensor mul.Scalar", binary<ops::mul>},
         {"native_dropout", dropout},
         {"ne.Tensor ne.Scalar", predicate<ops::notEqual>},
@@ -219,18 +269,22 @@ std::span<const OpRow> elementwiseOps() {
         {"reciprocal", [](Call call) { return Results{1.0 / call.promoted(0)}; }},
         {"relu", unary<ops::relu>},
         {"remainder.Tensor remainder.Scalar remainder.Scalar_Tensor", binary<ops::mod>},
+        {"round", composed<rounded>},
+        {"rrelu_with_noise_functional", randomLeakyRelu},
         {"rsqrt", unary<ops::rsqrt>},
         {"rsub.Tensor rsub.Scalar", reversedSub},
         {"sigmoid", unary<ops::sigmoid>},
         {"sign sgn", unary<ops::sign>},
         {"silu", unary<ops::silu>},
         {"sin", unary<ops::sin>},
+        {"sinh", composed<hyperbolicSine>},
         {"softplus", softplus},
         {"sqrt", unary<ops::sqrt>},
         {"sub.Tensor sub.Scalar", withAlpha<ops::sub>},
         {"tan", unary<ops::tan>},
         {"tanh", unary<ops::tanh>},
-        {"trunc", [](Call call) { return Results{truncated(call[0])}; }},
+        {"threshold", threshold},
+        {"trunc", composed<truncated>},
         {"where.self", where},
     };
     return table;
