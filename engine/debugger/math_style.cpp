@@ -34,20 +34,24 @@ Formula derivativeName(const JointGraph& joint, NodeId node, const MathStyle& st
     const bool reverse = joint.mode == Mode::Reverse;
     if (style.derivatives == MathStyle::Derivatives::Partial) {
         const Formula name = valueName(joint, node, element), seeded = seededName(joint);
-        return reverse ? partialDerivative(seeded, name, style.stacked) : partialDerivative(name, seeded, style.stacked);
+        return reverse ? partialDerivative(seeded, name, style.stacked)
+                       : partialDerivative(name, seeded, style.stacked);
     }
     const Formula name = valueName(joint, node);
     if (style.derivatives == MathStyle::Derivatives::Bar)
         return Formula::accented(name.text, reverse).at(element, joint.graph[node].type.shape);
     const Formula owner = name.within(Notation::Atom),
                   member = Formula::words(reverse ? ".grad" : ".tangent");
-    return Formula{owner.text + member.text, owner.tex + member.tex}.at(element, joint.graph[node].type.shape);
+    return Formula{owner.text + member.text, owner.tex + member.tex}.at(
+        element, joint.graph[node].type.shape);
 }
 
 Formula partialDerivative(const Formula& of, const Formula& by, bool stacked) {
     const Formula above = of.within(Notation::Atom), below = by.within(Notation::Atom);
     return {"∂" + above.text + "/∂" + below.text,
-            stacked ? "\\frac{\\partial " + above.tex + "}{\\partial " + below.tex + '}' : "\\partial " + above.tex + "/\\partial " + below.tex, Notation::Power};
+            stacked ? "\\frac{\\partial " + above.tex + "}{\\partial " + below.tex + '}'
+                    : "\\partial " + above.tex + "/\\partial " + below.tex,
+            Notation::Power};
 }
 
 bool isSeededNameMadeUp(const JointGraph& joint) {

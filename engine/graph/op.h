@@ -137,10 +137,10 @@ struct Op {
     /// How its cells belong together, which decides how the working of a step is arranged.
     enum class Pattern : std::uint8_t {
         Other,
-        Product,      ///< Rows against columns.
-        Convolution,  ///< Each term is a cell of the first operand times one of the second.
-        Pooling,      ///< A window of its operand gives each cell.
-        Reduction,    ///< Its operand's cells along some axes give each cell.
+        Product,     ///< Rows against columns.
+        Convolution, ///< Each term is a cell of the first operand times one of the second.
+        Pooling,     ///< A window of its operand gives each cell.
+        Reduction,   ///< Its operand's cells along some axes give each cell.
         Softmax,
         CrossEntropy,
         Lookup, ///< The second operand picks from the first.

@@ -9,7 +9,8 @@ namespace tapewalk::ui {
 /// the cells around those that are lit, as near as may be to the view in `before`.
 ///
 /// It gives a grid for each sheet, but for the last ones if there is no room for them.
-std::vector<SheetGrid> addSheets(Board& board, const WorkingPart& part, const Calculation* calculation,
-                                 const QRectF& room, std::span<const SheetGrid> before);
+std::vector<SheetGrid> addSheets(Board& board, const WorkingPart& part,
+                                 const Calculation* calculation, const QRectF& room,
+                                 std::span<const SheetGrid> before);
 
 } // namespace tapewalk::ui

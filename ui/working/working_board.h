@@ -22,7 +22,8 @@ public:
     };
 
     /// `board` is empty. The last `reserved` pixels of the heading's line are left free.
-    WorkingBoard(Board board, QSizeF size, const Working& working, const Showing& showing, double reserved = 0);
+    WorkingBoard(Board board, QSizeF size, const Working& working, const Showing& showing,
+                 double reserved = 0);
     /// One of a step's pages(), as it first appears. It may block.
     static WorkingBoard page(Board board, QSizeF size, const Working& working, std::size_t index);
     static std::size_t pages(const Working& working);

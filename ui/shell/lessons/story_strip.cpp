@@ -1,9 +1,9 @@
 #include "ui/shell/lessons/story_strip.h"
 
-#include "ui/document/wording.h"
 #include "ui/panels/controls.h"
 #include "ui/shell/lessons/answer_row.h"
 #include "ui/shell/lessons/course.h"
+#include "ui/shell/lessons/feedback.h"
 #include "ui/theme/markdown.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -31,11 +31,11 @@ StoryStrip::StoryStrip(Frame& frame, Tutor& tutor)
     setObjectName("story");
     setAccessibleName(tr("Notes and questions"));
     m_page->setObjectName("storyText");
-    QVBoxLayout* paragraphs = panelColumn(m_page);
-    paragraphs->setSpacing(paragraphGap);
+    QVBoxLayout* stack = panelColumn(m_page);
+    stack->setSpacing(paragraphGap);
     for (MarkdownLabel*& label : m_paragraphs)
-        paragraphs->addWidget(label = new MarkdownLabel);
-    paragraphs->addStretch(1);
+        stack->addWidget(label = new MarkdownLabel);
+    stack->addStretch(1);
     auto* scroller = new QScrollArea;
     scroller->setWidget(m_page);
     scroller->setWidgetResizable(true);
@@ -79,43 +79,12 @@ StoryStrip::Paragraph StoryStrip::noteAtCursor() const {
     return {qs(note), noteStep == step ? theme().text : theme().mutedText};
 }
 
-QString StoryStrip::verdictOnSet(const Tutor::Asked& asked) const {
-    const auto listed = [walk = m_frame.workbench().debugger.walk()](
-                            const std::vector<NodeId>& nodes) {
-        constexpr std::size_t most = 8;
-        QStringList names;
-        for (const NodeId node : std::span(nodes).first(std::min(nodes.size(), most)))
-            names << Wording::label(*walk, node);
-        return nodes.empty() ? tr("none") : names.join(", ") + (nodes.size() > most ? ", …" : "");
-    };
-    if (!asked.guess || m_tutor.isRight(asked))
-        return (asked.guess ? tr("✓ Right: %1.") : tr("The answer: %1."))
-            .arg(listed(asked.answer.nodes));
-    return tr("✗ Not quite. You chose %1; the answer is %2.")
-        .arg(listed(asked.guess->nodes), listed(asked.answer.nodes));
-}
-
 StoryStrip::Paragraph StoryStrip::verdict() const {
     const Tutor::Asked* asked = m_tutor.revealed();
     if (!asked)
         return {};
-    const QColor colour = !asked->guess             ? theme().text
-                          : m_tutor.isRight(*asked) ? theme().success
-                                                    : theme().warning;
-    const auto said = [&](const QString& text) {
-        return Paragraph{"**" + markdownEscaped(text) + "**", colour};
-    };
-    if (asked->isAboutSet())
-        return said(verdictOnSet(*asked));
-    const std::optional<double> truth = m_tutor.numberOf(*asked);
-    if (!truth)
-        return {tr("The answer is still being computed."), theme().mutedText};
-    const QString number = numberText(*truth);
-    return said(!asked->guess ? tr("The answer is %1.").arg(number)
-                : m_tutor.isRight(*asked)
-                    ? tr("✓ Right: %1.").arg(number)
-                    : tr("✗ You said %1, but it is %2. The working shows why.")
-                          .arg(numberText(asked->guess->number), number));
+    return {"**" + Feedback::verdict(*asked, m_tutor, *m_frame.workbench().debugger.walk()) + "**",
+            asked->isRight() ? theme().success : theme().text};
 }
 
 StoryStrip::Paragraph StoryStrip::prompt() const {
@@ -123,22 +92,35 @@ StoryStrip::Paragraph StoryStrip::prompt() const {
         return {qs(asked->question.text), theme().accent};
     if (!m_tutor.inQuiz() || m_tutor.upcoming())
         return {};
-    const auto& all = m_tutor.questions();
-    const auto right = std::ranges::count_if(
-        all, [this](const Tutor::Asked& each) { return m_tutor.isRight(each); });
-    return {tr("That was the last question. You got %1 of %2.").arg(right).arg(all.size()),
+    return {tr("That was the last question. You got %1 of %2 right at the first try.")
+                .arg(m_tutor.score())
+                .arg(m_tutor.questions().size()),
             theme().text};
+}
+
+std::array<StoryStrip::Paragraph, 3> StoryStrip::paragraphs() const {
+    const Tutor::Asked* asked = m_tutor.open();
+    if (asked && !asked->grades.empty()) {
+        const Mode mode = m_frame.workbench().debugger.walk()->joint().mode;
+        return {prompt(), {Feedback::hint(asked->grades.back(), mode), theme().warning}};
+    }
+    const Paragraph note = noteAtCursor();
+    // Where there is room, the question stays above its answer.
+    if (m_tutor.revealed() && !asked && note.markdown.isEmpty())
+        return {Paragraph{qs(m_tutor.revealed()->question.text), theme().mutedText}, verdict(),
+                prompt()};
+    return {verdict(), note, prompt()};
 }
 
 void StoryStrip::refresh() {
     const Tutor::Asked* asked = m_tutor.open();
-    const std::array paragraphs{verdict(), noteAtCursor(), prompt()};
-    for (std::size_t i = 0; i < paragraphs.size(); ++i) {
+    const std::array said = paragraphs();
+    for (std::size_t i = 0; i < said.size(); ++i) {
         QPalette colours;
-        colours.setColor(QPalette::WindowText, paragraphs[i].colour);
+        colours.setColor(QPalette::WindowText, said[i].colour);
         m_paragraphs[i]->setPalette(colours);
-        m_paragraphs[i]->setMarkdown(paragraphs[i].markdown);
-        m_paragraphs[i]->setHidden(paragraphs[i].markdown.isEmpty());
+        m_paragraphs[i]->setMarkdown(said[i].markdown);
+        m_paragraphs[i]->setHidden(said[i].markdown.isEmpty());
     }
 
     QWidget* canvas = m_frame.panel("graph");
