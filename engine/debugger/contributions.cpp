@@ -79,14 +79,17 @@ std::vector<Contribution> termsOf(const Share& share, Index element, ValueCache&
     const JointGraph& joint = values.walk().joint();
     const ComputeNode& source = joint.graph[share.step->source];
     const CellLinks links(joint.graph, source.id, values.fetch(source.inputs, stop));
-    for (const CellLink& link : joint.mode == Mode::Reverse ? links.from(share.flow->position, element)
-                                                            : links.into(share.flow->position, element)) {
+    for (const CellLink& link : joint.mode == Mode::Reverse
+                                    ? links.from(share.flow->position, element)
+                                    : links.into(share.flow->position, element)) {
         const double arriving = incoming.at(link.cell);
-        terms.push_back({share.whole.from, link.cell, arriving, link.slope, arriving * link.slope, share.whole.step});
+        terms.push_back({share.whole.from, link.cell, arriving, link.slope, arriving * link.slope,
+                         share.whole.step});
         sum += terms.back().amount;
         size += std::abs(terms.back().amount);
     }
-    return addsUpTo(share.whole.amount, sum, size, incoming.dtype()) ? terms : std::vector{share.whole};
+    return addsUpTo(share.whole.amount, sum, size, incoming.dtype()) ? terms
+                                                                     : std::vector{share.whole};
 }
 
 } // namespace

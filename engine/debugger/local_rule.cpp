@@ -8,7 +8,8 @@
 namespace tapewalk {
 
 LocalRule::LocalRule(const Graph& graph, NodeId node, std::vector<Tensor> operands, const Op* op)
-    : m_graph(graph), m_node(graph[node]), m_op(op ? *op : *m_node.op), m_operands(std::move(operands)) {}
+    : m_graph(graph), m_node(graph[node]), m_op(op ? *op : *m_node.op),
+      m_operands(std::move(operands)) {}
 
 std::vector<Value> LocalRule::operandsIn(GraphBuilder& builder) const {
     std::vector<Value> operands;

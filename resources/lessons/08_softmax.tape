@@ -13,9 +13,8 @@ output(L, p)
 #:   $p = (0.09, 0.24, 0.67)$.
 #: note forward L: The **cross-entropy** loss applies softmax, and then takes $-\log$ of the
 #:   correct class's probability: $-\log 0.09 = 2.41$.
-#: note seed: The gradient of the scores is $p - y$, where $y = (1, 0, 0)$ marks the correct
-#:   class.
-#: ask adjoint z: $p_0 = 0.09$. What is $∂L/∂z_0$?
+#: ask adjoint z: The gradient of the scores is $p - y$, where $y = (1, 0, 0)$ marks the correct
+#:   class. With $p_0 = 0.09$, what is $∂L/∂z_0$?
 #: note end: The gradient is $(-0.91, 0.24, 0.67)$. Only the correct class has a negative
-#:   gradient, so raising its score lowers the loss. Change the label to `2`. The prediction is
-#:   then good, and the loss falls to 0.41.
+#:   gradient, so raising its score lowers the loss. Change `array(0)` to `array(2)`. The
+#:   prediction is then good, and the loss falls to 0.41.
