@@ -10,7 +10,7 @@ first, second = jvp(
 output(second, first)
 
 #: title Tangent keys
-#: panels source keys
+#: panels keys source
 #: note start: Here one `jvp` runs inside another, and both differentiate with respect to $x$.
 #:   Each pass adds its own tiny change to $x$, called a **perturbation** and written $ε_1$ or
 #:   $ε_2$.

@@ -79,7 +79,7 @@ private Q_SLOTS:
         const QPoint point = editor->cursorRect(name).center();
         QHelpEvent hover(QEvent::ToolTip, point, editor->mapToGlobal(point));
         QCoreApplication::sendEvent(editor->viewport(), &hover);
-        VERIFY_SAYS(QToolTip::text(), "Value: 10<br>Adjoint: 1");
+        VERIFY_SAYS(QToolTip::text(), "Value: 10<br>∂y/∂v2: 1");
 
         editor->setFocus();
         window.press(Qt::Key_F, Qt::ControlModifier);

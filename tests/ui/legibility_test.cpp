@@ -110,6 +110,13 @@ public:
         checkGraph();
         checkScrolling();
         std::vector<PaintedText> texts = paintedTexts(m_window);
+        // A notice may cover the legend, but not the graph.
+        const QRectF graph = m_canvas.camera()
+                                 .toView(m_canvas.drawing()->scene->bounds)
+                                 .translated(placeOf(m_canvas).topLeft());
+        std::erase_if(texts, [&](const PaintedText& text) {
+            return isUnderNotice(text) && text.ink.top() > graph.bottom();
+        });
         std::ranges::sort(texts, {}, [](const PaintedText& text) { return text.ink.top(); });
         for (auto text = texts.begin(); text != texts.end(); ++text) {
             checkWhole(*text);
@@ -203,6 +210,13 @@ private:
         return false;
     }
 
+    bool isUnderNotice(const PaintedText& text) const {
+        return text.widget == &m_canvas &&
+               std::ranges::any_of(m_notices, [&](const ui::Banner* banner) {
+                   return banner->isVisible() && core(text.ink).intersects(placeOf(*banner));
+               });
+    }
+
     void checkWhole(const PaintedText& text) {
         static const QRegularExpression cutNumber(R"((?<![\w.#…])\d[\d.]*(e[-+]?\d*)?…(?!\w))");
         static const QRegularExpression cutWord(R"(\pL…$)");
@@ -214,20 +228,21 @@ private:
             report(text, "cuts a number");
         else if (text.text.contains(cutWord) && !text.widget->inherits("QAbstractButton"))
             report(text, "cuts a word");
-        if (text.widget == &m_canvas && !pans)
-            for (const auto* banner : m_window.centralWidget()->findChildren<ui::Banner*>())
-                if (banner->isVisible() && core(text.ink).intersects(placeOf(*banner)))
-                    report(text, "lies under a notice", banner->objectName());
+        if (!pans && isUnderNotice(text))
+            report(text, "lies under a notice");
     }
 
     void checkSize(const PaintedText& text, const std::vector<PaintedText>& all) {
-        const double least = (m_presenting ? 18 : 11) - 0.05;
+        // The graph of an example is allowed smaller type than that of a lesson.
+        const bool large = m_presenting && (m_lesson || text.widget != &m_canvas);
+        const double least = (large ? 18 : 11) - 0.05;
         if (text.pixels < least && !isScript(text, all, least))
             report(text, "is too small", QString::number(text.pixels, 'f', 1));
     }
 
     Window& m_window;
     ui::Canvas& m_canvas;
+    QList<ui::Banner*> m_notices = m_window.centralWidget()->findChildren<ui::Banner*>();
     Hurry m_hurry;
     bool m_lesson;
     bool m_presenting;

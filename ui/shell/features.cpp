@@ -15,7 +15,6 @@
 #include "ui/panels/jacobian_panel.h"
 #include "ui/panels/keys_panel.h"
 #include "ui/panels/node_panel.h"
-#include "ui/panels/non_finite_banner.h"
 #include "ui/panels/parameters_panel.h"
 #include "ui/panels/python_offer.h"
 #include "ui/panels/slope_panel.h"
@@ -96,7 +95,6 @@ QWidget* makeCanvas(Workbench& workbench) {
 
 void installFeatures(Frame& frame) {
     installCanvas(frame);
-    frame.addStrip(new NonFiniteBanner(frame.workbench()), Frame::Strip::Above);
     frame.addStrip(new AgreementBanner(frame.workbench()), Frame::Strip::Above);
 #if QT_CONFIG(process)
     frame.addStrip(new PythonOffer(frame.workbench()), Frame::Strip::Above);

@@ -2,11 +2,13 @@
 
 #include "ui/document/wording.h"
 #include "ui/panels/banner.h"
+#include "ui/panels/non_finite_banner.h"
 #include "ui/shell/notice_stack.h"
 #include "ui/theme/text.h"
 
 #include <QMainWindow>
 #include <QStatusTipEvent>
+#include <QTimer>
 
 namespace tapewalk::ui {
 namespace {
@@ -79,6 +81,7 @@ Banner* makeProgress(Pipeline& pipeline) {
 } // namespace
 
 void installStatus(Frame& frame, NoticeStack& stack) {
+    stack.add(new NonFiniteBanner(frame.workbench()));
     stack.add(makeTextFault(frame.workbench()));
     stack.add(makeProgress(frame.workbench().pipeline));
     stack.add(makeMessages(frame.workbench()));

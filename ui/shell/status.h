@@ -6,7 +6,7 @@ namespace tapewalk::ui {
 
 class NoticeStack;
 
-/// Passing news: messages, the tips of menu items, the text's error, and progress.
+/// News that may come at any step: messages, a NaN, the text's error, progress, and menu tips.
 void installStatus(Frame& frame, NoticeStack& stack);
 /// Banners for what had to be assumed, a graph that cannot be run, and a file that cannot be read.
 void installNotices(Frame& frame);

@@ -5,7 +5,7 @@
 #include "ui/theme/markdown.h"
 #include "ui/theme/text.h"
 
-#include <QHBoxLayout>
+#include <QBoxLayout>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QListWidget>
@@ -38,21 +38,30 @@ AnswerRow::AnswerRow(Workbench& workbench, Tutor& tutor)
     m_choices->setToolTip(tr("Tick values here, or click them in the graph."));
     m_choices->setFlow(QListView::LeftToRight);
     m_choices->setSelectionMode(QAbstractItemView::NoSelection);
-    m_choices->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-    m_choices->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_choices->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_choices->setWrapping(true);
+    m_choices->setResizeMode(QListView::Adjust);
+    m_choices->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_choices->setStyleSheet(QStringLiteral("QListView { background: transparent; }"));
+    m_choices->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    m_choices->hide();
     auto* check = new QPushButton(tr("Check"));
     auto* show = new QPushButton(tr("Show Me"));
 
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->addWidget(m_subject);
+    auto* fields = new QHBoxLayout;
+    fields->addWidget(m_subject);
     for (QWidget* field : std::initializer_list<QWidget*>{m_number, m_choices}) {
-        row->addWidget(field, 1);
+        fields->addWidget(field, 1);
         field->installEventFilter(this);
     }
-    row->addWidget(check);
-    row->addWidget(show);
+    auto* buttons = new QHBoxLayout;
+    buttons->addStretch();
+    buttons->addWidget(check);
+    buttons->addWidget(show);
+    auto* rows = new QVBoxLayout(this);
+    rows->setContentsMargins({});
+    rows->setSpacing(4);
+    rows->addLayout(fields);
+    rows->addLayout(buttons);
     connect(check, &QPushButton::clicked, this, &AnswerRow::submit);
     connect(show, &QPushButton::clicked, this, &AnswerRow::showAnswer);
     connect(&workbench.debugger, &Debugger::changed, this, [this](Changes changes) {
@@ -90,6 +99,17 @@ void AnswerRow::offerNodes(const Walk& walk) {
     for (const NodeId node : m_nodes)
         (new QListWidgetItem(Wording::label(walk, node), m_choices))->setCheckState(Qt::Unchecked);
     m_choices->setCurrentRow(0);
+    fitChoices();
+}
+
+void AnswerRow::fitChoices() {
+    constexpr int mostLines = 3;
+    if (m_choices->count() == 0)
+        return;
+    m_choices->doItemsLayout();
+    const QRect last = m_choices->visualItemRect(m_choices->item(m_choices->count() - 1));
+    const int top = m_choices->visualItemRect(m_choices->item(0)).top();
+    m_choices->setFixedHeight(std::min(last.bottom() + 1 - top, mostLines * last.height()) + 2);
 }
 
 void AnswerRow::tickSelection() {
@@ -126,6 +146,8 @@ void AnswerRow::showAnswer() {
 }
 
 bool AnswerRow::eventFilter(QObject* watched, QEvent* event) {
+    if (watched == m_choices && event->type() == QEvent::Resize)
+        QTimer::singleShot(0, this, &AnswerRow::fitChoices);
     if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyPress)
         return false;
     const int key = static_cast<QKeyEvent*>(event)->key();

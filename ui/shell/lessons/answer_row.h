@@ -30,6 +30,8 @@ protected:
 
 private:
     void offerNodes(const Walk& walk);
+    /// Makes the list as tall as its lines of choices.
+    void fitChoices();
     void tickSelection();
     void submit();
     void showAnswer();

@@ -188,8 +188,9 @@ void StoryStrip::fitWidth() {
         stops[asked.answer.step] << "✓";
     }
     const QMargins margins = layout()->contentsMargins();
-    const int room = height() - margins.top() - margins.bottom() - layout()->spacing() -
-                     std::max(m_answer->sizeHint().height(), m_next->sizeHint().height());
+    // Two rows of controls, the first of which may hold a fraction.
+    const int controls = 2 * m_next->sizeHint().height() + fontMetrics().height() * 3 / 2;
+    const int room = height() - margins.top() - margins.bottom() - layout()->spacing() - controls;
     const int em = m_page->fontInfo().pixelSize();
     const int widest = window()->width() * 2 / 5;
     int wide = std::min(24 * em, widest);
