@@ -8,11 +8,13 @@
 #include "ui/panels/checkpointing/comparison_charts.h"
 #include "ui/panels/checkpointing/memory_panel.h"
 #include "ui/panels/checkpointing/plan_edits.h"
+#include "ui/panels/checkpointing/recompute_panel.h"
 #include "ui/panels/checkpointing/schedule_chart.h"
+#include "ui/panels/comparing/two_walks.h"
 #include "ui/panels/descent_panel.h"
 #include "ui/panels/flow_panel.h"
 #include "ui/panels/jacobian_panel.h"
-#include "ui/panels/keys_panel.h"
+#include "ui/panels/keys/keys_panel.h"
 #include "ui/panels/node_panel.h"
 #include "ui/panels/non_finite_banner.h"
 #include "ui/panels/slope_panel.h"
@@ -68,6 +70,8 @@ public:
              right, tr("Ctrl+9"), false, make<SlopePanel>},
             {"checkpointing", tr("Checkpointing"), tr("Compares strategies, and sets their budget and pins."),
              right, tr("Ctrl+Shift+K"), true, make<CheckpointingPanel>},
+            {"recompute", tr("Recompute Map"), tr("What each strategy stores and what it recomputes, for every value."),
+             bottom, tr("Ctrl+Shift+R"), false, make<RecomputePanel>},
             {"schedule", tr("Schedule"), tr("When each value is made, held and recomputed."),
              bottom, tr("Ctrl+Shift+L"), false, make<SchedulePanel>},
             {"memory", tr("Memory"), tr("What memory holds at each step, and at the peak."),
@@ -98,6 +102,8 @@ void installFeatures(Frame& frame) {
     installLessons(frame);
     installHelp(frame);
     installPinActions(frame);
+    installTwoWalks(frame);
+    installRecomputeMap(frame);
 }
 
 } // namespace tapewalk::ui

@@ -117,7 +117,12 @@ QColor Theme::of(Event::Kind kind) const {
 }
 
 QColor Theme::of(DiffPassId pass) const {
-    return pass ? series(pass.index()) : mutedText;
+    constexpr std::uint32_t named = 7;
+    if (!pass || pass.index() <= named)
+        return pass ? series(pass.index()) : mutedText;
+    // Steps of the golden angle never come back to a hue.
+    const double hue = std::fmod(0.3 + 0.381966 * (pass.index() - named - 1), 1.0);
+    return QColor::fromHslF(static_cast<float>(hue), 0.6F, isDark ? 0.68F : 0.34F).toRgb();
 }
 
 QColor Theme::series(std::size_t index) const {

@@ -26,10 +26,13 @@ Lab::Entry labEntry(const Workload& workload, const Outcome& outcome) {
             plan.budgetBytes,    std::move(curve)};
 }
 
-Lab::Results labResults(const Workload& workload, const PlanRequest& request,
+Lab::Results labResults(const Problem& problem, const PlanRequest& request,
                         const std::stop_token& stop) {
-    Lab::Results results{.request = request};
-    for (const Outcome& outcome : compareStrategies(workload, request, stop)) {
+    const Workload& workload = problem.workload;
+    const std::vector<Outcome> outcomes = compareStrategies(workload, request, stop);
+    Lab::Results results{.map = std::make_shared<const RecomputeMap>(problem, outcomes),
+                         .request = request};
+    for (const Outcome& outcome : outcomes) {
         results.entries.push_back(labEntry(workload, outcome));
         if (outcome.plan)
             results.forwardFlops = outcome.plan->forwardFlops;
@@ -86,7 +89,7 @@ const std::optional<Result>& Lab::obtain(std::optional<Result>& result, Worker& 
                                          const Work& work) {
     if (followProblem() && (stale || !result) && !worker.busy()) {
         worker.start([problem = m_problem.lock(),
-                      work](const std::stop_token& stop) { return work(problem->workload, stop); },
+                      work](const std::stop_token& stop) { return work(*problem, stop); },
                      [this, &result](Result made) {
                          result = std::move(made);
                          Q_EMIT changed();
@@ -97,22 +100,24 @@ const std::optional<Result>& Lab::obtain(std::optional<Result>& result, Worker& 
 }
 
 const std::optional<Lab::Results>& Lab::results() {
-    return obtain(
-        m_results, m_resultsWorker, !isCurrent(),
-        [request = wantedRequest()](const Workload& workload, const std::stop_token& stop) {
-            return labResults(workload, request, stop);
-        });
-}
-
-const std::optional<Lab::Ranges>& Lab::ranges() {
-    return obtain(m_ranges, m_rangesWorker, false,
-                  [](const Workload& workload, const std::stop_token& stop) {
-                      return Ranges{leastPeakFound(workload, stop), planRanges(workload)};
+    return obtain(m_results, m_resultsWorker, !isCurrent(),
+                  [request = wantedRequest()](const Problem& problem, const std::stop_token& stop) {
+                      return labResults(problem, request, stop);
                   });
 }
 
+const std::optional<Lab::Ranges>& Lab::ranges() {
+    return obtain(
+        m_ranges, m_rangesWorker, false, [](const Problem& problem, const std::stop_token& stop) {
+            return Ranges{leastPeakFound(problem.workload, stop), planRanges(problem.workload)};
+        });
+}
+
 const std::optional<std::vector<FrontierPoint>>& Lab::frontier() {
-    return obtain(m_frontier, m_frontierWorker, false, &traceFrontier);
+    return obtain(m_frontier, m_frontierWorker, false,
+                  [](const Problem& problem, const std::stop_token& stop) {
+                      return traceFrontier(problem.workload, stop);
+                  });
 }
 
 QPen strategyPen(CheckpointingStrategy strategy, double width) {

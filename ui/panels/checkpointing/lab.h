@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/checkpointing/comparison.h"
+#include "engine/session/recompute_map.h"
 #include "ui/document/workbench.h"
 
 #include <QPen>
@@ -28,6 +29,8 @@ public:
     struct Results {
         /// In the order of allStrategies(), so None is first.
         std::vector<Entry> entries;
+        /// Its rows are in that order too.
+        std::shared_ptr<const RecomputeMap> map;
         Index forwardFlops = 0;
         /// What Auto recomputes within the peak of Manual.
         Index bestAtManualPeak = 0;
