@@ -24,9 +24,9 @@ constexpr StrategyRow strategyTable[] = {
      .label = "Balanced",
      .help = "Stores what is expensive to compute, and recomputes cheap values once.",
      .propose = proposeBalanced,
-     .whyStored =
-         "Burn classes its op as compute-bound, or it has a tensor operand that needs no gradient.",
-     .whyRecomputed = "Its op is memory-bound, so running it again costs little."},
+     .whyStored = "Its operation is expensive to run again (compute-bound), or reads a tensor that "
+                  "needs no gradient.",
+     .whyRecomputed = "Its operation is cheap to run again (memory-bound)."},
     {.strategy = CheckpointingStrategy::Manual,
      .name = "manual",
      .label = "Manual",
@@ -47,21 +47,23 @@ constexpr StrategyRow strategyTable[] = {
     {.strategy = CheckpointingStrategy::Revolve,
      .name = "revolve",
      .label = "Revolve",
-     .help = "Keeps a fixed number of snapshots, placed so that the fewest stages run again.",
+     .help = "Has a fixed number of slots for checkpoints, and fills them so that the least is "
+             "recomputed.",
      .takes = StrategyRow::Setting::Slots,
      .propose = proposeRevolve,
-     .whyStored = "It is part of a snapshot, which fills one slot.",
-     .whyRecomputed = "No slot held it, so it is rebuilt from the nearest snapshot.",
+     .whyStored = "It is part of a checkpoint, which fills one slot.",
+     .whyRecomputed = "No slot held it, so it is recomputed from the nearest checkpoint.",
      .specialReason = revolveReason},
     {.strategy = CheckpointingStrategy::Dtr,
      .name = "dtr",
      .label = "DTR",
-     .help = "Evicts cheap, large, stale values whenever the budget is full, with no look ahead.",
+     .help = "Whenever memory is full, frees a value that is large, cheap and not recently used. "
+             "It does not look ahead.",
      .takes = StrategyRow::Setting::Budget,
      .proposeWithinBudget = proposeDtr,
-     .whyStored = "Whenever memory was full, another value was cheaper to evict.",
-     .whyRecomputed = "When memory was full, it was the cheapest for its size and staleness, or a "
-                      "missing value had to be rebuilt through it."},
+     .whyStored = "Whenever memory was full, it was better to free another value.",
+     .whyRecomputed = "It was the best value to free when memory was full, or it was needed to "
+                      "recompute another value."},
     {.strategy = CheckpointingStrategy::Auto,
      .name = "auto",
      .label = "Auto",
@@ -69,7 +71,7 @@ constexpr StrategyRow strategyTable[] = {
      .takes = StrategyRow::Setting::Budget,
      .proposeWithinBudget = proposeAuto,
      .whyStored = "The budget has room for it, and recomputing it would cost more.",
-     .whyRecomputed = "In the best plan that was found, its bytes are worth more than its FLOPs."},
+     .whyRecomputed = "Freeing it saves much memory for little extra work."},
 };
 
 } // namespace

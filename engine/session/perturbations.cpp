@@ -367,6 +367,16 @@ NodeId Perturbations::rootOf(NodeId node) const {
     }
 }
 
+NodeId Perturbations::served(NodeId node) const {
+    for (;;) {
+        node = rootOf(node);
+        const Origin& origin = m_walk->graph()[node].origin;
+        if (!origin.pass || !origin.source || origin.source >= node)
+            return node;
+        node = origin.source;
+    }
+}
+
 Expansion Perturbations::expand(const Snapshot& snapshot, NodeId node,
                                 const MathStyle& style) const {
     return Expander(*this, snapshot, style).expand(node);

@@ -47,6 +47,9 @@ public:
     /// The passes that perturb a primal node or made it, in rising order.
     std::vector<DiffPassId> touching(NodeId node) const;
 
+    /// The node that a node helps to differentiate, through any number of inner passes. The node
+    /// itself if it was written.
+    NodeId served(NodeId node) const;
     /// Has only the passes that have begun. A node that an inner pass made as the derivative of
     /// another is shown as a term of that other.
     Expansion expand(const Snapshot& snapshot, NodeId node, const MathStyle& style = {}) const;

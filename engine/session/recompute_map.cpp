@@ -4,15 +4,31 @@
 
 namespace tapewalk {
 
-RecomputeMap::RecomputeMap(const Problem& problem, std::span<const Outcome> outcomes) {
-    const Workload& workload = problem.workload;
-    for (std::size_t index = 0; index < workload.forwardCount; ++index) {
-        const Task& task = workload.tasks[index];
-        if (!task.view && problem.joint.primal[task.node.index()]) {
-            m_values.push_back(task.node);
-            m_tasks.emplace_back(index);
-        }
+std::vector<TaskId> forwardValues(const Problem& problem) {
+    std::vector<TaskId> values;
+    for (std::size_t index = 0; index < problem.workload.forwardCount; ++index) {
+        const Task& task = problem.workload.tasks[index];
+        if (!task.view && problem.joint.primal[task.node.index()])
+            values.emplace_back(index);
     }
+    return values;
+}
+
+std::optional<std::size_t> positionAmong(std::span<const TaskId> values, const Workload& workload,
+                                         NodeId node) {
+    const TaskId buffer = node ? workload.bufferOf(node) : TaskId();
+    const auto found = std::ranges::lower_bound(values, buffer);
+    if (found == values.end() || *found != buffer)
+        return std::nullopt;
+    return found - values.begin();
+}
+
+RecomputeMap::RecomputeMap(const Problem& problem, std::span<const Outcome> outcomes)
+    : m_tasks(forwardValues(problem)) {
+    const Workload& workload = problem.workload;
+    m_values.reserve(m_tasks.size());
+    for (const TaskId task : m_tasks)
+        m_values.push_back(workload[task].node);
     for (const Outcome& outcome : outcomes) {
         std::vector<Tally>& before = m_before.emplace_back(m_values.size() + 1);
         if (!outcome.plan)
@@ -32,14 +48,6 @@ RecomputeMap::RecomputeMap(const Problem& problem, std::span<const Outcome> outc
             }
         }
     }
-}
-
-std::optional<std::size_t> RecomputeMap::positionOf(const Workload& workload, NodeId node) const {
-    const TaskId buffer = node ? workload.bufferOf(node) : TaskId();
-    const auto found = std::ranges::lower_bound(m_tasks, buffer);
-    if (found == m_tasks.end() || *found != buffer)
-        return std::nullopt;
-    return found - m_tasks.begin();
 }
 
 RecomputeMap::Tally RecomputeMap::tally(std::size_t row, std::size_t begin, std::size_t end) const {

@@ -5,6 +5,12 @@
 
 namespace tapewalk {
 
+/// The tasks of the program's own nodes that fill a buffer, in the order in which they first run.
+std::vector<TaskId> forwardValues(const Problem& problem);
+/// Where a node is among those. A view is where its base is, and a leaf nowhere.
+std::optional<std::size_t> positionAmong(std::span<const TaskId> values, const Workload& workload,
+                                         NodeId node);
+
 /// What every strategy does with every value of the forward pass. Any stretch of values is added up
 /// in constant time, so a picture of it costs its pixels, and not the graph.
 class RecomputeMap {
@@ -23,10 +29,11 @@ public:
     /// It has a row for each outcome. One without a plan counts nothing.
     RecomputeMap(const Problem& problem, std::span<const Outcome> outcomes);
 
-    /// The primal nodes that fill a buffer of their own, in the order in which they first run.
+    /// The nodes of forwardValues().
     const std::vector<NodeId>& values() const { return m_values; }
-    /// Where a node is among them. A view is where its base is, and a leaf nowhere.
-    std::optional<std::size_t> positionOf(const Workload& workload, NodeId node) const;
+    std::optional<std::size_t> positionOf(const Workload& workload, NodeId node) const {
+        return positionAmong(m_tasks, workload, node);
+    }
     /// Of the values at positions [begin, end).
     Tally tally(std::size_t row, std::size_t begin, std::size_t end) const;
     std::vector<NodeId> recomputedBy(std::size_t row) const;

@@ -47,14 +47,12 @@ std::optional<std::size_t> twinStep(const Walk& first, std::size_t step, const W
 /// Between two pairs of twins, the second walk's steps are spread evenly over the first's.
 std::vector<std::size_t> alignedSteps(const Walk& first, const Walk& second) {
     const std::size_t last = first.timeline().lastStep();
-    const bool byShare =
-        first.joint().mode == Mode::Forward && second.joint().mode == Mode::Reverse;
+
     std::vector<std::size_t> steps(last + 1);
     std::size_t anchor = 0;
     for (std::size_t step = 1; step <= last; ++step) {
-        const std::optional<std::size_t> twin = step == last ? second.timeline().lastStep()
-                                                : byShare    ? std::optional<std::size_t>()
-                                                             : twinStep(first, step, second);
+        const std::optional<std::size_t> twin =
+            step == last ? second.timeline().lastStep() : twinStep(first, step, second);
         if (!twin || *twin < steps[anchor])
             continue;
         for (std::size_t each = anchor + 1; each <= step; ++each)

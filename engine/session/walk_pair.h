@@ -28,8 +28,7 @@ public:
     /// `side` is 0 or 1.
     const std::shared_ptr<const Walk>& walk(std::size_t side) const { return m_walks[side]; }
     /// Where the second walk is. It never goes back as the first goes on, both are at the same node
-    /// wherever both have a step for it, and they end together. A first walk in forward mode has no
-    /// steps to match a backward pass, so the second is then the same share of the way along.
+    /// wherever both have a step for it, and they end together.
     Cursor follow(Cursor cursor) const { return {m_steps[cursor.step]}; }
     /// `snapshot` is of either walk. Nothing while a question hides the plan.
     std::optional<RunningCost> costAt(const Snapshot& snapshot) const;

@@ -47,7 +47,9 @@ void Panel::showEvent(QShowEvent* event) {
 
 void Panel::changeEvent(QEvent* event) {
     QWidget::changeEvent(event);
-    if (event->type() == QEvent::PaletteChange && m_interests & Change::Theme)
+    const bool looks =
+        event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange;
+    if (looks && m_interests & Change::Theme)
         invalidate(Change::Theme);
 }
 

@@ -1,6 +1,7 @@
 #include "ui/panels/chart.h"
 
 #include "engine/tensor/number_text.h"
+#include "ui/panels/figure.h"
 #include "ui/theme/text.h"
 
 #include <QHelpEvent>
@@ -11,6 +12,18 @@
 
 namespace tapewalk::ui {
 namespace {
+
+constexpr QPointF legendCorner(10, 5);
+constexpr double legendGap = 11;
+
+double markWidth(const ChartKey& key) {
+    return key.mark == ChartKey::Mark::Line ? 16 : 9;
+}
+
+QFont demiBold(QFont font) {
+    font.setWeight(QFont::DemiBold);
+    return font;
+}
 
 /// Round values of the scale, at least `gap` pixels apart.
 std::vector<double> tickValues(const ChartScale& scale, const ChartTicks& ticks, double gap) {
@@ -68,45 +81,56 @@ void Chart::redraw() {
     update();
 }
 
-QFont Chart::labelFont() {
+QFont Chart::labelFont() const {
     // In pixels, so that text keeps its size against the lines on a device of any resolution.
-    QFont font = textFont(0.88);
-    font.setPixelSize(QFontInfo(font).pixelSize());
-    return font;
+    return smallestFont(font());
 }
 
-QRectF Chart::plotArea(const QSizeF& size) {
+QRectF Chart::plotArea(const QSizeF& size) const {
     const QFontMetricsF metrics(labelFont());
+    const std::vector<QPointF> keys = placeKeys(legend(), size.width());
     const double left = metrics.horizontalAdvance(QStringLiteral("888.8 MiB")) + 12;
-    const double top = metrics.height() + 16;
+    const double top = (keys.empty() ? legendCorner : keys.back()).y() + metrics.height() + 11;
     return {left, top, std::max(size.width() - left - 14, 1.0),
             std::max(size.height() - top - metrics.height() - 8, 1.0)};
 }
 
-void Chart::paintLegend(QPainter& painter, const QSizeF& size, const QString& title,
-                        const std::vector<ChartKey>& keys) {
-    QRectF box(10, 5, size.width() - 14, QFontMetricsF(labelFont()).height());
-    const auto write = [&](const QString& text, const QFont& font, const QColor& colour) {
+std::vector<QPointF> Chart::placeKeys(const ChartLegend& legend, double width) const {
+    const QFontMetricsF metrics(labelFont());
+    QPointF at = legendCorner;
+    at.rx() += QFontMetricsF(demiBold(labelFont())).horizontalAdvance(legend.title) + legendGap;
+    std::vector<QPointF> places;
+    places.reserve(legend.keys.size());
+    for (const ChartKey& key : legend.keys) {
+        const double length = markWidth(key) + 4 + metrics.horizontalAdvance(key.name);
+        if (at.x() + length > width - 4)
+            at = {legendCorner.x(), at.y() + metrics.height()};
+        places.push_back(at);
+        at.rx() += length + legendGap;
+    }
+    return places;
+}
+
+void Chart::paintLegend(QPainter& painter, const QSizeF& size, const ChartLegend& legend) const {
+    const double height = QFontMetricsF(labelFont()).height();
+    const auto write = [&](const QString& text, QPointF at, const QFont& font, const QColor& ink) {
         painter.setFont(font);
-        painter.setPen(colour);
-        painter.drawText(box, Qt::AlignVCenter | Qt::TextDontClip, text);
-        box.setLeft(box.left() + QFontMetricsF(font).horizontalAdvance(text) + 11);
+        painter.setPen(ink);
+        painter.drawText(QRectF(at, QSizeF(size.width() - at.x(), height)),
+                         Qt::AlignVCenter | Qt::TextDontClip, text);
     };
-    QFont bold = labelFont();
-    bold.setWeight(QFont::DemiBold);
-    write(title, bold, theme().text);
-    for (const ChartKey& key : keys) {
-        const double width = key.mark == ChartKey::Mark::Line ? 16 : 9;
-        if (width + 4 + QFontMetricsF(labelFont()).horizontalAdvance(key.name) > box.width())
-            break;
-        const QPointF centre(box.left() + width / 2, box.center().y());
+    write(legend.title, legendCorner, demiBold(labelFont()), theme().text);
+    const std::vector<QPointF> places = placeKeys(legend, size.width());
+    const double bottom = plotArea(size).top();
+    for (std::size_t i = 0; i < places.size() && places[i].y() + height <= bottom; ++i) {
+        const ChartKey& key = legend.keys[i];
+        const QPointF centre = places[i] + QPointF(markWidth(key), height) / 2;
         painter.setPen(key.pen);
         if (key.mark == ChartKey::Mark::Line)
             painter.drawLine(centre - QPointF(7, 0), centre + QPointF(7, 0));
         else
             paintMark(painter, key.mark, centre, 4, key.pen.color());
-        box.setLeft(box.left() + width + 4);
-        write(key.name, labelFont(), theme().mutedText);
+        write(key.name, places[i] + QPointF(markWidth(key) + 4, 0), labelFont(), theme().mutedText);
     }
 }
 
@@ -128,8 +152,8 @@ void Chart::paintMark(QPainter& painter, ChartKey::Mark mark, const QPointF& cen
 }
 
 void Chart::paintLeftAxis(QPainter& painter, const QRectF& plot, const ChartScale& scale,
-                          const ChartTicks& ticks) {
-    for (const double value : tickValues(scale, ticks, 24)) {
+                          const ChartTicks& ticks) const {
+    for (const double value : tickValues(scale, ticks, 2.0 * labelFont().pixelSize())) {
         const double y = std::round(scale(value));
         painter.fillRect(QRectF(plot.left(), y, plot.width(), 1), theme().grid);
         painter.setPen(theme().mutedText);
@@ -139,7 +163,7 @@ void Chart::paintLeftAxis(QPainter& painter, const QRectF& plot, const ChartScal
 }
 
 void Chart::paintBottomAxis(QPainter& painter, const QRectF& plot, const ChartScale& scale,
-                            const ChartTicks& ticks, const QString& name) {
+                            const ChartTicks& ticks, const QString& name) const {
     const QFontMetricsF metrics(labelFont());
     const QRectF strip(plot.left(), plot.bottom() + 4, plot.width(), metrics.height());
     painter.fillRect(QRectF(plot.left(), plot.bottom(), plot.width(), 1), theme().border);
@@ -163,7 +187,7 @@ void Chart::paintCursorLine(QPainter& painter, const QRectF& plot, double x) {
     paintMark(painter, ChartKey::Mark::Diamond, {x, plot.top() - 2}, 3.5, theme().cursor);
 }
 
-QRectF Chart::calloutBox(const QString& text) {
+QRectF Chart::calloutBox(const QString& text) const {
     const QFontMetricsF metrics(labelFont());
     return {0, 0, metrics.horizontalAdvance(text) + 6, metrics.height() - 1};
 }

@@ -42,6 +42,11 @@ struct ChartKey {
     Mark mark = Mark::Area;
 };
 
+struct ChartLegend {
+    QString title;
+    std::vector<ChartKey> keys;
+};
+
 /// A picture that can be drawn at any size, on the screen or into a file. What does not follow the
 /// cursor is painted once and kept.
 class Chart : public QWidget {
@@ -62,25 +67,26 @@ protected:
     virtual void paintOverlay(QPainter&, const QSizeF&) const {}
     /// Plain text.
     virtual QString tipAt(const QPointF&) const { return {}; }
+    /// The legend for which plotArea() leaves room. There is always room for one line.
+    virtual ChartLegend legend() const { return {}; }
     /// Call this when the body has changed, and update() when only the overlay has.
     void redraw();
 
     /// What is left of `size` by the legend above, and the labels to the left and below.
-    static QRectF plotArea(const QSizeF& size);
-    static QFont labelFont();
+    QRectF plotArea(const QSizeF& size) const;
+    QFont labelFont() const;
     /// A title, and then as many keys as there is room for.
-    static void paintLegend(QPainter& painter, const QSizeF& size, const QString& title,
-                            const std::vector<ChartKey>& keys);
+    void paintLegend(QPainter& painter, const QSizeF& size, const ChartLegend& legend) const;
     static void paintMark(QPainter& painter, ChartKey::Mark mark, const QPointF& centre,
                           double radius, const QColor& colour);
     /// Grid lines with their labels. A horizontal axis ends with its name.
-    static void paintLeftAxis(QPainter& painter, const QRectF& plot, const ChartScale& scale,
-                              const ChartTicks& ticks);
-    static void paintBottomAxis(QPainter& painter, const QRectF& plot, const ChartScale& scale,
-                                const ChartTicks& ticks, const QString& name);
+    void paintLeftAxis(QPainter& painter, const QRectF& plot, const ChartScale& scale,
+                       const ChartTicks& ticks) const;
+    void paintBottomAxis(QPainter& painter, const QRectF& plot, const ChartScale& scale,
+                         const ChartTicks& ticks, const QString& name) const;
     static void paintCursorLine(QPainter& painter, const QRectF& plot, double x);
     /// Large enough for a callout, and at the origin.
-    static QRectF calloutBox(const QString& text);
+    QRectF calloutBox(const QString& text) const;
     /// Text on a backing, so that it can be read over lines.
     static void paintCallout(QPainter& painter, const QRectF& box, const QString& text,
                              const QColor& colour);
@@ -89,6 +95,8 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    /// Where each key begins.
+    std::vector<QPointF> placeKeys(const ChartLegend& legend, double width) const;
     void paintBackdrop(QPainter& painter, const QSizeF& size) const;
 
     QString m_placeholder;

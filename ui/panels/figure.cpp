@@ -15,6 +15,13 @@ constexpr int leastHallPixels = 18;
 
 } // namespace
 
+QFont smallestFont(QFont font) {
+    const int pixels = QFontInfo(font).pixelSize();
+    font.setPixelSize(
+        std::max(pixels * 5 / 6, pixels >= leastHallPixels ? leastHallPixels : leastDeskPixels));
+    return font;
+}
+
 Figure::Figure(const QFont& font) : m_font(font) {
     m_font.setPixelSize(std::max(QFontInfo(font).pixelSize(), leastDeskPixels));
     m_line = std::ceil(QFontMetricsF(m_font).height());
@@ -35,11 +42,7 @@ QString Figure::elided(const QString& text, double width) const {
 }
 
 Typeset Figure::typeset(const QString& tex) const {
-    return {tex, m_font.pixelSize() + 3, smallest()};
-}
-
-int Figure::smallest() const {
-    return m_font.pixelSize() >= leastHallPixels ? leastHallPixels : leastDeskPixels;
+    return {tex, m_font.pixelSize() + 3, smallestFont(m_font).pixelSize()};
 }
 
 QRectF Figure::addText(const QString& text, const QRectF& rect, int flags, const QColor& colour,

@@ -9,6 +9,10 @@
 
 namespace tapewalk::ui {
 
+/// For the smallest text of a view that has `font`: 18 pixels or more in a lecture hall, and
+/// otherwise 11 or more. Its size is in pixels.
+QFont smallestFont(QFont font);
+
 /// Text and shapes, placed once and painted on any device. Its sizes follow one font, so the same
 /// code serves a desk and a lecture hall.
 class Figure {
@@ -24,8 +28,6 @@ public:
     /// The size of its text, at least 11 pixels, and the height of a line.
     double em() const { return m_font.pixelSize(); }
     double line() const { return m_line; }
-    /// The least size of any text: 18 pixels in a lecture hall, and otherwise 11.
-    int smallest() const;
     double widthOf(const QString& text, QFont::Weight weight = QFont::Normal) const;
     /// Shortened in the middle, for names. Never give it a number.
     QString elided(const QString& text, double width) const;

@@ -70,7 +70,7 @@ void Plot::paintBody(QPainter& painter, const QSizeF& size) const {
         keys.push_back({curve.name, QPen(theme().*curve.colour, curve.setsRange ? 2 : 1),
                         ChartKey::Mark::Line});
     }
-    paintLegend(painter, size, {}, keys);
+    paintLegend(painter, size, {{}, keys});
 }
 
 void Plot::paintOverlay(QPainter& painter, const QSizeF& size) const {

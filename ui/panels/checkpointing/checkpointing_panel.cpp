@@ -51,8 +51,8 @@ CheckpointingPanel::CheckpointingPanel(Workbench& workbench)
 }
 
 void CheckpointingPanel::makeTable() {
-    m_table = compactTree(tr("Strategies"), {tr("Strategy"), tr("Held"), tr("Peak"), tr("Reruns"),
-                                             tr("Extra FLOPs")});
+    m_table = compactTree(tr("Strategies"),
+                          {tr("Strategy"), tr("Held"), tr("Peak"), tr("Reruns"), tr("Extra work")});
     const QString tips[] = {
         tr("Choose a row to walk that plan."), tr("The memory in use when the forward pass ends."),
         tr("The most memory that is ever in use."), tr("How many times a node is recomputed."),
@@ -79,18 +79,16 @@ void CheckpointingPanel::makeTable() {
 
 QWidget* CheckpointingPanel::makeButtons() {
     m_start = new QPushButton(tr("Start from this plan"));
-    m_start->setToolTip(
-        tr("Turns what this plan stores and recomputes into pins, to edit by hand."));
+    m_start->setToolTip(tr("Pins every value to be kept or dropped as in this plan, so that you "
+                           "can change it by hand."));
     m_clear = new QPushButton;
     connect(m_start, &QPushButton::clicked, this, [this] { startFromPlan(workbench()); });
     connect(m_clear, &QPushButton::clicked, this, [this] { clearPins(workbench()); });
-    auto* charts = new QPushButton(tr("Charts"));
-    charts->setToolTip(tr("Shows the schedule, the memory curve and the comparison."));
-    connect(charts, &QPushButton::clicked, this, [this] {
-        for (const char* id : {"comparison", "memory", "schedule"})
-            Q_EMIT workbench().panelRequested(id);
-    });
-    return controlRow({m_start, m_clear, charts});
+    auto* map = new QPushButton(tr("Map"));
+    map->setToolTip(tr("Shows which values each strategy stores, and which it recomputes."));
+    connect(map, &QPushButton::clicked, this,
+            [this] { Q_EMIT workbench().panelRequested("recompute"); });
+    return controlRow({m_start, m_clear, map});
 }
 
 void CheckpointingPanel::refresh(Changes changes) {
@@ -143,6 +141,7 @@ void CheckpointingPanel::refreshTable() {
             m_table->setCurrentItem(item);
     }
     m_table->setIconSize({9, 9});
+    m_table->doItemsLayout();
     m_table->setFixedHeight(m_table->header()->sizeHint().height() +
                             m_table->topLevelItemCount() * m_table->sizeHintForRow(0) + 2);
 }
@@ -178,8 +177,7 @@ QString CheckpointingPanel::verdictOnPins(const Plan& plan) const {
     if (!lab.isCurrent())
         return tr("Looking for the best plan with this peak…");
     if (plan.recomputeCount == 0)
-        return tr(
-            "Nothing is recomputed. Select a stored value and drop it, or start from a plan.");
+        return tr("Nothing is recomputed yet. Select a stored value and press Drop.");
     const QString yours = shareText(plan.recomputeFlops, plan.forwardFlops);
     if (results->bestAtManualPeak == 0)
         return tr("This recomputes %1 of the forward pass, and does not lower the peak.")

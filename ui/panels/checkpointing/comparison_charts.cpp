@@ -2,12 +2,13 @@
 
 #include "engine/tensor/number_text.h"
 #include "ui/panels/checkpointing/plan_edits.h"
+#include "ui/panels/controls.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
-#include <QHBoxLayout>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QVBoxLayout>
 
 #include <algorithm>
 
@@ -74,17 +75,25 @@ void CurvesChart::paintBody(QPainter& painter, const QSizeF& size) const {
                             bytes(std::max(low, static_cast<double>(entry.curve[i]))));
         painter.drawPolyline(line);
     };
-    std::vector<ChartKey> keys;
     for (const Lab::Entry& entry : m_results.entries) {
         QPen pen = strategyPen(entry.strategy, entry.strategy == m_current ? 2.4 : 1.2);
-        keys.push_back({qs(toString(entry.strategy)), pen, ChartKey::Mark::Line});
         pen.setColor(withAlpha(pen.color(), 0.75));
         if (entry.strategy != m_current)
             paintCurve(entry, pen);
     }
     paintCurve(m_results.of(m_current), QPen(strategyPen(m_current).color(), 2.2, Qt::SolidLine,
                                              Qt::FlatCap, Qt::BevelJoin));
-    paintLegend(painter, size, tr("Memory"), keys);
+    paintLegend(painter, size, legend());
+}
+
+ChartLegend CurvesChart::legend() const {
+    ChartLegend made{tr("Memory")};
+    made.keys.reserve(m_results.entries.size());
+    for (const Lab::Entry& entry : m_results.entries)
+        made.keys.push_back({qs(toString(entry.strategy)),
+                             strategyPen(entry.strategy, entry.strategy == m_current ? 2.4 : 1.2),
+                             ChartKey::Mark::Line});
+    return made;
 }
 
 TradeOffChart::TradeOffChart() : Chart(tr("Extra work against peak memory")) {
@@ -141,10 +150,14 @@ void TradeOffChart::paintBody(QPainter& painter, const QSizeF& size) const {
     paintFrontier(painter, axes);
     paintBottomAxis(painter, axes.plot, axes.bytes, ChartTicks::bytes(), tr("peak"));
     paintStrategies(painter, axes);
-    paintLegend(painter, size, tr("Extra work"),
-                {{m_frontier.empty() ? tr("tracing auto's frontier…") : tr("auto's frontier"),
-                  strategyPen(CheckpointingStrategy::Auto), ChartKey::Mark::Line},
-                 {tr("below the lower bound"), theme().tint(theme().text, 0.12)}});
+    paintLegend(painter, size, legend());
+}
+
+ChartLegend TradeOffChart::legend() const {
+    return {tr("Extra work"),
+            {{m_frontier.empty() ? tr("searching…") : tr("best found"),
+              strategyPen(CheckpointingStrategy::Auto), ChartKey::Mark::Line},
+             {tr("impossible"), theme().tint(theme().text, 0.12)}}};
 }
 
 /// Both are staircases. A plan serves every larger budget, and a bound holds for every smaller one.
@@ -216,7 +229,7 @@ const Lab::Entry* TradeOffChart::entryAt(const QPointF& point) const {
 QString TradeOffChart::tipAt(const QPointF& point) const {
     const Lab::Entry* entry = entryAt(point);
     if (!entry)
-        return tr("Click to give auto this budget.");
+        return tr("Click to let the strategy auto use this much memory.");
     return tr("%1 peaks at %2, and recomputes %3 of the forward pass.")
         .arg(qs(toString(entry->strategy)), qs(formatBytes(entry->peakBytes)),
              shareText(entry->recomputeFlops, m_results.forwardFlops));
@@ -237,11 +250,9 @@ void TradeOffChart::mousePressEvent(QMouseEvent* event) {
 
 ComparisonPanel::ComparisonPanel(Workbench& workbench)
     : Panel(workbench, Change::Values), m_curves(new CurvesChart), m_tradeOff(new TradeOffChart) {
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->setSpacing(1);
-    row->addWidget(m_curves, 5);
-    row->addWidget(m_tradeOff, 4);
+    QVBoxLayout* column = panelColumn(this);
+    column->addWidget(m_curves, 1);
+    column->addWidget(m_tradeOff, 1);
     const auto catchUp = [this] { invalidate(Change::Values); };
     connect(&Lab::of(workbench), &Lab::changed, this, catchUp);
     connect(&pipeline(), &Pipeline::errorChanged, this, catchUp);

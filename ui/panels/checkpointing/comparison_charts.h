@@ -17,6 +17,7 @@ public:
     void setResults(Lab::Results results, CheckpointingStrategy current, double turn);
 
 protected:
+    ChartLegend legend() const override;
     void paintBody(QPainter& painter, const QSizeF& size) const override;
 
 private:
@@ -44,6 +45,7 @@ Q_SIGNALS:
     void budgetClicked(tapewalk::Index bytes);
 
 protected:
+    ChartLegend legend() const override;
     void paintBody(QPainter& painter, const QSizeF& size) const override;
     QString tipAt(const QPointF& point) const override;
     void mousePressEvent(QMouseEvent* event) override;

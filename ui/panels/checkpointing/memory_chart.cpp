@@ -1,5 +1,6 @@
 #include "ui/panels/checkpointing/memory_chart.h"
 
+#include "engine/checkpointing/usage.h"
 #include "engine/tensor/number_text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -20,9 +21,15 @@ QColor passingMemoryColour() {
 
 MemoryChart::MemoryChart(Debugger& debugger) : StepChart(tr("Memory"), debugger) {}
 
+void MemoryChart::adopt(bool sameGraph) {
+    if (!sameGraph)
+        m_plainPeak = Usage(walk().workload()).plainPeak();
+}
+
+/// It reaches the peak without checkpointing, so that the curve sinks as the budget does.
 ChartScale MemoryChart::byteScale(const QRectF& plot) const {
     const Plan& plan = walk().plan();
-    const auto peak = static_cast<double>(std::max<Index>(plan.peakBytes, 1));
+    const auto peak = static_cast<double>(std::max<Index>({plan.peakBytes, m_plainPeak, 1}));
     const double budget = std::min(static_cast<double>(plan.budgetBytes.value_or(0)), 1.5 * peak);
     const double headroom = std::min(QFontMetricsF(labelFont()).height() / plot.height(), 0.5);
     return {0, std::max(peak, budget) / (1 - headroom), plot.bottom(), plot.top()};
@@ -56,12 +63,16 @@ void MemoryChart::paintBody(QPainter& painter, const QSizeF& size) const {
     paintBottomAxis(painter, plot, stepScale(plot), ChartTicks::wholeNumbers(), tr("step"));
     paintLandmarks(painter, plot);
 
+    paintLegend(painter, size, legend());
+}
+
+ChartLegend MemoryChart::legend() const {
     const bool reverse = walk().joint().mode == Mode::Reverse;
-    paintLegend(painter, size, accessibleName(),
-                {{tr("pinned"), theme().pinned},
-                 {tr("activations"), theme().activations},
-                 {reverse ? tr("gradients") : tr("tangents"), theme().gradients},
-                 {tr("during the step"), passingMemoryColour()}});
+    return {accessibleName(),
+            {{tr("inputs"), theme().pinned},
+             {tr("values"), theme().activations},
+             {reverse ? tr("gradients") : tr("tangents"), theme().gradients},
+             {tr("during the step"), passingMemoryColour()}}};
 }
 
 void MemoryChart::paintBands(QPainter& painter, const QRectF& plot) const {
@@ -133,7 +144,7 @@ QString MemoryChart::tipAt(const QPointF& point) const {
         return tr("Click to list what is in memory at the peak.");
     const std::size_t step = stepAt(point.x());
     const Memory& memory = walk().timeline().memory()[step];
-    return tr("%1\n%2 pinned, %3 of activations, %4 of derivatives")
+    return tr("%1\n%2 of inputs and constants, %3 of computed values, %4 of derivatives")
         .arg(stepTitle(step), qs(formatBytes(memory.pinned)), qs(formatBytes(memory.activations)),
              qs(formatBytes(memory.gradients)));
 }

@@ -18,6 +18,8 @@ Q_SIGNALS:
     void peakClicked();
 
 protected:
+    void adopt(bool sameGraph) override;
+    ChartLegend legend() const override;
     void paintBody(QPainter& painter, const QSizeF& size) const override;
     QString tipAt(const QPointF& point) const override;
     void mousePressEvent(QMouseEvent* event) override;
@@ -30,6 +32,8 @@ private:
     bool isOnPeak(const QPointF& point) const;
     void paintBands(QPainter& painter, const QRectF& plot) const;
     void paintLandmarks(QPainter& painter, const QRectF& plot) const;
+
+    Index m_plainPeak = 0;
 };
 
 } // namespace tapewalk::ui

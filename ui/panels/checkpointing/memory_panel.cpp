@@ -7,10 +7,10 @@
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
-#include <QHBoxLayout>
 #include <QHeaderView>
 #include <QTableView>
 #include <QToolButton>
+#include <QVBoxLayout>
 
 #include <algorithm>
 
@@ -51,7 +51,7 @@ int PeakModel::columnCount(const QModelIndex& parent) const {
 
 QString PeakModel::nameOf(const Row& row) const {
     if (!row.buffer)
-        return row.pinned ? tr("inputs and constants") : tr("workspace");
+        return row.pinned ? tr("inputs and constants") : tr("the running operation's workspace");
     return qs(contentsOf(m_walk->joint(), m_walk->workload(), row.buffer).name);
 }
 
@@ -94,14 +94,10 @@ QVariant PeakModel::headerData(int section, Qt::Orientation orientation, int rol
 
 MemoryPanel::MemoryPanel(Workbench& workbench)
     : Panel(workbench, Change::Values | Change::Cursor),
-      m_chart(new MemoryChart(workbench.debugger)), m_listButton(new QToolButton(m_chart)),
+      m_chart(new MemoryChart(workbench.debugger)), m_listButton(new QToolButton),
       m_model(new PeakModel(this)), m_list(compactTable(tr("In memory at the peak"))) {
     m_listButton->setText(tr("List the peak"));
     m_listButton->setCheckable(true);
-    m_listButton->setFont(textFont(0.88));
-    auto* corner = new QHBoxLayout(m_chart);
-    corner->setContentsMargins(0, 1, 4, 0);
-    corner->addWidget(m_listButton, 0, Qt::AlignTop | Qt::AlignRight);
 
     m_list->setModel(m_model);
     m_list->setShowGrid(false);
@@ -111,16 +107,13 @@ MemoryPanel::MemoryPanel(Workbench& workbench)
     m_list->setSelectionMode(QAbstractItemView::SingleSelection);
     m_list->verticalHeader()->hide();
     m_list->horizontalHeader()->setSectionResizeMode(PeakModel::Name, QHeaderView::Stretch);
-    const int digit = fontMetrics().horizontalAdvance('8');
-    m_list->setColumnWidth(PeakModel::Bytes, 10 * digit);
-    m_list->setColumnWidth(PeakModel::Share, 7 * digit);
+
     m_list->hide();
 
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->setSpacing(1);
-    row->addWidget(m_chart, 3);
-    row->addWidget(m_list, 2);
+    QVBoxLayout* column = panelColumn(this);
+    column->addWidget(m_chart, 1);
+    column->addWidget(controlRow({m_listButton}));
+    column->addWidget(m_list, 1);
 
     connect(m_chart, &MemoryChart::peakClicked, this, &MemoryPanel::goToPeak);
     connect(m_listButton, &QToolButton::toggled, this, &MemoryPanel::refreshList);
@@ -146,6 +139,9 @@ void MemoryPanel::goToPeak() {
 void MemoryPanel::refreshList() {
     const auto listed = m_listButton->isChecked() && m_chart->hasPicture() ? walk() : nullptr;
     m_list->setVisible(listed != nullptr);
+    const int digit = fontMetrics().horizontalAdvance('8');
+    m_list->setColumnWidth(PeakModel::Bytes, 10 * digit);
+    m_list->setColumnWidth(PeakModel::Share, 7 * digit);
     if (m_model->walk() != listed)
         m_model->setWalk(listed);
 }

@@ -24,7 +24,7 @@ public:
     const std::shared_ptr<const Walk>& walk() const { return m_walk; }
     /// Null empties it.
     void setWalk(std::shared_ptr<const Walk> walk);
-    /// The node that a row is about. None for the pinned bytes and the workspace.
+    /// The node that a row is about. None for the inputs and the workspace.
     NodeId nodeAt(int row) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -48,7 +48,7 @@ private:
     std::vector<Row> m_rows;
 };
 
-/// The memory curve, and beside it on request the list of what makes its peak.
+/// The memory curve, and below it on request the list of what makes its peak.
 class MemoryPanel : public Panel {
     Q_OBJECT
 

@@ -31,7 +31,7 @@ PlanSliders::PlanSliders(Workbench& workbench)
         slider->setAccessibleName(name);
         text->setAccessibleName(tr("%1, as text").arg(name));
         text->setAlignment(Qt::AlignRight);
-        text->setFixedWidth(fontMetrics().horizontalAdvance(QStringLiteral("8888.8 MiB")) + 14);
+
         connect(slider, &QSlider::valueChanged, this, [this, slider] { moved(slider); });
         connect(slider, &QSlider::sliderReleased, this, [this, slider] { commit(slider); });
     };
@@ -39,8 +39,10 @@ PlanSliders::PlanSliders(Workbench& workbench)
            tr("The most memory that auto and dtr may use. Type bytes, a size such as 64MiB, or a "
               "share such as 40%."),
            m_budget, m_budgetText);
-    addRow(1, tr("Slots"), tr("How many snapshots revolve may hold. The inputs take one."), m_slots,
-           m_slotsText);
+    addRow(1, tr("Slots"),
+           tr("How many checkpoints revolve may hold at once. Each fills one slot, and so do the "
+              "inputs."),
+           m_slots, m_slotsText);
     connect(m_budgetText, &QLineEdit::editingFinished, this, &PlanSliders::takeTypedBudget);
     connect(m_slotsText, &QLineEdit::editingFinished, this, &PlanSliders::takeTypedSlots);
     connect(
@@ -53,6 +55,8 @@ PlanSliders::PlanSliders(Workbench& workbench)
 }
 
 void PlanSliders::refresh() {
+    for (QLineEdit* text : {m_budgetText, m_slotsText})
+        text->setFixedWidth(fontMetrics().horizontalAdvance(QStringLiteral("8888.8 MiB")) + 14);
     Lab& lab = Lab::of(m_workbench);
     const std::optional<Lab::Ranges>& ranges = lab.ranges();
     const std::optional<Lab::Results>& results = lab.results();

@@ -1,5 +1,6 @@
 #include "ui/panels/checkpointing/schedule_chart.h"
 
+#include "engine/session/recompute_map.h"
 #include "engine/tensor/number_text.h"
 #include "ui/document/wording.h"
 #include "ui/panels/controls.h"
@@ -42,12 +43,7 @@ void ScheduleChart::adopt(bool sameGraph) {
         return;
     m_origin = {};
     m_extent = 1;
-    m_rows.clear();
-    const Workload& workload = walk().workload();
-    for (std::size_t i = 0; i < workload.forwardCount; ++i) {
-        if (!workload.tasks[i].view && walk().joint().primal[workload.tasks[i].node.index()])
-            m_rows.emplace_back(i);
-    }
+    m_rows = forwardValues(*walk().problem());
 }
 
 ChartScale ScheduleChart::stepScale(const QRectF& plot) const {
@@ -68,10 +64,8 @@ std::pair<int, int> ScheduleChart::visibleRows(const ChartScale& rows) const {
 }
 
 int ScheduleChart::rowOf(NodeId node) const {
-    const TaskId buffer = node ? walk().workload().bufferOf(node) : TaskId();
-    const auto found = std::ranges::lower_bound(m_rows, buffer);
-    return found != m_rows.end() && *found == buffer ? static_cast<int>(found - m_rows.begin())
-                                                     : -1;
+    const std::optional<std::size_t> row = positionAmong(m_rows, walk().workload(), node);
+    return row ? static_cast<int>(*row) : -1;
 }
 
 int ScheduleChart::rowAt(double y) const {
@@ -86,7 +80,6 @@ double ScheduleChart::yOf(NodeId node) const {
 }
 
 void ScheduleChart::paintBody(QPainter& painter, const QSizeF& size) const {
-    using enum ChartKey::Mark;
     const QRectF plot = plotArea(size);
     paintSegments(painter, plot);
     paintRowLabels(painter, plot);
@@ -95,6 +88,11 @@ void ScheduleChart::paintBody(QPainter& painter, const QSizeF& size) const {
     paintLifetimes(painter, plot, true);
     paintSteps(painter, plot);
 
+    paintLegend(painter, size, legend());
+}
+
+ChartLegend ScheduleChart::legend() const {
+    using enum ChartKey::Mark;
     std::vector<ChartKey> keys{{tr("forward"), theme().forward, Dot},
                                {tr("recompute"), theme().recompute, Area},
                                {tr("backward"), theme().backward, Diamond},
@@ -102,7 +100,7 @@ void ScheduleChart::paintBody(QPainter& painter, const QSizeF& size) const {
                                {tr("in memory again"), {lifetimeColour(true), 5}, Line}};
     if (!walk().plan().segments.empty())
         keys.push_back({tr("every other segment"), theme().grid, Area});
-    paintLegend(painter, size, accessibleName(), keys);
+    return {accessibleName(), keys};
 }
 
 void ScheduleChart::paintSegments(QPainter& painter, const QRectF& plot) const {

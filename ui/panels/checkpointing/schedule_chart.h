@@ -20,6 +20,7 @@ public:
 protected:
     void adopt(bool sameGraph) override;
     ChartScale stepScale(const QRectF& plot) const override;
+    ChartLegend legend() const override;
     void paintBody(QPainter& painter, const QSizeF& size) const override;
     void paintOverlay(QPainter& painter, const QSizeF& size) const override;
     QString tipAt(const QPointF& point) const override;

@@ -24,7 +24,7 @@ ValueFate::ValueFate(Workbench& workbench)
         auto* made = new QPushButton(text);
         made->setToolTip(tip);
         made->setCheckable(true);
-        made->setFixedWidth(fontMetrics().horizontalAdvance(text) + 38);
+
         m_pins->addButton(made, static_cast<int>(choice));
         return made;
     };
@@ -65,6 +65,7 @@ void ValueFate::refresh() {
         m_workbench.pipeline.planRequest().strategy == CheckpointingStrategy::Manual;
     const PinChoice pin = pinnable && manual ? pinOf(m_workbench, node) : PinChoice::Unpinned;
     for (QAbstractButton* button : m_pins->buttons()) {
+        button->setFixedWidth(fontMetrics().horizontalAdvance(button->text()) + 38);
         button->setEnabled(pinnable);
         button->setChecked(m_pins->id(button) == static_cast<int>(pin));
         button->setIcon(button->isChecked() ? icon("check", &Theme::accent) : QIcon());
@@ -76,8 +77,8 @@ void ValueFate::refresh() {
 void ValueFate::describe(const Walk& walk, NodeId node) {
     if (!node) {
         m_heading->setText(tr("No value is selected"));
-        m_reason->setText(
-            tr("Select a node to see why it is stored or recomputed, and to pin it."));
+        m_reason->setText(tr(
+            "Select a node to see why it is stored or recomputed. You can then keep or drop it."));
         return;
     }
     const TaskId buffer = walk.workload().bufferOf(node);
@@ -102,8 +103,8 @@ void ValueFate::describeBuffer(const Walk& walk, NodeId node, TaskId buffer) {
 
     QString reason = qs(fate.reason);
     if (task.node != node)
-        reason.prepend(tr("It is a view of %1. ").arg(Wording::label(walk, task.node)));
-    m_reason->setText(tr("%1 It takes %2, and costs %3 FLOPs.")
+        reason.prepend(tr("It shares the memory of %1. ").arg(Wording::label(walk, task.node)));
+    m_reason->setText(tr("%1 It takes %2 of memory, and %3 FLOPs to compute.")
                           .arg(reason, qs(formatBytes(task.bytes)),
                                qs(formatCount(static_cast<double>(task.flops)))));
 

@@ -73,7 +73,7 @@ double PairPainter::fittingZoom(const Panes& panes) const {
 }
 
 PairPainter::View PairPainter::home(const Panes& panes) const {
-    const double legible = Figure(m_font).smallest() / smallestSceneText;
+    const double legible = smallestFont(m_font).pixelSize() / smallestSceneText;
     return within({m_bounds.topLeft(), std::clamp(fittingZoom(panes), legible, 1.6 * legible)},
                   panes);
 }

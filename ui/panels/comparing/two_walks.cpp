@@ -141,12 +141,6 @@ void TwoWalks::refresh(Changes changes) {
     m_chart->setMoment(snapshots(), debugger().selection(), changes & Change::Values);
 }
 
-void TwoWalks::changeEvent(QEvent* event) {
-    Panel::changeEvent(event);
-    if (event->type() == QEvent::FontChange)
-        invalidate(Change::Theme);
-}
-
 bool TwoWalks::eventFilter(QObject* watched, QEvent* event) {
     if (event->type() == QEvent::Resize)
         setGeometry(m_canvas.rect());
@@ -159,7 +153,11 @@ void installTwoWalks(Frame& frame) {
     auto* choices = new QActionGroup(view);
     const auto add = [&](const QString& text, const QString& word) {
         QAction* action = frame.addCommand(Frame::Menu::Compare, text, {}, [&document, word] {
-            document.setSetting("compare", word.toStdString());
+            document.edit([&](const std::string& text) {
+                // The cursor is the document's, and only reverse mode has steps for both passes.
+                return withSetting(word.isEmpty() ? text : withSetting(text, "mode", ""), "compare",
+                                   word.toStdString());
+            });
         });
         action->setCheckable(true);
         action->setChecked(word.isEmpty());

@@ -21,7 +21,6 @@ public:
 
 protected:
     void refresh(Changes changes) override;
-    void changeEvent(QEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:

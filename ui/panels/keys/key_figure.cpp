@@ -264,12 +264,27 @@ private:
             QString top = coefficientTex(term.reading, term.passes.empty());
             for (const DiffPassId pass : term.passes)
                 top.append(u"\\,").append(texColoured(epsilonTex(pass), m_colours.of(pass)));
-            made.push_back({top, term.passes.empty() ? words(tr("value")) : qs(term.name.tex),
-                            term.holder == m_subject.node && expansion.terms.size() > 1});
+            const QString name = term.passes.empty() ? words(tr("value")) : qs(term.name.tex);
+            const bool alone = expansion.terms.size() == 1 && expansion.complete;
+            made.push_back(
+                {top, alone ? QString() : name, term.holder == m_subject.node && !alone});
         }
         if (!expansion.complete)
             made.push_back({QStringLiteral("{}+\\cdots"), words(tr("not computed"))});
         return made;
+    }
+
+    void drawBrace(double left, double right, double y) {
+        const double bend = std::min(0.22 * m_em, (right - left) / 4);
+        const double middle = (left + right) / 2;
+        QPainterPath brace;
+        for (const auto& [end, inwards] : {std::pair(left, bend), std::pair(right, -bend)}) {
+            brace.moveTo(end, y - bend);
+            brace.quadTo(end, y, end + inwards, y);
+            brace.lineTo(middle - inwards, y);
+            brace.quadTo(middle, y, middle, y + bend);
+        }
+        m_figure.draw(brace, QPen(m_colours.faintText, m_em / 13));
     }
 
     /// As many columns as fit, from `first` on. Gives the next.
@@ -293,8 +308,8 @@ private:
         }
         const double baseline = m_y + padding + ascent;
         const double rule = baseline + descent + padding;
-        const double names = rule + padding + namesAscent;
-        const double bottom = names + namesDescent + padding;
+        const double names = rule + 1.4 * padding + namesAscent;
+        const double bottom = namesAscent > 0 ? names + namesDescent + padding : rule;
         x = left;
         for (const auto& [top, below] : row) {
             const Column& column = all[first++];
@@ -307,11 +322,7 @@ private:
             m_figure.writeFormula(column.top, {x + (width - top.width()) / 2, baseline},
                                   m_colours.text);
             if (named) {
-                QPainterPath brace({x + padding, rule - 0.2 * m_em});
-                brace.lineTo(x + padding, rule);
-                brace.lineTo(x + width - padding, rule);
-                brace.lineTo(x + width - padding, rule - 0.2 * m_em);
-                m_figure.draw(brace, QPen(m_colours.faintText, 1));
+                drawBrace(x + padding, x + width - padding, rule);
                 m_figure.writeFormula(column.below, {x + (width - below.width()) / 2, names},
                                       m_colours.mutedText);
             }

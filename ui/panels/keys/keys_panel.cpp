@@ -4,6 +4,7 @@
 #include "ui/theme/notation.h"
 
 #include <QCheckBox>
+#include <QFontInfo>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QMouseEvent>
@@ -125,9 +126,11 @@ void KeysPanel::refresh(Changes changes) {
         return;
     const KeyFigure::Subject shown = subject();
     const QSize room = m_scroller->maximumViewportSize();
-    KeyFigure figure(*m_passes, shown, font(), room.width());
+    QFont large = font();
+    large.setPixelSize(std::max(QFontInfo(large).pixelSize(), room.width() >= 400 ? 15 : 0));
+    KeyFigure figure(*m_passes, shown, large, room.width());
     if (figure.size().height() > room.height())
-        figure = KeyFigure(*m_passes, shown, font(),
+        figure = KeyFigure(*m_passes, shown, large,
                            room.width() - m_scroller->verticalScrollBar()->sizeHint().width());
     m_chart->setPlaceholder({});
     m_chart->setFigure(std::move(figure));
@@ -137,8 +140,11 @@ KeyFigure::Subject KeysPanel::subject() const {
     KeyFigure::Subject shown{.snapshot = snapshot(), .node = debugger().subject()};
     if (!m_passes || !m_finder)
         return shown;
+    // While a rule is stepped through, the expansion that it is filling in stays in view.
     if (shown.node)
-        shown.expansion = m_passes->expand(snapshot(), shown.node, mathStyle());
+        shown.expansion = m_passes->expand(
+            snapshot(), debugger().selection() ? shown.node : m_passes->served(shown.node),
+            mathStyle());
     shown.chains =
         m_all->isChecked() || !shown.node
             ? m_finder->all(snapshot(), m_all->isChecked() ? mostKeysInAll : mostKeysAround)
@@ -159,12 +165,6 @@ void KeysPanel::showChoice() {
 void KeysPanel::hideEvent(QHideEvent* event) {
     Panel::hideEvent(event);
     m_chart->choose(nullptr);
-}
-
-void KeysPanel::changeEvent(QEvent* event) {
-    Panel::changeEvent(event);
-    if (event->type() == QEvent::FontChange)
-        invalidate(Change::Theme);
 }
 
 bool KeysPanel::eventFilter(QObject* watched, QEvent* event) {

@@ -52,7 +52,6 @@ public:
 protected:
     void refresh(Changes changes) override;
     void hideEvent(QHideEvent* event) override;
-    void changeEvent(QEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
