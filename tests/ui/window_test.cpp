@@ -1,7 +1,7 @@
 // Walking a graph in the real window.
 
 #include "tests/ui/window_support.h"
-#include "ui/panels/keys_panel.h"
+#include "ui/panels/keys/keys_panel.h"
 #include "ui/panels/source/editor.h"
 #include "ui/panels/tape_model.h"
 #include "ui/panels/timeline_bar.h"
@@ -44,9 +44,11 @@ QString shown(Window& window) {
     return all;
 }
 
-QTreeWidgetItem* keyRow(Window& window, const QString& label) {
-    const auto* tree = window.raised("keys")->findChild<QTreeWidget*>();
-    return tree->findItems(label, Qt::MatchRecursive | Qt::MatchExactly).value(0);
+/// What the box of a key says. Empty if there is none.
+QString keyValue(Window& window, const QString& name) {
+    const auto& chips = window.raised("keys")->findChild<KeyChart*>()->figure().chips();
+    const auto found = std::ranges::find(chips, name, &KeyFigure::Chip::name);
+    return found == chips.end() ? QString() : found->value;
 }
 
 QString inspected(Window& window) {
@@ -232,7 +234,7 @@ private Q_SLOTS:
         window.debugger().setHidden({.derivatives = {x1}});
         QCOMPARE(window.tapeCell("x1", TapeModel::Derivative), "?");
         QVERIFY(!(shown(window) + inspected(window)).contains("5.5"));
-        QCOMPARE(keyRow(window, "T(x1, 1)")->text(KeysPanel::Value), "?");
+        QCOMPARE(keyValue(window, "T(x1, 1)"), "?");
         window.raised("why");
         VERIFY_SAYS(window.labels("why"), "Hidden until");
         window.debugger().setHidden({});
@@ -277,34 +279,25 @@ private Q_SLOTS:
         Window window;
         QVERIFY(openText(window.workbench(), "x = input(2.0)\ny = x * x * x\n"));
         window.trigger("In Reverse Mode");
-        QTreeWidgetItem* first = keyRow(window, "T(x, 1)");
-        QTreeWidgetItem* second = keyRow(window, "T(x, 2)");
-        QVERIFY(first && second && first->parent() == keyRow(window, "x") &&
-                second->parent() == first->parent());
-        QCOMPARE(second->text(KeysPanel::Pass), "ε₂ reverse");
-        QCOMPARE(second->text(KeysPanel::Value), "");
+        window.debugger().setCursor({window.walk().timeline().forwardEnd()});
+        QCOMPARE(keyValue(window, "T(x, 1)"), "12");
+        QCOMPARE(keyValue(window, "T(x, 2)"), "");
+        window.press(Qt::Key_Right);
+        QCOMPARE(keyValue(window, "T(x, 2)"), "not yet");
         window.press(Qt::Key_End);
-        QCOMPARE(first->text(KeysPanel::Value), "12");
-        QCOMPARE(second->text(KeysPanel::Value), "12");
-
-        first->setSelected(true);
-        QVERIFY(!window.debugger().highlighted().empty());
+        QCOMPARE(keyValue(window, "T(x, 2)"), "12");
+        window.debugger().select(window.walk().joint().outputs[0].node);
         VERIFY_SAYS(inspected(window), "Made by");
         window.trigger("Take Back a Pass");
-        QVERIFY(!keyRow(window, "T(x, 2)") && !window.document().isModified());
+        QVERIFY(keyValue(window, "T(x, 2)").isEmpty() && !window.document().isModified());
     }
 
     void aTangentOfATangentIsAChain() {
         Window window;
         QVERIFY(openCase(window.workbench(), "transforms/tangent_of_tangent.tape"));
-        QTreeWidgetItem* chain = keyRow(window, "T(T(x, 1), 2)");
-        QVERIFY(chain);
-        QCOMPARE(chain->parent(), keyRow(window, "T(x, 1)"));
-        QCOMPARE(chain->text(KeysPanel::Pass), "ε₁ε₂ forward");
-        VERIFY_SAYS(chain->text(KeysPanel::Call), "jvp");
-        VERIFY_SAYS(chain->toolTip(0), "Its root is x");
+        QCOMPARE(keyValue(window, "T(T(x, 1), 2)"), "");
         window.press(Qt::Key_End);
-        QCOMPARE(chain->text(KeysPanel::Value), "5");
+        QCOMPARE(keyValue(window, "T(T(x, 1), 2)"), "5");
     }
 
     void stepsIntoACustomRule() {

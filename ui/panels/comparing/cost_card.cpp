@@ -98,7 +98,7 @@ QString CostCard::title(const WalkPair& pair, std::size_t side) {
     const Walk& walk = *pair.walk(side);
     if (differInMode(pair))
         return walk.joint().mode == Mode::Forward ? tr("Forward mode") : tr("Reverse mode");
-    return tr("Strategy: %1").arg(qs(toString(walk.plan().strategy)));
+    return tr("Strategy: %1").arg(qs(rowOf(walk.plan().strategy).label));
 }
 
 QString CostCard::summary(const WalkPair& pair, std::size_t side) {

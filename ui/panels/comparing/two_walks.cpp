@@ -165,11 +165,10 @@ void installTwoWalks(Frame& frame) {
         choices->addAction(action);
     };
     add(TwoWalks::tr("&One Walk Only"), {});
-    add(TwoWalks::tr("&Forward and Reverse Mode, Side by Side"), QStringLiteral("modes"));
+    add(TwoWalks::tr("&Forward and Reverse Mode"), QStringLiteral("modes"));
     frame.menu(Frame::Menu::Compare).addSeparator();
     for (const CheckpointingStrategy strategy : allStrategies())
-        add(TwoWalks::tr("Beside the Strategy “%1”").arg(qs(toString(strategy))),
-            qs(toString(strategy)));
+        add(TwoWalks::tr("Beside %1").arg(qs(rowOf(strategy).label)), qs(toString(strategy)));
     frame.menu(Frame::Menu::Compare).addSeparator();
     QObject::connect(&document, &Document::textChanged, choices, [&document, choices] {
         for (QAction* action : choices->actions())
