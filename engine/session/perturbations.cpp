@@ -73,8 +73,8 @@ public:
             return m_all[pass].mode == Mode::Forward || hasTerm(pass);
         });
         for (const Perturbed& each : m_all.passesOf(node))
-            if (m_all[each.pass].mode == Mode::Reverse && each.derivative && hasBegun(each) &&
-                !m_all.coefficient(each))
+            if (m_all[each.pass].mode == Mode::Reverse && isComputed(each.derivative) &&
+                hasBegun(each) && !m_all.coefficient(each))
                 m_made.gradients.push_back(gradient(each));
         return std::move(m_made);
     }
@@ -87,6 +87,10 @@ private:
     bool hasTerm(DiffPassId pass) const {
         return std::ranges::any_of(
             m_paths, [&](const auto& path) { return std::ranges::binary_search(path, pass); });
+    }
+
+    bool isComputed(NodeId node) const {
+        return node && (m_joint.graph[node].isLiteral() || m_all.walk().timeline().firstStep(node));
     }
 
     Reading value(NodeId node) const { return m_snapshot.read(node, Facet::Value); }
@@ -105,7 +109,7 @@ private:
                 std::ranges::count(m_made.terms, ids, &Expansion::Term::passes) > 0)
                 continue;
             const NodeId holder = m_all.coefficient(each);
-            if (!holder || m_made.terms.size() == mostTerms) {
+            if (!isComputed(holder) || m_made.terms.size() == mostTerms) {
                 m_lacking.push_back(each.pass);
                 continue;
             }
@@ -259,17 +263,16 @@ void Perturbations::findStarts() {
         if (entry.key.isTangent() && entry.key.pass() != joint.pass)
             inputs.emplace(entry.key.pass(), entry.primal);
     m_starts.assign(m_keys.size(), SIZE_MAX);
-    for (const Perturbed& each : m_perturbed) {
-        if (each.pass == joint.pass)
-            continue;
-        const bool isInput = inputs.contains({each.pass, each.node});
-        const bool givenTangent = isInput && (*this)[each.pass].mode == Mode::Forward;
-        for (const NodeId node :
-             {isInput ? NodeId() : each.node, givenTangent ? NodeId() : each.derivative})
-            if (node && !joint.graph[node].isLeaf())
-                m_starts[each.pass.index()] = std::min(m_starts[each.pass.index()],
-                                                       timeline.firstStep(node).value_or(SIZE_MAX));
-    }
+    const auto runsIn = [&](DiffPassId pass, NodeId node) {
+        if (pass && pass != joint.pass && !joint.graph[node].isLeaf())
+            m_starts[pass.index()] =
+                std::min(m_starts[pass.index()], timeline.firstStep(node).value_or(SIZE_MAX));
+    };
+    for (const Perturbed& each : m_perturbed)
+        if (!inputs.contains({each.pass, each.node}))
+            runsIn(each.pass, each.node);
+    for (const ComputeNode& node : joint.graph.nodes)
+        runsIn(node.origin.pass, node.id);
     // Inner passes come first. One that computes nothing is there from the start.
     for (const Pass& pass : joint.graph.keys.passes) {
         std::size_t& start = m_starts[pass.id.index()];

@@ -36,6 +36,7 @@ public:
     Traced(const Function& f, const Tree& argument, Mode mode, const std::string& call)
         : m_builder(builderOf(argument, call)), m_argument(argument) {
         const std::size_t outerPasses = m_builder.keys().passCount();
+        const SourceSpan place = m_builder.origin().place;
         const std::vector<std::string> names = leafNames(f, argument);
         std::vector<Value> inputs = argument.leaves();
         std::ranges::transform(inputs, inputs.begin(), ownNode);
@@ -48,7 +49,7 @@ public:
             m_builder.keys().suggestName(m_builder.resolve(inputs[i].id()), names[i]);
         }
         m_result = f(argument.withLeaves(inputs));
-        const DiffPassId pass = m_builder.keys().beginPass(mode, call, m_builder.origin().place);
+        const DiffPassId pass = m_builder.keys().beginPass(mode, call, place);
         m_builder.keys().enclose(pass, outerPasses);
         for (const Value input : inputs)
             m_keys.push_back(m_builder.keys().keysOf(m_builder.resolve(input.id()), outerPasses));

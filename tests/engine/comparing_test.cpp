@@ -38,12 +38,12 @@ private Q_SLOTS:
                     const NodeState state =
                         walk.timeline().state(node, {walk.timeline().forwardEnd()});
                     const RecomputeMap::Tally tally = map.tally(row, at, at + 1);
-                    QCOMPARE(map.positionOf(problem->workload, node), at);
+                    QVERIFY(map.positionOf(problem->workload, node) == at);
                     QCOMPARE(tally.reruns, state.plannedRecomputes);
                     QCOMPARE(tally.stored == 1, state.resident() && tally.reruns == 0);
                 }
-                QCOMPARE(map.recomputedBy(row).size(),
-                         map.tally(row, 0, map.values().size()).recomputed);
+                QVERIFY(map.recomputedBy(row).size() ==
+                        map.tally(row, 0, map.values().size()).recomputed);
             }
         }
     }
@@ -66,7 +66,7 @@ private Q_SLOTS:
                 }
                 QCOMPARE(pair.follow({first.lastStep()}).step, second.lastStep());
                 const Plan& plan = pair.walk(1)->plan();
-                QCOMPARE(plan.strategy, rival);
+                QVERIFY(plan.strategy == rival);
                 QCOMPARE(pair.wholeCost(1).peakBytes, plan.peakBytes);
                 QCOMPARE(pair.wholeCost(1).recomputes, plan.recomputeFlops);
                 QCOMPARE(pair.wholeCost(1).values, plan.forwardFlops);
@@ -80,7 +80,7 @@ private Q_SLOTS:
             buildWalk({"a = input(2.0)\nb = input([1.0, 5.0])\ny = sum(log(a) + a * sin(b))"}), {});
         const Walk &reverse = *pair.walk(0), &forward = *pair.walk(1);
         QCOMPARE(forward.joint().mode, Mode::Forward);
-        QCOMPARE(pair.inputNumbers(), 3);
+        QCOMPARE(pair.inputNumbers(), Index{3});
         for (std::size_t step = 1; step <= reverse.timeline().forwardEnd(); ++step)
             QCOMPARE(forward.timeline().events()[pair.follow({step}).step].node,
                      counterpart(reverse, reverse.timeline().events()[step].node, forward));

@@ -95,13 +95,13 @@ private Q_SLOTS:
             << QString::fromStdString(nested) << "second"
             << "y=0.964 | 1:∂y/∂x=0.0707 | 2:∂y/∂x=0.0707 | 1:2:∂²y/∂x²=-0.136";
         QTest::addRow("a tangent other than 1")
-            << cube + "v = array(3.0)\noutput(*jvp(f, (x,), (v,)))" << "y"
+            << cube + "v = array(3.0)\ny, d = jvp(f, (x,), (v,))\noutput(y, d)" << "y"
             << "y=8 | 1:∂y/∂x · v=36";
         QTest::addRow("two inputs at once")
             << "a = input(2.0)\nb = input(5.0)\n"
                "y, d = jvp(lambda p, q: p * q, (a, b), (1.0, 1.0))\noutput(y, d)"
             << "y" << "y=10 | 1:∂y/∂ε₁=7";
-        QTest::addRow("a gradient") << cube + "output(*value_and_grad(f)(x))" << "y"
+        QTest::addRow("a gradient") << cube + "y, d = value_and_grad(f)(x)\noutput(y, d)" << "y"
                                     << "y=8 | 1:∂y/∂x=12";
         QTest::addRow("on the way of a gradient")
             << "x = input(2.0)\ndef f(t):\n    h = t * t\n    return sin(h) * h\n"
@@ -128,6 +128,8 @@ private Q_SLOTS:
         QCOMPARE(chains.links[2].parent, 1U);
         QCOMPARE(chains.links[3].parent, 0U);
         QCOMPARE(keyed.passes[DiffPassId(1)].outer, DiffPassId(2));
+        QCOMPARE(keyed.passes[DiffPassId(1)].place.line, 6U);
+        QCOMPARE(keyed.passes[DiffPassId(2)].place.line, 7U);
         QVERIFY(keyed.passes.enclosesAnother(DiffPassId(2)));
         QVERIFY(!keyed.passes.enclosesAnother(DiffPassId(3)));
         QVERIFY(keyed.keys(keyed.finder.all(keyed.at(keyed.walk->timeline().lastStep()), 99))

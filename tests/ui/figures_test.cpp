@@ -93,7 +93,8 @@ private Q_SLOTS:
             workbench.debugger.setCursor({step});
             panel.flush();
             const KeyFigure& figure = panel.findChild<KeyChart*>()->figure();
-            QVERIFY(!figure.chips().empty() && figure.em() >= pixels);
+            QVERIFY2(!figure.chips().empty(), qPrintable(wordsOf(figure)));
+            QVERIFY(figure.em() >= pixels);
             QCOMPARE(flawIn(figure, {static_cast<double>(size.width()), figure.size().height()}),
                      "");
         }
@@ -202,7 +203,7 @@ private Q_SLOTS:
         QTest::addColumn<QString>("lesson");
         QTest::addColumn<QString>("command");
         QTest::addColumn<QString>("title");
-        QTest::addRow("modes") << "forward_and_reverse" << "Forward and Reverse Mode"
+        QTest::addRow("modes") << "forward_and_reverse" << "Beside Forward Mode"
                                << "Forward mode";
         QTest::addRow("strategies") << "revolve" << "Beside Revolve" << "Revolve";
     }

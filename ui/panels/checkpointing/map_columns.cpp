@@ -39,7 +39,7 @@ MapColumns::MapColumns(std::span<const ValueBand> bands, double left, double rig
         }
     }
     roomy = std::ranges::all_of(columns, [&](const Column& column) {
-        return column.end == column.begin + 1 && column.right - column.left >= 1.15 * em;
+        return column.end == column.begin + 1 && column.right - column.left >= 0.9 * em;
     });
 }
 

@@ -25,27 +25,22 @@ public:
         writeTitles();
         for (std::size_t row = 0; row < m_entries.size(); ++row)
             drawRow(row);
-        double y = m_figure.m_rows.back().rect.bottom() + 0.3 * m_em;
-        nameBands(y);
-        y += m_line;
-        if (m_hasOpenGroups) {
-            nameOpenGroups(y + 0.2 * m_em);
-            y += m_line + 0.3 * m_em;
-        }
-        drawLegend(y + 0.35 * m_em);
+        nameOpenGroups(0.25 * m_em);
+        nameBands(0.4 * m_em + m_line);
+        drawLegend(m_figure.m_rows.back().rect.bottom() + 0.4 * m_em);
     }
 
 private:
     using Tally = RecomputeMap::Tally;
     using Column = MapColumns::Column;
 
-    /// A figure of each strategy, as a number and a bar.
+    /// A figure of each strategy, as a number above a bar.
     struct Measure {
-        QString title;
+        /// In two lines.
+        QStringList title;
         std::vector<QString> texts;
         std::vector<double> amounts;
-        double textWidth = 0;
-        double left = 0;
+        double right = 0;
         double width = 0;
     };
     struct Key {
@@ -58,8 +53,8 @@ private:
     QString nameOf(const Lab::Entry& entry) const { return qs(toString(entry.strategy)); }
 
     void measure() {
-        m_peak.title = tr("peak memory");
-        m_work.title = tr("extra work");
+        m_peak.title = tr("peak\nmemory").split('\n');
+        m_work.title = tr("extra\nwork").split('\n');
         for (const Lab::Entry& entry : m_entries) {
             const bool planned = entry.error.isEmpty();
             m_peak.texts.push_back(planned ? qs(formatBytes(entry.peakBytes)) : QString());
@@ -70,29 +65,22 @@ private:
             m_work.amounts.push_back(static_cast<double>(entry.recomputeFlops));
             m_namesRight = std::max(m_namesRight, m_figure.widthOf(nameOf(entry), QFont::DemiBold));
         }
-        m_namesRight += m_margin + 1.9 * m_em;
-        for (Measure* each : {&m_peak, &m_work})
+        m_namesRight += m_margin + 1.7 * m_em;
+        const double extra = std::clamp(right() / 10 - 5 * m_em, 0.0, 4 * m_em);
+        for (Measure* each : {&m_peak, &m_work}) {
             for (const QString& text : each->texts)
-                each->textWidth = std::max(each->textWidth, m_figure.widthOf(text));
-        m_hasOpenGroups = std::ranges::any_of(
-            m_subject.bands, [](const ValueBand& band) { return static_cast<bool>(band.open); });
-        // A row is one line where the values have room beside the figures, and otherwise two.
-        const double least = m_namesRight + m_peak.textWidth + m_work.textWidth + 12 * m_em;
-        m_figure.m_size.setWidth(std::max(m_figure.m_size.width(), least - 4 * m_em));
-        const auto values = static_cast<double>(m_map.values().size());
-        const double beside = right() - least;
-        const bool low =
-            m_figure.m_size.height() < (2.0 * static_cast<double>(m_entries.size()) + 2) * m_line;
-        m_oneLine = beside >= std::min(values * 2.2, low ? 12.0 : 40.0) * m_em;
-        const double bars =
-            m_oneLine ? 4.5 * m_em : std::min(14 * m_em, (right() - least + 9 * m_em) / 2);
-        m_work.width = m_work.textWidth + 0.4 * m_em + bars;
-        m_peak.width = m_peak.textWidth + 0.4 * m_em + bars;
-        m_work.left = right() - m_work.width;
-        m_peak.left = m_work.left - 1.2 * m_em - m_peak.width;
-        m_cellsLeft = m_oneLine ? m_namesRight : m_margin;
-        m_cellsRight = m_oneLine ? m_peak.left - m_em : right();
-        m_figure.m_columns = MapColumns(m_subject.bands, m_cellsLeft, m_cellsRight, m_em);
+                each->width = std::max(each->width, m_figure.widthOf(text));
+            for (const QString& text : std::as_const(each->title))
+                each->width = std::max(each->width, m_figure.widthOf(text));
+            each->width += extra;
+        }
+        const double figures = m_peak.width + m_work.width + 1.6 * m_em;
+        m_figure.m_size.setWidth(
+            std::max(m_figure.m_size.width(), m_namesRight + 3 * m_em + figures + m_margin));
+        m_work.right = right();
+        m_peak.right = m_work.right - m_work.width - 0.8 * m_em;
+        m_cellsRight = right() - figures;
+        m_figure.m_columns = MapColumns(m_subject.bands, m_namesRight, m_cellsRight, m_em);
     }
 
     /// Gives the legend's height.
@@ -104,7 +92,7 @@ private:
                 m_keys.push_back(
                     {m_figure.m_columns.roomy ? tr("twice") : tr("repeatedly"), {0, 1, 2}});
         m_keys.push_back({tr("not needed"), {}});
-        const double mark = m_figure.m_columns.roomy ? 1.5 * m_em : 0.9 * m_em;
+        const double mark = m_figure.m_columns.roomy ? 1.5 * m_em : 1.2 * m_em;
         QPointF at(m_margin, 0);
         for (Key& key : m_keys) {
             const double width = mark + m_figure.widthOf(key.text);
@@ -117,33 +105,29 @@ private:
     }
 
     void placeRows() {
-        const double top = 0.3 * m_em + m_line;
-        const double below =
-            placeKeys() + m_line + (m_hasOpenGroups ? m_line + 0.3 * m_em : 0) + m_em;
+        const double top = 0.8 * m_em + 2 * m_line;
+        const double below = placeKeys() + 0.7 * m_em;
         const auto count = static_cast<double>(m_entries.size());
-        const double text = m_oneLine ? 0 : m_line;
-        const double leastCells = m_oneLine || m_figure.m_columns.roomy ? m_line : 0.9 * m_em;
         const double pitch =
             std::clamp(std::floor((m_figure.m_size.height() - top - below) / count),
-                       text + leastCells + 3, text + 2.6 * m_em);
+                       m_line + 0.4 * m_em, 3.6 * m_em);
+        const double padding = std::max(2.0, (pitch - 2 * m_em) / 2);
         for (std::size_t row = 0; row < m_entries.size(); ++row) {
             const QRectF rect(0, std::round(top + pitch * static_cast<double>(row)),
                               m_figure.m_size.width(), pitch);
-            const double padding = std::min((pitch - text - leastCells) / 2, 0.3 * m_em);
             m_figure.m_rows.push_back(
-                {rect, QRectF(QPointF(m_cellsLeft, rect.top() + text + padding),
+                {rect, QRectF(QPointF(m_namesRight, rect.top() + padding),
                               QPointF(m_cellsRight, rect.bottom() - padding))});
         }
-        m_figure.m_size.setHeight(std::max(m_figure.m_size.height(), top + pitch * count + below));
     }
 
     void writeTitles() {
-        const double y = 0.15 * m_em + m_line / 2;
+        const double y = 0.4 * m_em + 1.5 * m_line;
         m_figure.write(tr("strategy"), {m_margin, y}, m_colours.mutedText);
         for (const Measure* each : {&m_peak, &m_work})
-            m_figure.write(each->title,
-                           {std::min(each->left, right() - m_figure.widthOf(each->title)), y},
-                           m_colours.mutedText);
+            for (const int line : {0, 1})
+                m_figure.write(each->title.value(line), {each->right, y - (1 - line) * m_line},
+                               m_colours.mutedText, Qt::AlignRight);
     }
 
     void drawRow(std::size_t index) {
@@ -153,8 +137,7 @@ private:
         if (walked)
             m_figure.drawBox(row.rect, 0, m_colours.tint(m_colours.accent, 0.08));
         m_figure.drawBox({0, row.rect.top(), row.rect.width(), 1}, 0, m_colours.grid);
-        const double y =
-            m_oneLine ? row.rect.center().y() : (row.rect.top() + row.cells.top()) / 2 + 1;
+        const double y = row.rect.center().y();
         const QPointF button(m_margin + 0.45 * m_em, y);
         m_figure.drawBox(squareAt(button, 0.85 * m_em), m_em, m_colours.base,
                          QPen(walked ? m_colours.accent : m_colours.faintText, 1.2));
@@ -163,7 +146,7 @@ private:
         m_figure.write(nameOf(entry), {m_margin + 1.3 * m_em, y}, m_colours.text, Qt::AlignLeft,
                        walked ? QFont::DemiBold : QFont::Normal);
         if (!entry.error.isEmpty()) {
-            m_figure.write(tr("no plan was found"), {m_namesRight, y}, m_colours.mutedText);
+            m_figure.write(tr("no plan"), {m_namesRight, y}, m_colours.mutedText);
             return;
         }
         for (const Measure* each : {&m_peak, &m_work})
@@ -176,15 +159,14 @@ private:
     }
 
     void drawMeasure(const Measure& measure, std::size_t row, double y) {
-        const double textRight = measure.left + measure.textWidth;
-        m_figure.write(measure.texts[row], {textRight, y}, m_colours.text, Qt::AlignRight);
-        QRectF bar(textRight + 0.4 * m_em, y - 0.22 * m_em,
-                   measure.width - measure.textWidth - 0.4 * m_em, 0.44 * m_em);
+        const QRectF text = m_figure.write(measure.texts[row], {measure.right, y - 0.15 * m_em},
+                                           m_colours.text, Qt::AlignRight);
+        QRectF bar(measure.right - measure.width, text.bottom(), measure.width, 0.3 * m_em);
         m_figure.drawBox(bar, 2, m_colours.grid);
         if (measure.amounts[row] > 0) {
             bar.setWidth(std::max(2.0, bar.width() * measure.amounts[row] /
                                            std::ranges::max(measure.amounts)));
-            m_figure.drawBox(bar, 2, m_colours.mutedText);
+            m_figure.drawBox(bar, 2, m_colours.edge);
         }
     }
 
@@ -219,8 +201,8 @@ private:
             QString count = QString::number(tally.reruns);
             if (m_figure.widthOf(count, QFont::DemiBold) > cell.width() - 2)
                 count = QStringLiteral("+");
-            const double height = std::max(side, 1.1 * m_em);
-            const double width = std::max(height, m_figure.widthOf(count, QFont::DemiBold) + 4);
+            const double height = std::max(side, 0.9 * m_em);
+            const double width = std::max(side, m_figure.widthOf(count, QFont::DemiBold) + 2);
             m_figure.drawBox({centre.x() - width / 2, centre.y() - height / 2, width, height},
                              height / 2, m_colours.recompute);
             m_figure.write(count, centre, inkOn(m_colours.recompute), Qt::AlignHCenter,
@@ -273,19 +255,24 @@ private:
                 const QString name = m_figure.elided(
                     qs(band.named ? (*m_subject.outline)[band.named].label : names.label(node)),
                     std::max(to - from - m_em, 7 * m_em));
-                const double sign = band.named ? 0.8 * m_em : 0;
+                // The sign that a group opens is left out where it would crowd out the next name.
+                const double sign =
+                    band.named && m_figure.widthOf(name) + 1.2 * m_em <= to - from ? 0.8 * m_em : 0;
                 const double width = m_figure.widthOf(name) + sign;
                 const double left =
-                    std::max(std::min((from + to - width) / 2, right() - width), m_margin / 2);
+                    std::max(std::min((from + to - width) / 2, m_cellsRight + 0.4 * m_em - width),
+                             m_namesRight - m_em);
                 const QRectF rect(left, top, width, m_line);
-                const QRectF spaced = rect.adjusted(-0.4 * m_em, 0, 0.4 * m_em, 0);
-                if (std::ranges::any_of(taken,
+                const QRectF spaced = rect.adjusted(-0.3 * m_em, 0, 0.3 * m_em, 0);
+                if (rect.right() > m_cellsRight + 0.5 * m_em ||
+                    std::ranges::any_of(taken,
                                         [&](const QRectF& r) { return r.intersects(spaced); }))
                     continue;
                 taken.push_back(rect);
                 const double tick = std::round((from + to) / 2);
-                m_figure.drawBox(band.named ? QRectF(from, std::round(top) - 2, to - from, 1)
-                                            : QRectF(tick, std::round(top) - 4, 1, 4),
+                const double below = std::round(rect.bottom());
+                m_figure.drawBox(band.named ? QRectF(from, below + 1, to - from, 2)
+                                            : QRectF(tick, below, 1, 4),
                                  0, m_colours.faintText);
                 if (band.named)
                     writeHeading(name, {rect, band.folded, true});
@@ -320,16 +307,22 @@ private:
         const QPointF centre(heading.rect.right() - 0.25 * m_em, heading.rect.center().y());
         const QPointF towards = heading.folded ? QPointF(1, 0) : QPointF(0, 1);
         m_figure.write(name, {heading.rect.left(), centre.y()}, m_colours.text);
-        m_figure.drawArrowhead(centre + towards * 0.22 * m_em, towards, 0.45 * m_em,
-                               m_colours.mutedText);
+        if (heading.rect.width() > m_figure.widthOf(name) + 1)
+            m_figure.drawArrowhead(centre + towards * 0.22 * m_em, towards, 0.45 * m_em,
+                                   m_colours.mutedText);
         m_figure.m_headings.push_back(heading);
     }
 
     void drawLegend(double top) {
-        const double mark = m_figure.m_columns.roomy ? 1.25 * m_em : 0.6 * m_em;
+        const double mark = m_figure.m_columns.roomy ? 1.25 * m_em : 0.95 * m_em;
         for (const Key& key : m_keys) {
             const QRectF cell(key.at + QPointF(0, top), QSizeF(mark, m_line));
-            drawCell(cell, key.tally, 1);
+            if (m_figure.m_columns.roomy) {
+                drawSymbol(cell, key.tally);
+            } else {
+                drawBars(cell, {}, 1);
+                drawBars(cell.adjusted(mark / 4, 0, -mark / 4, 0), key.tally, 1);
+            }
             m_figure.write(key.text, {cell.right() + 0.25 * m_em, cell.center().y()},
                            m_colours.mutedText);
         }
@@ -347,10 +340,7 @@ private:
     Measure m_work;
     std::vector<Key> m_keys;
     double m_namesRight = 0;
-    double m_cellsLeft = 0;
     double m_cellsRight = 0;
-    bool m_oneLine = false;
-    bool m_hasOpenGroups = false;
 };
 
 RecomputeFigure::RecomputeFigure(const Subject& subject, const QFont& font, QSizeF size,

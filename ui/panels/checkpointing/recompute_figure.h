@@ -46,8 +46,6 @@ public:
     const MapColumns& columns() const { return m_columns; }
     const std::vector<Heading>& headings() const { return m_headings; }
     QRectF cell(std::size_t row, std::size_t column) const;
-    /// More than was offered, if that was too little.
-    QSizeF size() const { return m_size; }
 
 private:
     class Composer;

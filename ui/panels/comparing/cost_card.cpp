@@ -60,7 +60,7 @@ CostCard::CostCard(const WalkPair& pair, std::size_t side, const Snapshot& snaps
                               {now.peakBytes - now.bytes, colours.tint(colours.activations, 0.3)}},
                              whole.peakBytes,
                              std::max(whole.peakBytes, other.peakBytes)}};
-    const bool abreast = inner > 38 * em();
+    const bool abreast = inner > 50 * em();
     const double meterWidth = abreast ? inner / 2 - em() : inner;
     const double nameWidth = std::max(widthOf(meters[0].name), widthOf(meters[1].name));
     drawMeter(meters[0], {margin, y, meterWidth, line()}, nameWidth, colours);
@@ -75,9 +75,11 @@ void CostCard::drawMeter(const Meter& meter, const QRectF& line, double nameWidt
                          const Theme& colours) {
     const double y = line.center().y();
     write(meter.name, {line.left(), y}, colours.mutedText);
-    write(meter.text, {line.right(), y}, colours.text, Qt::AlignRight);
-    const double left = line.left() + nameWidth + 0.5 * em();
-    const double room = line.right() - widthOf(tr("%1 FLOPs").arg("88.8 M")) - 0.5 * em() - left;
+    const double numberRight =
+        line.left() + nameWidth + widthOf(tr("%1 FLOPs").arg("888 M")) + 0.5 * em();
+    write(meter.text, {numberRight, y}, colours.text, Qt::AlignRight);
+    const double left = numberRight + 0.5 * em();
+    const double room = line.right() - left;
     if (room <= 0)
         return;
     const auto lengthOf = [&](Index amount) {
@@ -115,8 +117,8 @@ QString CostCard::summary(const WalkPair& pair, std::size_t side) {
     if (numbers <= 1)
         return tr("One pass gives the derivative.");
     return walk.joint().mode == Mode::Forward
-               ? tr("All %1 derivatives need %1 such passes.").arg(numbers)
-               : tr("All %1 derivatives come in this one pass.").arg(numbers);
+               ? tr("The gradient takes %1 such passes, one for each input number.").arg(numbers)
+               : tr("One pass gives the gradient for all %1 input numbers.").arg(numbers);
 }
 
 } // namespace tapewalk::ui

@@ -165,7 +165,7 @@ void installTwoWalks(Frame& frame) {
         choices->addAction(action);
     };
     add(TwoWalks::tr("&One Walk Only"), {});
-    add(TwoWalks::tr("&Forward and Reverse Mode"), QStringLiteral("modes"));
+    add(TwoWalks::tr("Beside &Forward Mode"), QStringLiteral("modes"));
     frame.menu(Frame::Menu::Compare).addSeparator();
     for (const CheckpointingStrategy strategy : allStrategies())
         add(TwoWalks::tr("Beside %1").arg(qs(rowOf(strategy).label)), qs(toString(strategy)));

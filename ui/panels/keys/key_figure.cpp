@@ -292,7 +292,8 @@ private:
         const double padding = 0.3 * m_em;
         std::vector<std::pair<Typeset, Typeset>> row;
         double ascent = 0, descent = 0, namesAscent = 0, namesDescent = 0;
-        const double left = m_margin + (first > 0 ? m_em : 0);
+        const double left =
+            m_margin + (first > 0 ? std::min(m_figure.typeset(all[0].top).width(), 3 * m_em) : 0);
         double x = left;
         for (std::size_t at = first; at < all.size(); ++at) {
             const Typeset top = m_figure.typeset(all[at].top);
