@@ -113,9 +113,10 @@ private Q_SLOTS:
         window.panel("keys")->findChild<QCheckBox*>()->click();
         QTRY_VERIFY(wordsOf(chart->figure()).contains("seed of ε₁"));
         VERIFY_SAYS(wordsOf(chart->figure()), "the inner grad, line 4");
-        QTest::keyClick(chart, Qt::Key_Down);
-        QTest::keyClick(chart, Qt::Key_Down);
-        QCOMPARE(chart->chosen()->name, "T(w, 1)");
+        for (const char* name : {"w", "T(w, 1)", "T(w, 2)"}) {
+            QTest::keyClick(chart, Qt::Key_Down);
+            QCOMPARE(chart->chosen()->name, name);
+        }
         QVERIFY(!window.debugger().highlighted().empty());
         QTest::mouseClick(chart, Qt::LeftButton, {}, chart->chosen()->rect.center().toPoint());
         QVERIFY(window.debugger().highlighted().empty());
