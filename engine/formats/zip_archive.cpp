@@ -32,7 +32,7 @@ void ZipArchive::Closer::operator()(zip* archive) const {
 }
 
 std::shared_ptr<const ZipArchive> ZipArchive::open(const std::filesystem::path& path) {
-    const auto archive = std::make_shared<ZipArchive>();
+    auto archive = std::make_shared<ZipArchive>();
     archive->m_size = fileSize(path);
     zip_error_t error{};
     archive->m_archive.reset(
@@ -41,7 +41,7 @@ std::shared_ptr<const ZipArchive> ZipArchive::open(const std::filesystem::path& 
 }
 
 std::shared_ptr<const ZipArchive> ZipArchive::fromBytes(std::string bytes) {
-    const auto archive = std::make_shared<ZipArchive>();
+    auto archive = std::make_shared<ZipArchive>();
     const std::string& held = archive->m_bytes = std::move(bytes);
     archive->m_size = std::ssize(held);
     zip_error_t error{};

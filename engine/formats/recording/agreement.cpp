@@ -238,7 +238,7 @@ std::string compareSavedBytes(const File& file, const Plan& plan) {
             parameters += value.type.bytes();
     const Index theirs = file.saved->total();
     const Index ours = std::max<Index>(plan.heldBytes - parameters, 0);
-    const std::string figures =
+    std::string figures =
         fmt::format("Parameters apart, {} kept {} for the backward pass, and this plan holds {}.",
                     file.frameworkName(), formatBytes(theirs), formatBytes(ours));
     if (std::abs(theirs - ours) <= theirs / 10)

@@ -107,6 +107,13 @@ def tensors_in(items: Iterable[Any]) -> Iterator[torch.Tensor]:
             yield from tensors_in(item)
 
 
+def results_in(result: Any) -> list[Any]:
+    """An op's results as one list, with None for each that is no tensor."""
+    if isinstance(result, list | tuple):
+        return [each for part in result for each in results_in(part)]
+    return [result if isinstance(result, torch.Tensor) else None]
+
+
 def map_tensors(function: Callable[[torch.Tensor], Any], item: Any) -> Any:
     if isinstance(item, torch.Tensor):
         return function(item)

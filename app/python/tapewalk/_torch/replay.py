@@ -31,6 +31,7 @@ _RANDOM = re.compile(
     "attention|gumbel|rrelu|fractional|lstm|gru|rnn"
 )
 _WITHOUT_RESULT = ("__setitem__", "register_hook")
+_GRAD = torch.Tensor.grad.__get__
 _DEVICES = ("cpu", "cuda")
 
 
@@ -70,12 +71,11 @@ def is_finite(run: Run, result: Any) -> bool:
     if run.accumulates:
         nodes = nodes_behind(run.outputs)
         result = [node.variable.grad for node in nodes if hasattr(node, "variable")]
+    tensors = [each for each in (*run.outputs, *result) if each is not None]
     with torch.no_grad():
         # A sum is quick, but may overflow by itself.
-        return all(
-            math.isfinite(abs(tensor.sum().item())) or bool(copy_of(tensor).isfinite().all())
-            for tensor in tensors_in([run.outputs, result])
-        )
+        total = sum(tensor.sum().item() for tensor in tensors)
+        return math.isfinite(abs(total)) or all(copy_of(t).isfinite().all() for t in tensors)
 
 
 class CallLog(torch.overrides.TorchFunctionMode):
@@ -90,9 +90,9 @@ class CallLog(torch.overrides.TorchFunctionMode):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
-        if not (self.on and torch.is_grad_enabled()):
-            return func(*args, **kwargs)
         name = getattr(func, "__name__", "")
+        if not (self.on and torch.is_grad_enabled()) or func == _GRAD:
+            return func(*args, **kwargs)
         state = _random_state() if _is_random(name) else None
         result = func(*args, **kwargs)
         if isinstance(result, torch.Tensor):

@@ -6,7 +6,6 @@ within a module that has parameters. All else makes data, which is copied if suc
 
 import contextlib
 import sys
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +15,15 @@ import torch
 from .._document import Place, Scope
 from .._sources import Sources
 from . import private, rewriting
-from .graph import Traced, TracedOp, copy_of, map_tensors, sample_of, tensors_in, value_like
+from .foreign import ForeignOps, Opaque
+from .graph import (
+    Traced,
+    map_tensors,
+    results_in,
+    sample_of,
+    tensors_in,
+    value_like,
+)
 from .memory import Memory, View
 from .schemas import Kind, Schema, schema_for
 from .stack import Frames, Stack, frames_from
@@ -26,10 +33,6 @@ _HOW_TAKEN = {"numpy": "numpy", "__array__": "numpy", "tolist": "tolist"}
 _BUILDERS = ("tensor", "as_tensor", "new_tensor")
 _PRINTERS = ("__format__", "__repr__")
 _DETACH = "aten.detach.default"
-_DEEPEST_DECOMPOSITION = 8
-
-_Operand = tuple[Traced, torch.Tensor, Any]
-"""An operand's value, its elements before the op, and its edge in autograd's graph."""
 
 
 @dataclass(slots=True)
@@ -40,10 +43,6 @@ class _Call:
     frames: Frames | None
     """None once the stack has moved to them."""
     scope: Scope | None = None
-
-
-class _Opaque(Exception):
-    """A decomposition has come to an op that Tapewalk lacks."""
 
 
 class _DispatchMode(private.DispatchMode):  # type: ignore[misc, name-defined]
@@ -79,12 +78,6 @@ def _has_no_elements(operand: Any) -> bool:
     )
 
 
-def _flattened(result: Any) -> list[Any]:
-    if isinstance(result, list | tuple):
-        return [each for part in result for each in _flattened(part)]
-    return [result if isinstance(result, torch.Tensor) else None]
-
-
 class Tracer:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
@@ -98,7 +91,7 @@ class Tracer:
         self.current_call: _Call | None = None
         self.stand_ins: dict[int, torch.Tensor] = {}
         """While calls are run again, what each of their first results has become, by its id."""
-        self._decomposing = 0
+        self._foreign = ForeignOps(self.memory, self.dispatch_mode)
 
     @contextlib.contextmanager
     def switched(self, on: bool) -> Iterator[None]:
@@ -191,8 +184,8 @@ class Tracer:
         for tensor in tensors_in(items):
             alias = self.memory.find(tensor)
             live = tensor.requires_grad or (alias is not None and alias.is_live())
-            if self._decomposing and live:
-                raise _Opaque
+            if self._foreign.depth and live:
+                raise Opaque
             if live and (torch.is_grad_enabled() or self.memory.in_rule):
                 top = self.stack.top
                 self.memory.read(self.memory.held_by(tensor), how, top.place, top.scope)
@@ -228,7 +221,7 @@ class Tracer:
         return self.current_call.name if self.current_call else ""
 
     def _sequence(self) -> int | None:
-        tracked = torch.is_grad_enabled() and not self._decomposing
+        tracked = torch.is_grad_enabled() and not self._foreign.depth
         return private.next_sequence_number() - 1 if tracked else None
 
     def _view(
@@ -265,7 +258,7 @@ class Tracer:
         if schema.in_place_view and not known:
             memory.bind(source, None)
             return result
-        views = _flattened(result)
+        views = results_in(result)
         view.results = [value_like(each) for each in views]
         view.source = None if known else source
         for position, each in enumerate(views):
@@ -297,7 +290,7 @@ class Tracer:
             untracked = alias.is_detached() or not torch.is_grad_enabled()
             if untracked and alias.root().is_parameter():
                 return False
-        if self.stack.top.in_model or self.memory.in_rule or self._decomposing:
+        if self.stack.top.in_model or self.memory.in_rule or self._foreign.depth:
             return bool(tensors)
         return any(t.requires_grad for t in tensors) or any(a.is_live() for a in aliases)
 
@@ -327,12 +320,14 @@ class Tracer:
             if alias.parent:
                 memory.current(alias.root())
         # Until the op has run, it is not known whether its parts give what it gives.
-        before = [] if native else [(memory.operand(t), t.clone(), _edge_of(t)) for t in tensors]
+        before = [] if native else [self._foreign.operand(each) for each in tensors]
 
         result = op(*args, **kwargs)
-        outputs = _flattened(targets if result is None else result)
+        outputs = results_in(targets if result is None else result)
         outputs += [each for each in targets if not any(each is output for output in outputs)]
-        values = None if native else self._decomposed(schema, (given, named), before, outputs)
+        values = (
+            None if native else self._foreign.decomposed(schema, (given, named), before, outputs)
+        )
         if values is None:
             if (drawn := rewriting.random_operand(schema.name, outputs)) is not None:
                 operands.append(memory.drawn_value(drawn, "noise"))
@@ -340,7 +335,7 @@ class Tracer:
             recorded = memory.add_op(schema.name, operands, named_operands, values, at, scope)
             recorded.sequence = sequence
             if not native:
-                self._make_opaque(recorded, before, outputs)
+                self._foreign.make_opaque(recorded, before, outputs)
         aliases = dict(zip(map(id, targets), written, strict=True))
         for tensor, value in zip(outputs, values, strict=True):
             if tensor is None or value is None:
@@ -349,68 +344,13 @@ class Tracer:
                 memory.write(aliases[id(tensor)], value, at, scope)
             else:
                 memory.bind(tensor, value)
-            if not self._decomposing and not memory.in_rule and value.op:
+            if not self._foreign.depth and not memory.in_rule and value.op:
                 value.sample = sample_of(tensor)
                 self.last_result = value if value.active else self.last_result
         for tensor in statistics:
             memory.forget(tensor, None)
         return result
 
-    def _make_opaque(self, op: TracedOp, before: list[_Operand], outputs: list[Any]) -> None:
-        if self._decomposing:
-            raise _Opaque
-        op.steps, op.edges = [], [edge for _, _, edge in before]
-        pairs = [(value, tensor) for value, tensor, _ in before]
-        for value, tensor in [*pairs, *zip(op.results, outputs, strict=True)]:
-            if value and value.array is None:
-                value.array = copy_of(tensor)
-
-    def _decomposed(
-        self, schema: Schema, arguments: Any, before: list[_Operand], outputs: list[Any]
-    ) -> list[Traced | None] | None:
-        """An op that Tapewalk lacks, traced through PyTorch's definition of it in other ops."""
-        definition = private.decomposition_of(schema.functional)
-        if definition is None or schema.is_random or self._decomposing > _DEEPEST_DECOMPOSITION:
-            return None
-        copies = [tensor.clone() for _, tensor, _ in before]
-        for copy, (value, _, _) in zip(copies, before, strict=True):
-            self.memory.bind(copy, value)
-        remaining = iter(copies)
-        args, named = map_tensors(lambda _: next(remaining), arguments)
-        self._decomposing += 1
-        try:
-            with (
-                torch.no_grad(),
-                warnings.catch_warnings(record=True),
-                private.dispatch_modes.having(self.dispatch_mode),
-            ):
-                parts = _flattened(definition(*args, **named))
-        except Exception:  # A definition that does not cover this call is as good as none.
-            return None
-        finally:
-            self._decomposing -= 1
-        if len(parts) != len(outputs) or not _is_close(parts[0], outputs[0]):
-            return None
-        # The other results may be scratch memory, which differs between the two.
-        return [
-            self.memory.held_by(part) if _is_close(part, output) else None
-            for part, output in zip(parts, outputs, strict=True)
-        ]
-
 
 def _in_checkpoint(scope: Scope | None) -> bool:
     return scope is not None and any(each.checkpoint for each in scope.around())
-
-
-def _edge_of(tensor: torch.Tensor) -> Any:
-    """Where autograd sends the tensor's gradient: a node and its input, or a leaf's identity."""
-    if not tensor.requires_grad or not torch.is_grad_enabled():
-        return None
-    return id(tensor) if tensor.is_leaf else (tensor.grad_fn, tensor.output_nr)
-
-
-def _is_close(part: torch.Tensor | None, real: torch.Tensor | None) -> bool:
-    if part is None or real is None or (part.shape, part.dtype) != (real.shape, real.dtype):
-        return False
-    tolerance = torch.finfo(real.dtype).eps ** 0.5 if real.is_floating_point() else 0
-    return real.layout == torch.strided and part.allclose(real, tolerance, tolerance, True)
