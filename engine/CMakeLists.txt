@@ -16,6 +16,7 @@ function(tapewalk_engine_part name)
 endfunction()
 
 tapewalk_engine_part(tensor LIBRARIES Eigen3::Eigen Threads::Threads)
+set_source_files_properties(tensor/factorization.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tapewalk_engine_part(graph)
 tapewalk_engine_part(ops)
 tapewalk_engine_part(transforms)

@@ -183,6 +183,10 @@ PROGRAMS = {
     "bilinear": lambda x, w: F.bilinear(x, w, x[:, :, None] * w[:, None]),
     "unpooling": lambda x, w: F.max_unpool1d(*F.max_pool1d(x * w, 2, return_indices=True), 2),
     "adaptive-max": lambda x, w: F.adaptive_max_pool2d((x * w)[None], (2, 3)),
+    "solve": lambda x, w: torch.linalg.solve(w @ w.T + torch.eye(3), x).T @ (x @ x.T).inverse(),
+    "cholesky": lambda x, w: torch.linalg.cholesky(w @ w.T) * torch.logdet(x @ x.T),
+    "distances": lambda x, w: torch.cdist(x, w, 1.5) + x.hypot(w)[:, :3],
+    "scatter-mean": lambda x, w: x.scatter_reduce(0, torch.tensor([[0, 1]] * 3), w[:, :2], "mean"),
     "padding": lambda x, w: F.pad((x * w)[None], (2, 1), "reflect").roll(1, 2).flip(1),
     "trigonometry": lambda x, w: torch.atan2(x, w) + x.sinh() * w.asinh() + x.tanh().acos(),
     "losses": lambda x, w: (

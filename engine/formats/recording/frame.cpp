@@ -19,9 +19,11 @@ Value Frame::value(ValueId id) {
     if (file()[id].role == RecordedValue::Role::Computed)
         throw Error(fmt::format("value {} is read before anything makes it", id.index()));
 
-    // A leaf is drawn in the module that first uses it.
+    // A leaf is drawn in the module that first uses it, unless it is one of the user's variables.
     const OriginGuard atLeaf(builder(), builder().origin());
     ScopeId& scope = builder().origin().scope;
+    if (file()[id].role == RecordedValue::Role::Data && !file()[id].name.empty())
+        scope = ScopeId(0);
     while (builder().scope(scope).kind == Scope::Kind::Operator ||
            builder().scope(scope).kind == Scope::Kind::Iteration)
         scope = builder().scope(scope).parent;

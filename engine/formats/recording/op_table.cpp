@@ -25,8 +25,9 @@ const LoweringTable& loweringTable() {
     static const LoweringTable table = [] {
         LoweringTable all;
         addFamily(all, "", commonOps());
-        for (const auto family : {aten::elementwiseOps(), aten::shapeOps(), aten::indexingOps(),
-                                  aten::reductionOps(), aten::networkOps(), aten::windowOps()})
+        for (const auto family :
+             {aten::elementwiseOps(), aten::shapeOps(), aten::indexingOps(), aten::reductionOps(),
+              aten::networkOps(), aten::windowOps(), aten::linearAlgebraOps()})
             addFamily(all, "aten.", family);
         return all;
     }();

@@ -35,6 +35,7 @@ std::span<const OpRow> indexingOps();
 std::span<const OpRow> reductionOps();
 std::span<const OpRow> networkOps();
 std::span<const OpRow> windowOps();
+std::span<const OpRow> linearAlgebraOps();
 } // namespace aten
 
 } // namespace tapewalk::recording

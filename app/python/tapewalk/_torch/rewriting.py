@@ -84,6 +84,7 @@ def is_native_call(
         or (stem in ("bitwise_and", "bitwise_or") and any(t.dtype != torch.bool for t in tensors))
         or (stem == "embedding" and args[3])
         or getattr(named.get("dtype"), "is_complex", False)
+        or (stem in ("scatter_reduce", "index_reduce") and args[4] not in ("sum", "mean"))
         or _writes_twice(name, args)
         or (is_fused_attention(name) and args[3 if "flash" in stem else 5] > 0)
     ):

@@ -233,6 +233,11 @@ std::span<const OpRow> elementwiseOps() {
         {"hardswish", [](Call call) { return Results{call[0] * hardSigmoidOf(call[0])}; }},
         {"hardtanh",
          [](Call call) { return Results{flatOutside(call[0], call.number(1), call.number(2))}; }},
+        {"hypot",
+         [](Call call) {
+             const Value a = ops::pow(call.promoted(0), 2.0);
+             return Results{ops::sqrt(a + ops::pow(call.promoted(1), 2.0))};
+         }},
         {"isinf", [](Call call) { return Results{ops::equal(ops::abs(call[0]), noBound)}; }},
         {"isnan", [](Call call) { return Results{ops::notEqual(call[0], call[0])}; }},
         {"le.Tensor le.Scalar", predicate<ops::lessEqual>},

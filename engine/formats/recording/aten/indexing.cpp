@@ -49,11 +49,9 @@ Results pick(const OpCall& call) {
     return shapedAsResult(call, selectionOf<elements>(call, x)(x));
 }
 
-template <bool elements, Value (*write)(Value, const Selection&, Value)>
-Results scatter(const OpCall& call) {
-    const Value x = withAnAxis(call[0]);
-    if (call[2].size() == 0)
-        return {call[0]};
+/// A source of single elements may be larger than the indices.
+template <bool elements>
+Value scatteredPart(const OpCall& call) {
     Value part = call.promoted(3);
     if (elements && part.rank() > 0) {
         std::vector<ops::Range> reached;
@@ -61,9 +59,35 @@ Results scatter(const OpCall& call) {
             reached.push_back({.count = size});
         part = ops::slice(part, reached);
     }
+    return part;
+}
+
+template <bool elements, Value (*write)(Value, const Selection&, Value)>
+Results scatter(const OpCall& call) {
+    const Value x = withAnAxis(call[0]);
+    if (call[2].size() == 0)
+        return {call[0]};
+    Value part = scatteredPart<elements>(call);
     const double alpha = call.number("alpha", 1);
     part = alpha == 1 ? part : alpha * part;
     return shapedAsResult(call, write(x, selectionOf<elements>(call, x), part));
+}
+
+/// The recorder leaves all reductions but these two opaque.
+template <bool elements>
+Results scatterSumOrMean(const OpCall& call) {
+    const Value x = withAnAxis(call[0]);
+    if (call[2].size() == 0)
+        return {call[0]};
+    const Selection select = selectionOf<elements>(call, x);
+    const Value counts =
+        addAt(ops::full(call.builder(), x.type(), 0), select, call.builder().literal(1, x.dtype()));
+    const bool withSelf = call.flag("include_self");
+    const Value start = withSelf ? x : ops::where(ops::equal(counts, 0.0), x, 0.0);
+    const Value sums = addAt(start, select, scatteredPart<elements>(call));
+    if (call.text(4) == "sum")
+        return shapedAsResult(call, sums);
+    return shapedAsResult(call, sums / (withSelf ? counts + 1.0 : ops::maximum(counts, 1.0)));
 }
 
 /// The sorted elements from `start` to `stop`, and their positions.
@@ -138,6 +162,7 @@ std::span<const OpRow> indexingOps() {
         {"index_add", scatter<false, addAt>},
         {"index_copy index_fill.int_Scalar index_fill.int_Tensor", scatter<false, putAt>},
         {"index_put _index_put_impl _unsafe_index_put", indexPut},
+        {"index_reduce", scatterSumOrMean<false>},
         {"index_select", pick<false>},
         {"kthvalue",
          [](Call call) {
@@ -152,6 +177,7 @@ std::span<const OpRow> indexingOps() {
         {"masked_select", maskedSelect},
         {"scatter.src scatter.value", scatter<true, putAt>},
         {"scatter_add", scatter<true, addAt>},
+        {"scatter_reduce.two", scatterSumOrMean<true>},
         {"sort", [](Call call) { return sorted(call, call.integer(1), call.flag(2)); }},
         {"sort.stable",
          [](Call call) { return sorted(call, call.integer("dim"), call.flag("descending")); }},

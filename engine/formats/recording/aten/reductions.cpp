@@ -74,10 +74,7 @@ Results spread(const OpCall& call) {
     return {result, withMean ? ops::mean(call[0], overOf(call, call[0])) : Value()};
 }
 
-Results vectorNorm(const OpCall& call) {
-    const Value x = call.promoted(0);
-    const ops::Over over = overOf(call, x, 2);
-    const double order = call.number(1, 2);
+Results normsOf(Value x, double order, const ops::Over& over) {
     if (order == 2)
         return {ops::norm(x, over)};
     if (order == 0)
@@ -91,6 +88,17 @@ Results vectorNorm(const OpCall& call) {
     return {rootOf(ops::sum(powers, over), order)};
 }
 
+Results vectorNorm(const OpCall& call) {
+    const Value x = call.promoted(0);
+    return normsOf(x, call.number(1, 2), overOf(call, x, 2));
+}
+
+/// Between each row of one matrix and each row of another.
+Results distances(const OpCall& call) {
+    const Value rows = ops::expandDims(call[0], -2);
+    return normsOf(rows - ops::expandDims(call[1], -3), call.number(2), {Axes{-1}});
+}
+
 template <Value (*function)(Value, const Axes&)>
 Results alongOneAxis(const OpCall& call) {
     const Value x = call.promoted(0);
@@ -101,6 +109,7 @@ Results alongOneAxis(const OpCall& call) {
 
 std::span<const OpRow> reductionOps() {
     static constexpr OpRow table[] = {
+        {"_cdist_forward", distances},
         {"_log_softmax", alongOneAxis<ops::logSoftmax>},
         {"_safe_softmax", alongOneAxis<maskedSoftmax>},
         {"_softmax", alongOneAxis<ops::softmax>},

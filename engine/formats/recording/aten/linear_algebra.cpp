@@ -1,0 +1,52 @@
+// ATen's linear algebra. An op that succeeded has an `info` of zeros.
+
+#include "engine/formats/lowerings/linear_algebra.h"
+
+#include "engine/formats/recording/op_table.h"
+#include "engine/ops/ops.h"
+
+namespace tapewalk::recording::aten {
+
+namespace {
+
+Value infoAt(const OpCall& call, std::size_t position) {
+    return call.wants(position) ? ops::full(call.builder(), call.result(position), 0) : Value();
+}
+
+Value flipped(Value matrices, bool wanted = true) {
+    return wanted ? ops::swapAxes(matrices, -1, -2) : matrices;
+}
+
+Results solveSystems(const OpCall& call) {
+    const Value a = call.withAxes(0, 2);
+    const Value b = call.withAxes(1, 1);
+    const bool vectors = b.rank() == 1 || joined(b.shape(), {a.shape().back()}) == a.shape();
+    const bool right = call.has("left") && !call.flag("left");
+    const Value columns = vectors ? ops::expandDims(b, -1) : flipped(b, right);
+    const Value x = solve(flipped(a, right), columns);
+    return {vectors ? ops::reshape(x, call.result().shape) : flipped(x, right),
+            {},
+            {},
+            infoAt(call, 3)};
+}
+
+Results choleskyFactor(const OpCall& call) {
+    const bool upper = call.flag(1) || call.flag("upper");
+    return {flipped(cholesky(flipped(call.withAxes(0, 2), upper)), upper), infoAt(call, 1)};
+}
+
+} // namespace
+
+std::span<const OpRow> linearAlgebraOps() {
+    using Call = const OpCall&;
+    static constexpr OpRow table[] = {
+        {"_linalg_slogdet",
+         [](Call call) { return Results{signOfDeterminant(call[0]), logDeterminant(call[0])}; }},
+        {"_linalg_solve_ex", solveSystems},
+        {"cholesky linalg_cholesky_ex", choleskyFactor},
+        {"linalg_inv_ex", [](Call call) { return Results{inverse(call[0]), infoAt(call, 1)}; }},
+    };
+    return table;
+}
+
+} // namespace tapewalk::recording::aten
