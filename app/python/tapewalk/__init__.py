@@ -4,17 +4,20 @@
         loss_fn(model(x), y).backward()
     recording.show()
 
+    tapewalk.trace(loss, params, batch).show()
+
 A whole script is recorded with `python -m tapewalk train.py`.
 """
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from ._recording import Finding, Recording
 from ._watching import Request, TapewalkError
 
-__all__ = ["Finding", "Recording", "TapewalkError", "record"]
+__all__ = ["Finding", "Recording", "TapewalkError", "record", "trace"]
 
 
 @contextlib.contextmanager
@@ -35,3 +38,19 @@ def record() -> Iterator[Recording]:
     finally:
         watcher.close()
         recording._document = watcher.document(error)
+
+
+def trace(
+    function: Callable[..., Any], params: Any, /, *args: Any, has_aux: bool = False, **kwargs: Any
+) -> Recording:
+    """Records JAX's gradient of function(params, *args, **kwargs) with respect to `params`.
+
+    With `has_aux`, the function returns its loss and something else, as for jax.grad.
+    """
+    import jax
+
+    from ._jax import watch
+
+    with contextlib.closing(watch(Request(whole_block=True))) as watcher:
+        jax.grad(function, has_aux=has_aux)(params, *args, **kwargs)
+    return Recording(watcher.document(None))

@@ -16,7 +16,7 @@ from ._sources import PACKAGE_FOLDER
 from ._watching import Request, Stop, Watcher
 
 # Each framework's recorder has a function watch(request), which gives a Watcher.
-RECORDERS = {"torch": "._torch"}
+RECORDERS = {"torch": "._torch", "jax": "._jax"}
 
 
 @dataclass

@@ -59,6 +59,12 @@ Value gatherElements(Value x, Value indices, Index axis) {
     return ops::moveAxis(taken, last, axis);
 }
 
+Value flipped(Value x, const Axes& axes) {
+    for (const Index axis : distinctAxes(axes, x.rank()))
+        x = ops::sliceAxis(x, axis, ops::Range::fromSlice({}, {}, -1, x.shape()[axis]));
+    return x;
+}
+
 Value tile(Value x, const Shape& repeats) {
     if (std::ssize(repeats) != x.rank())
         throw Error(fmt::format("it has {} repeats for {}", repeats.size(), toString(x.shape())));

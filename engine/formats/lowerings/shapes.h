@@ -12,6 +12,7 @@ Error indicesMisfit(const Shape& indices, Value x);
 
 /// For each element of `indices`, the element of x at the same place, but at that index on `axis`.
 Value gatherElements(Value x, Value indices, Index axis);
+Value flipped(Value x, const Axes& axes);
 /// With a count for each axis.
 Value tile(Value x, const Shape& repeats);
 /// Zeroes what lies below, or above, a diagonal of the last two axes.

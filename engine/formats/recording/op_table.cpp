@@ -1,5 +1,7 @@
 #include "engine/formats/recording/op_table.h"
 
+#include "engine/formats/recording/jax/primitives.h"
+
 #include <fmt/format.h>
 
 #include <sstream>
@@ -28,6 +30,9 @@ const LoweringTable& loweringTable() {
         for (const auto family : {aten::elementwiseOps(), aten::shapeOps(), aten::indexingOps(),
                                   aten::reductionOps(), aten::networkOps(), aten::windowOps()})
             addFamily(all, "aten.", family);
+        for (const auto family : {jax::elementwiseOps(), jax::shapeOps(), jax::indexingOps(),
+                                  jax::reductionOps(), jax::productOps()})
+            addFamily(all, "jax.", family);
         return all;
     }();
     return table;

@@ -1,5 +1,6 @@
 // ATen's reductions. The shape that PyTorch gave the result says whether the axes are kept.
 
+#include "engine/formats/lowerings/masks.h"
 #include "engine/formats/lowerings/shapes.h"
 #include "engine/formats/recording/op_table.h"
 #include "engine/ops/ops.h"
@@ -24,14 +25,6 @@ template <Reduce reduce>
 Results reduction(const OpCall& call) {
     const Value x = call.promoted(0);
     return {reduce(x, overOf(call, x))};
-}
-
-Value anyOf(Value x, const ops::Over& over) {
-    return ops::greater(ops::sum(ops::cast(x, DType::I64), over), 0.0);
-}
-
-Value allOf(Value x, const ops::Over& over) {
-    return ops::logicalNot(anyOf(ops::logicalNot(x), over));
 }
 
 template <bool least>

@@ -2,6 +2,7 @@
 
 #include "engine/formats/lowerings/shapes.h"
 #include "engine/formats/recording/op_table.h"
+#include "engine/formats/recording/parts.h"
 #include "engine/ops/ops.h"
 
 #include <algorithm>
@@ -54,31 +55,12 @@ Results select(const OpCall& call) {
     return {ops::sliceAxis(x, axis, ops::Range::fromIndex(call.integer(2), x.shape()[axis]))};
 }
 
-/// The results' own sizes say where the cuts are.
 Results split(const OpCall& call) {
-    const Value x = call.withAxes(0, 1);
-    const Index axis = call.axis(2, x.rank());
-    Results parts(call.op().results.size());
-    Index start = 0;
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        const Shape shape = call.result(i).shape;
-        if (std::ssize(shape) != x.rank() || shape[axis] > x.shape()[axis] - start)
-            throw Error("its parts do not fit the whole");
-        if (call.wants(i))
-            parts[i] = ops::sliceAxis(x, axis, {start, shape[axis]});
-        start += shape[axis];
-    }
-    return parts;
+    return splitToResults(call, 2);
 }
 
 Results unbind(const OpCall& call) {
-    const Value x = call.withAxes(0, 1);
-    const Index axis = call.axis(1, x.rank());
-    Results parts(call.op().results.size());
-    for (Index i = 0; i < std::ssize(parts); ++i)
-        if (call.wants(i))
-            parts[i] = ops::sliceAxis(x, axis, ops::Range::fromIndex(i, x.shape()[axis]));
-    return parts;
+    return unstackToResults(call, 1);
 }
 
 template <Value (*join)(std::span<const Value>, Index)>
@@ -97,11 +79,7 @@ Results joinParts(const OpCall& call) {
 }
 
 Results flip(const OpCall& call) {
-    Value x = call[0];
-    for (const Index axis : distinctAxes(call.integers(1), std::max<Index>(x.rank(), 1)))
-        if (x.rank() > 0)
-            x = ops::sliceAxis(x, axis, ops::Range::fromSlice({}, {}, -1, x.shape()[axis]));
-    return {x};
+    return {call[0].rank() == 0 ? call[0] : flipped(call[0], call.integers(1))};
 }
 
 Results roll(const OpCall& call) {
