@@ -1,6 +1,8 @@
 // ATen's reductions. The shape that PyTorch gave the result says whether the axes are kept.
 
+#include "engine/formats/lowerings/cumulative.h"
 #include "engine/formats/lowerings/masks.h"
+#include "engine/formats/lowerings/networks.h"
 #include "engine/formats/lowerings/shapes.h"
 #include "engine/formats/recording/op_table.h"
 #include "engine/ops/ops.h"
@@ -89,25 +91,24 @@ Results alongOneAxis(const OpCall& call) {
     return {function(x, x.rank() == 0 ? Axes() : Axes{call.axis(1, x.rank())})};
 }
 
-/// A row in which everything is masked gives zeros, where softmax gives NaN.
-Results safeSoftmax(const OpCall& call) {
-    const Value x = call.promoted(0);
-    const Axes axes = x.rank() == 0 ? Axes() : Axes{call.axis(1, x.rank())};
-    const Value masked = ops::equal(ops::max(x, {axes, true}), -INFINITY);
-    return {ops::where(masked, 0.0, ops::softmax(ops::where(masked, 0.0, x), axes))};
-}
-
 } // namespace
 
 std::span<const OpRow> reductionOps() {
     static constexpr OpRow table[] = {
         {"_log_softmax", alongOneAxis<ops::logSoftmax>},
-        {"_safe_softmax", safeSoftmax},
+        {"_safe_softmax", alongOneAxis<maskedSoftmax>},
         {"_softmax", alongOneAxis<ops::softmax>},
         {"all all.dim", reduction<allOf>},
         {"any any.dim", reduction<anyOf>},
         {"argmax", positionOfExtreme<false>},
         {"argmin", positionOfExtreme<true>},
+        {"cumprod",
+         [](const OpCall& call) {
+             const Value x = call.promoted(0);
+             const auto times = [](Value a, Value b) { return a * b; };
+             return Results{x.rank() == 0 ? x
+                                          : cumulative(x, call.axis(1, x.rank()), false, times)};
+         }},
         {"cumsum",
          [](const OpCall& call) {
              const Value x = call.promoted(0);

@@ -1,12 +1,11 @@
 // JAX's primitives that read or write windows of a tensor, at positions that other tensors hold.
 // Reading is a `take` from the tensor's indexed axes, merged into one. Writing is its transpose.
 
+#include "engine/formats/lowerings/scattering.h"
 #include "engine/formats/recording/jax/primitives.h"
 #include "engine/ops/ops.h"
-#include "engine/transforms/transposition.h"
 
 #include <algorithm>
-#include <optional>
 
 namespace tapewalk::recording::jax {
 
@@ -59,14 +58,6 @@ public:
         for (const Index axis : inverseOf(order, x.rank()))
             back.push_back(std::ssize(m_batch) + axis);
         return ops::transpose(ops::reshape(taken, joined(m_batch, permuted(m_size, order))), back);
-    }
-
-    /// Zeros, with `parts` added in the windows.
-    Value spread(Value parts) const {
-        const Value source = parts.builder().placeholder({parts.dtype(), m_whole});
-        const Value view = read(source);
-        const Value given = ops::reshape(parts, view.shape());
-        return transposeLinear({&source, 1}, {&view, 1}, {&given, 1})[0];
     }
 
 private:
@@ -161,61 +152,51 @@ Results gatherWindows(const OpCall& call) {
                            inverseOf(order, type.rank()))};
 }
 
-/// Only floats can be spread.
-Value asFloats(Value x) {
-    return isFloat(x.dtype()) ? x : ops::cast(x, DType::F64);
-}
-
-/// What a scatter writes: the sum of the updates at each element, and how many there are.
-class Updates {
-public:
-    explicit Updates(const OpCall& call) {
-        const Value x = call[0];
-        const Value indices = call.withAxes(1, 1);
-        const Value updates = asFloats(call.promoted(2));
-        const IndexLayout layout(call);
-        const Axes order = layout.windowLast(updates.rank());
-        const Axes kept = otherAxes(layout.dropped, x.rank());
-        if (kept.size() != layout.window.size())
-            throw Error("its updates do not fit its operand");
-        Shape size(x.rank(), 1);
-        for (std::size_t i = 0; i < kept.size(); ++i)
-            size[kept[i]] = updates.shape()[layout.window[i]];
-        m_windows = layout.windowsIn(x, indices, size);
-        m_parts = ops::reshape(ops::transpose(updates, order), m_windows->shape());
-        if (call.text("mode") != "CLIP")
-            m_inside = m_windows->inside(call.builder());
-    }
-
-    Value sum() const { return spread(m_parts); }
-    Value count() const { return spread(ops::uniform(m_parts.builder(), m_parts.type(), 1)); }
-
-private:
-    Value spread(Value parts) const {
-        return m_windows->spread(m_inside ? ops::where(m_inside, parts, 0.0) : parts);
-    }
-
-    std::optional<Windows> m_windows;
-    Value m_parts;
-    Value m_inside;
+struct Scattered {
+    Value whole;
+    Selection select;
+    /// In the shape of what is selected.
+    Value updates;
 };
 
-template <const Op& op>
-Results scatterSums(const OpCall& call) {
-    const Value sum = Updates(call).sum();
-    return {op(call[0], sum)};
+Scattered scatteredBy(const OpCall& call) {
+    const Value x = call.promoted(0);
+    const Value indices = call.withAxes(1, 1);
+    const Value updates = call.promoted(2);
+    const IndexLayout layout(call);
+    const Axes order = layout.windowLast(updates.rank());
+    const Axes kept = otherAxes(layout.dropped, x.rank());
+    if (kept.size() != layout.window.size())
+        throw Error("its updates do not fit its operand");
+    Shape size(x.rank(), 1);
+    for (std::size_t i = 0; i < kept.size(); ++i)
+        size[kept[i]] = updates.shape()[layout.window[i]];
+    const Windows windows = layout.windowsIn(x, indices, size);
+    const Value inside = call.text("mode") == "CLIP" ? Value() : windows.inside(call.builder());
+    const auto select = [windows, inside](Value source) {
+        const Value parts = ops::reshape(windows.read(source), windows.shape());
+        return inside ? ops::where(inside, parts, 0.0) : parts;
+    };
+    return {x, select, ops::reshape(ops::transpose(updates, order), windows.shape())};
 }
 
-/// The recorder makes a scatter opaque if its updates meet. Should other indices make them meet,
-/// their mean is written. Without an op, an update replaces the element.
-template <const Op* op>
-Results scatterOnce(const OpCall& call) {
-    const Updates updates(call);
-    const Value x = asFloats(call[0]), count = updates.count(), sum = updates.sum();
-    Value written = call.flag("unique_indices") ? sum : sum / ops::maximum(count, 1.0);
-    if constexpr (op != nullptr)
-        written = (*op)(x, written);
-    return {ops::where(ops::greater(count, 0.0), written, x)};
+template <bool subtracts>
+Results scatterSums(const OpCall& call) {
+    const auto [whole, select, updates] = scatteredBy(call);
+    return {addAt(whole, select, subtracts ? -updates : updates)};
+}
+
+// The recorder makes these two opaque if their updates meet.
+
+Results scatterOver(const OpCall& call) {
+    const auto [whole, select, updates] = scatteredBy(call);
+    return {putAt(whole, select, updates)};
+}
+
+template <const Op& op>
+Results scatterCombined(const OpCall& call) {
+    const auto [whole, select, updates] = scatteredBy(call);
+    return {putAt(whole, select, op(select(whole), updates))};
 }
 
 /// One window, whose starts are the arguments from `first` on.
@@ -236,12 +217,11 @@ Results dynamicSlice(const OpCall& call) {
 }
 
 Results dynamicUpdate(const OpCall& call) {
-    const Value x = asFloats(call[0]);
-    const Value part = asFloats(call[1]);
+    const Value x = call.promoted(0);
+    const Value part = call[1];
     const Windows window = oneWindow(call, x, part.shape(), 2);
-    const Value written = window.spread(part);
-    const Value count = window.spread(ops::uniform(call.builder(), part.type(), 1));
-    return {ops::where(ops::greater(count, 0.0), written, x)};
+    const auto select = [&](Value y) { return ops::reshape(window.read(y), part.shape()); };
+    return {putAtDistinct(x, select, part)};
 }
 
 } // namespace
@@ -251,12 +231,12 @@ std::span<const OpRow> indexingOps() {
         {"dynamic_slice", dynamicSlice},
         {"dynamic_update_slice", dynamicUpdate},
         {"gather", gatherWindows},
-        {"scatter", scatterOnce<nullptr>},
-        {"scatter_add", scatterSums<ops::add>},
-        {"scatter_max", scatterOnce<&ops::maximum>},
-        {"scatter_min", scatterOnce<&ops::minimum>},
-        {"scatter_mul", scatterOnce<&ops::mul>},
-        {"scatter_sub", scatterSums<ops::sub>},
+        {"scatter", scatterOver},
+        {"scatter_add", scatterSums<false>},
+        {"scatter_max", scatterCombined<ops::maximum>},
+        {"scatter_min", scatterCombined<ops::minimum>},
+        {"scatter_mul", scatterCombined<ops::mul>},
+        {"scatter_sub", scatterSums<true>},
     };
     return table;
 }

@@ -1,7 +1,8 @@
 // JAX's primitives that work along axes.
 
+#include "engine/formats/lowerings/cumulative.h"
 #include "engine/formats/lowerings/masks.h"
-#include "engine/formats/lowerings/ordering.h"
+#include "engine/formats/lowerings/sorting.h"
 #include "engine/formats/recording/jax/primitives.h"
 #include "engine/ops/ops.h"
 
@@ -38,7 +39,7 @@ Results sorted(const OpCall& call) {
         if (i >= call.integer("num_keys"))
             continue;
         const Value key = order ? gatherElements(call[i], order, axis) : call[i];
-        const Value next = argsort(key, axis);
+        const Value next = sortingOrder(key, axis, false);
         order = order ? gatherElements(order, next, axis) : next;
     }
     if (!order)
@@ -53,8 +54,9 @@ Results sorted(const OpCall& call) {
 Results topK(const OpCall& call) {
     const Value x = call.withAxes(0, 1);
     const Index axis = call.axis("axis", x.rank());
-    const Value order = ops::sliceAxis(
-        argsort(-x, axis), axis, ops::Range::fromSlice(0, call.integer("k"), 1, x.shape()[axis]));
+    const Value order =
+        ops::sliceAxis(sortingOrder(x, axis, true), axis,
+                       ops::Range::fromSlice(0, call.integer("k"), 1, x.shape()[axis]));
     return {gatherElements(x, order, axis), order};
 }
 
