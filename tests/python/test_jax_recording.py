@@ -4,6 +4,7 @@ import json
 import re
 import runpy
 import textwrap
+import zipfile
 from pathlib import Path
 
 import jax
@@ -12,6 +13,8 @@ import numpy as np
 import pytest
 import tapewalk as recorder
 from jax import lax
+from jax._src import api
+from jax._src.interpreters import pxla
 from jax.scipy import special
 from recordings import array_of, assert_native, manifest_of
 from tapewalk.__main__ import main
@@ -131,7 +134,7 @@ FUNCTIONS = {
     "kinks": lambda x: (
         jnp.abs(x - X),
         lax.clamp(X, x, 1.0),
-        lax.clamp(0.3, x, x[0, 0]),
+        lax.clamp(x[::-1] / 2, x, 0.5 + x[:, ::-1] / 4),
         jnp.clip(x, X, 1),
         jax.nn.relu(x - X),
         x * jnp.sign(x - 0.5),
@@ -322,7 +325,7 @@ def network(params, batch):
     return jnp.mean(error)
 
 
-def test_nodes_have_the_names_and_the_lines_of_the_program(run_recording, tapewalk, tmp_path):
+def test_nodes_have_the_names_and_the_lines_of_the_program(run_recording, tmp_path):
     params = {"layers": [{"w": X.T @ X}, {"w": OTHER.T @ X}]}
     report = run_recording(recorder.trace(network, params, {"x": X}))
     assert list(report["gradients"]) == ["layers.0.w", "layers.1.w"]
@@ -340,7 +343,8 @@ def test_nodes_have_the_names_and_the_lines_of_the_program(run_recording, tapewa
         scope = scopes[scope].get("parent")
     assert path == ["weights", "checkpoint", "layer", "hidden"]
     assert [each["kind"] for each in scopes].count("iteration") == 2
-    assert json.loads(tapewalk("plan", tmp_path / "step.tapez", "--json"))["strategy"] == "manual"
+    with zipfile.ZipFile(tmp_path / "step.tapez") as archive:
+        assert archive.read("notes.txt") == b"#: strategy manual\n"
 
 
 def test_an_inner_gradient_is_a_pass_of_its_own(tmp_path):
@@ -373,6 +377,13 @@ TRAINING = """
 SLOPES = ["jax.grad(loss)", "jax.jit(jax.grad(loss))", "jax.jit(by_vjp)", "by_scan"]
 
 
+def patched_places():
+    owners = jax, api, pxla.ExecuteReplicated, jax.core.Tracer, type(jnp.ones(1))
+    return [
+        {name: each for name, each in vars(owner).items() if callable(each)} for owner in owners
+    ]
+
+
 @pytest.fixture
 def record(tmp_path, tapewalk, capsys):
     """Records a script, and gives what it printed and what `run --json` says."""
@@ -388,9 +399,9 @@ def record(tmp_path, tapewalk, capsys):
 
 @pytest.mark.parametrize("slope", SLOPES)
 def test_a_script_runs_as_it_would_until_the_next_pass(slope, record, tmp_path, capsys):
-    before = jax.vjp, jax.Array.__bool__, type(jnp.ones(1)).item
+    before = patched_places()
     printed, report = record(TRAINING.format(slope), "--backward", "2")
-    assert before == (jax.vjp, jax.Array.__bool__, type(jnp.ones(1)).item)
+    assert before == patched_places()
     runpy.run_path(str(tmp_path / "train.py"))
     assert capsys.readouterr().out.startswith(printed)
     _, second = (json.loads(line) for line in printed.splitlines() if line != "traced")
@@ -399,8 +410,10 @@ def test_a_script_runs_as_it_would_until_the_next_pass(slope, record, tmp_path, 
 
 
 @pytest.mark.parametrize("slope", SLOPES[:2])
-def test_waiting_for_a_nan(slope, record, tmp_path):
-    _, report = record(TRAINING.format(slope), "--until-nan")
+def test_waiting_for_a_nan(slope, record, tmp_path, capsys):
+    printed, report = record(TRAINING.format(slope), "--until-nan")
+    runpy.run_path(str(tmp_path / "train.py"))
+    assert capsys.readouterr().out.startswith(printed)
     assert manifest_of(tmp_path / "step.tapez")["pass"] == 4
     assert np.isnan(array_of(report["gradients"]["w"])).tolist() == [True, False]
 
@@ -431,3 +444,13 @@ def test_a_script_that_raises_is_recorded_up_to_there(wrapper, ending, record, t
     )
     assert manifest_of(tmp_path / "step.tapez")["error"]["type"] == "TypeError"
     assert array_of(report["outputs"]["hidden"]).tolist() == [4, 9]
+
+
+def test_a_compiled_step_that_raises_after_its_pass_is_recorded(record):
+    _, report = record(
+        """
+        import jax
+        jax.jit(lambda w: w - jax.grad(lambda w: w * w)(w).missing)(3.0)
+        """
+    )
+    assert array_of(report["gradients"]["w"]) == 6

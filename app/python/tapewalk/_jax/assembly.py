@@ -31,6 +31,7 @@ def _sample(value: Held) -> list[float] | None:
 class _Assembly:
     def __init__(self, run: Run, syntax: Syntax, inner_passes: bool) -> None:
         self._run, traced = run, run.traced
+        self._results: Sequence[Any] = ()
         program = traced.spy.program
         self._leaves = leaves = Leaves(run.around)
         self._replay = replay = Replay(Emitter(leaves), syntax, inner_passes)
@@ -63,6 +64,7 @@ class _Assembly:
     def document(self, sources: Sources, failure: Failure | None) -> Document:
         run = self._run
         cotangents = [held(each, role="data") for each in run.cotangents]
+        self._results = run.results()
         self._add_steps(cotangents)
         self._name_variables()
         leaves = self._add_arrays(cotangents)
@@ -86,7 +88,7 @@ class _Assembly:
 
     def _add_steps(self, cotangents: Sequence[Held]) -> None:
         first = next((i for i, op in enumerate(self.ops) if op.steps is not None), None)
-        if first is not None and self._run.gradients:
+        if first is not None and self._results:
             seeds = [x.concrete for x in cotangents] or [
                 numpy.ones((), self.losses[0].concrete.dtype)
             ]
@@ -94,7 +96,7 @@ class _Assembly:
 
     def _add_arrays(self, cotangents: Sequence[Held]) -> list[Held]:
         """Gives the leaves."""
-        run, leaves = self._run, dict.fromkeys([*self.inputs, *cotangents])
+        leaves = dict.fromkeys([*self.inputs, *cotangents])
         for op in with_blocks(self.ops):
             for value in op.operands():
                 if value.role and (value.name or value.shape) and not value.at:
@@ -108,10 +110,10 @@ class _Assembly:
                 value.sample = _sample(value)
         for value in [*leaves, *self.losses]:
             value.array = stored(value.concrete)
-        for value, loss in zip(self.losses, run.losses, strict=False):
+        for value, loss in zip(self.losses, self._results, strict=False):
             if not value.role:
                 value.array = stored(loss)
-        for value, gradient in zip(self.inputs, run.gradients, strict=False):
+        for value, gradient in zip(self.inputs, self._results[len(self.losses) :], strict=False):
             value.differentiated, value.gradient = True, stored(gradient)
         return list(leaves)
 
@@ -144,6 +146,16 @@ class _Assembly:
 def assemble(run: Run, sources: Sources, failure: Failure | None) -> Document | None:
     if missed := run.traced.spy.missed:
         raise TapewalkError(f"The pass uses {missed[0]}, which Tapewalk cannot record.")
+    try:
+        return _assemble(run, sources, failure)
+    except Exception as error:
+        raise TapewalkError(
+            "The pass could not be recorded, because running it again one primitive at a time "
+            f"raised {type(error).__name__}: {error}"
+        ) from error
+
+
+def _assemble(run: Run, sources: Sources, failure: Failure | None) -> Document | None:
     syntax = Syntax(sources)
     with (
         jax.enable_x64(run.traced.wide),

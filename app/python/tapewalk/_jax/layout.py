@@ -117,7 +117,9 @@ class Layout:
     def _enter(self, code: CodeType) -> None:
         outer = self._levels[-1] if self._levels else _Level(code, None)
         boxed = not code.co_name.startswith("<")
-        home = Scope(code.co_name, "function", outer.scope, outer.site.at) if boxed else outer.scope
+        # The __call__ of a model's layer goes by its class.
+        name = getattr(code, "co_qualname", code.co_name).removesuffix(".__call__").split(".")[-1]
+        home = Scope(name, "function", outer.scope, outer.site.at) if boxed else outer.scope
         self._levels.append(_Level(code, home))
 
     def _advance(self, level: _Level, site: Site, offset: int, again: bool) -> None:

@@ -40,11 +40,11 @@ def _batch_gradient(batch: Any, operands: Any, axes: Axes, count: int) -> Any:
 
 
 def _batch_observe(batch: Any, operands: Any, axes: Axes, **params: Any) -> Any:
-    """Hands over the first example that has a result which is not finite, or else the first."""
+    """Hands over the first example, or the first that has a NaN if that is being waited for."""
     pairs = list(zip(operands, axes, strict=True))
     broken = jnp.zeros(batch.size, bool)
     for x, axis in pairs[params["given"] :]:
-        if axis is not None:
+        if axis is not None and params["until_nan"]:
             broken |= ~jnp.isfinite(jnp.moveaxis(x, axis, -1)).all(range(x.ndim - 1))
     if batch.size:
         chosen = jnp.argmax(broken)
@@ -83,6 +83,8 @@ def split_gradient(operands: Sequence[Any], count: int) -> list[Sequence[Any]]:
     ]
 
 
-def observe(given: Sequence[Any], results: Sequence[Any], receive: Callable[..., None]) -> None:
-    """Calls receive(arrays, given=len(given), mapped=whether under vmap) each time that it runs."""
-    _observe.bind(*given, *results, given=len(given), mapped=False, receive=receive)
+def observe(given: Any, results: Any, receive: Callable[..., None], until_nan: bool) -> None:
+    """Calls receive(arrays, given=len(given), mapped=whether under vmap, until_nan) on each run."""
+    _observe.bind(
+        *given, *results, given=len(given), mapped=False, receive=receive, until_nan=until_nan
+    )

@@ -20,8 +20,8 @@ _ON_MASKS = "and not or reduce_and reduce_or xor"
 _ON_FLOATS = "conv_general_dilated reduce_window_max reduce_window_min reduce_window_sum"
 _ON_ANYTHING = """
     broadcast_in_dim concatenate convert_element_type copy dynamic_slice dynamic_update_slice eq
-    gather ge gt index iota le lt ne pad reshape rev scatter select_n slice sort split squeeze stack tile
-    transpose unstack
+    gather ge gt index iota le lt ne pad reshape rev scatter select_n slice sort split squeeze
+    stack tile transpose unstack
 """
 KINDS = {
     name: kinds
@@ -37,12 +37,11 @@ KINDS["argmax"] = "fiub"
 # Tapewalk's integers are signed and have 64 bits, so these would not wrap around.
 _WRAPPING = ("add", "sub", "mul", "neg")
 
-BROADCASTING = ("add", "sub", "mul", "div", "max", "min", "eq", "ne", "lt", "le", "gt", "ge", "select_n")
+BROADCASTING = ("add", "sub", "mul", "div", "max", "min", "eq", "ne", "lt", "gt", "select_n")
 """Tapewalk broadcasts their operands itself, where JAX has a primitive for that."""
 
 UNCHANGING = (
     "copy",
-    "copy_p",
     "device_put",
     "name",
     "optimization_barrier",

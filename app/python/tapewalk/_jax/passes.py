@@ -1,6 +1,6 @@
 """An outermost pass: as JAX traced it, and with the arrays of one run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -46,6 +46,17 @@ class Copy(NamedTuple):
         return jax.random.wrap_key_data(self.elements, impl=self.generator)
 
 
+def split_tracers(arrays: dict[Variable, Any]) -> tuple[dict[Variable, Copy], dict[Variable, Any]]:
+    """The tracers, and the others."""
+    tracers = {v: Copy.parts(x) for v, x in arrays.items() if isinstance(x, private.Tracer)}
+    return tracers, {v: x for v, x in arrays.items() if v not in tracers}
+
+
+def with_elements(tracers: dict[Variable, Copy], arrays: Sequence[Any]) -> dict[Variable, Copy]:
+    pairs = zip(tracers.items(), arrays, strict=True)
+    return {variable: copy._replace(elements=array) for (variable, copy), array in pairs}
+
+
 @dataclass(eq=False)
 class TracedPass:
     spy: Spy
@@ -66,28 +77,25 @@ class TracedPass:
 
 @dataclass(eq=False)
 class Run:
-    """It holds no tracer."""
-
     traced: TracedPass
     leaves: dict[Variable, Copy]
     leaf_names: dict[Variable, str]
     around: dict[str, Any]
     number: int | None = None
-    losses: Sequence[Any] = ()
     cotangents: Sequence[Any] = ()
     """Empty for jax.grad."""
-    gradients: Sequence[Any] = ()
-    """For the inputs that are floats."""
+    results: Callable[[], Sequence[Any]] = list
+    """JAX's own losses, and then its gradients of the inputs that are floats."""
     mapped: bool = False
 
 
 def known_part(traced: TracedPass) -> Run:
     """What does not change from one run to the next: all that is no tracer."""
-    leaves = traced.leaves()
+    _, leaves = split_tracers(traced.leaves())
     names = {traced.spy.known(array): name for name, array in reversed(traced.around.items())}
     return Run(
         traced,
-        {v: Copy.of(x) for v, x in leaves.items() if not isinstance(x, private.Tracer)},
+        {variable: Copy.of(each) for variable, each in leaves.items()},
         names,
         {name: x for name, x in traced.around.items() if not isinstance(x, private.Tracer)},
     )

@@ -76,7 +76,7 @@ class CustomCall:
         self.parts = {name: each.call_wrapped for name, each in self._wrapped.items()}
         self.name: str = functions[0].debug_info.func_name
         files = (each.debug_info.func_filename or "" for each in functions)
-        self.of_jax = all(file.startswith(JAX_FOLDER) for file in files)
+        self.of_jax = out_trees is None and all(file.startswith(JAX_FOLDER) for file in files)
 
     def functions(self) -> tuple[Any, ...]:
         """`parts`, as JAX wants them."""

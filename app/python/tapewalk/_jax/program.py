@@ -40,7 +40,7 @@ class Rules:
 
     name: str
     of_jax: bool
-    """Whether JAX itself defines the function."""
+    """Whether it is one of JAX's own custom_jvp functions, whose rules are true derivatives."""
     parts: dict[str, Program] = field(default_factory=dict)
     """`body` maps arguments to results. `jvp` maps arguments and tangents to results and tangents.
     `forward` maps arguments to residuals and results, and `backward` maps residuals and cotangents

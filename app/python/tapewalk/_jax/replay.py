@@ -119,9 +119,7 @@ class Replay:
     def _has_own_code(self, jaxpr: Any) -> bool:
         program = self._program(jaxpr)
         inner = (j for each in program.equations for j in private.inner_jaxprs(each.params))
-        return any(s.at for s in self._layout(program).spots) or any(
-            map(self._has_own_code, inner)
-        )
+        return any(s.at for s in self._layout(program).spots) or any(map(self._has_own_code, inner))
 
     def _primitive(self, site: Site) -> list[Held]:
         return self.emitter.apply(site.equation, site.run, site.operands, site.boxed)
@@ -223,7 +221,9 @@ class Replay:
         for i in range(len(rows))[:: -1 if params["reverse"] else 1]:
             where = self._round(site, params["jaxpr"])
             pick = functools.partial(jax.lax.dynamic_index_in_dim, index=i, keepdims=False)
-            row = [compute("index", pick, [x], where, i=i)[0] for x in site.operands[first + count :]]
+            row = [
+                compute("index", pick, [x], where, i=i)[0] for x in site.operands[first + count :]
+            ]
             results = self._jaxpr(params["jaxpr"], [*fixed, *carry, *row], where, unboxed=True)
             carry, rows[i] = results[:count], results[count:]
         stacks = [

@@ -18,9 +18,10 @@ from .._sources import PACKAGE_FOLDER, Sources
 from .._watching import Request, Stop
 from . import markers, names, private
 from .assembly import assemble
-from .passes import Copy, Run, TracedPass, is_float, known_part
+from .passes import Run, TracedPass, is_float, known_part, split_tracers, with_elements
 from .private import Call
 from .spy import RuleFinder, Spy, note_read
+from .twin import Twin
 
 
 def _floats(arrays: Sequence[Any], like: Sequence[Any]) -> list[Any]:
@@ -43,7 +44,6 @@ class JaxWatcher:
         self._recorded: Run | None = None
         self._unfinished: Run | Call | None = None
         """The pass that an exception may have ended, or the compiled call that it lay in."""
-        self._raised_in_pass: BaseException | None = None
         self._undo = contextlib.ExitStack()
         self._undo.enter_context(self._patched())
 
@@ -68,8 +68,8 @@ class JaxWatcher:
             run = self._unfinished
         failure = None if error is None else self._sources.failure(error)
         if failure and run and not self._recorded:
-            failure.in_pass = self._raised_in_pass is not None
-        return run and assemble(run, self._sources, failure)
+            failure.in_pass = run.number is not None
+        return assemble(run, self._sources, failure) if run else None
 
     def _run_uncompiled(self, call: Call) -> None:
         """A function that failed while it was traced has not seen its numbers yet."""
@@ -157,11 +157,11 @@ class JaxWatcher:
     def _outer_pass(
         self, traced: TracedPass, start: Callable[[], Any], caller: FrameType, seeded: bool
     ) -> Any:
-        trace = private.current_trace()
+        trace, twin = private.current_trace(), Twin()
         self._unfinished = private.outermost_jit_call(caller)
         try:
             with self._deeper():
-                output, pullback, *rest = start()
+                output, pullback, *rest = twin.follow(start)
         except Exception:
             self._keep_unfinished(traced)
             raise
@@ -169,20 +169,22 @@ class JaxWatcher:
             self._keep_unfinished(traced)
 
         def pull(pullback: Callable[[Any], Any], cotangent: Any) -> Any:
+            at_home = private.current_trace() is trace
             try:
                 with self._deeper():
-                    result = pullback(cotangent)
-            except Exception as error:
-                self._raised_in_pass = error
+                    result = (
+                        twin.follow(lambda: pullback(cotangent)) if at_home else pullback(cotangent)
+                    )
+            except Exception:
                 self._keep_unfinished(traced, self.passes + 1)
                 raise
-            self._unfinished = self._raised_in_pass = None
             # A pullback that has left its jit has no values to hand over.
-            if private.current_trace() is trace or not _has_tracers(traced):
+            if at_home or not _has_tracers(traced):
                 outputs = jax.tree.leaves(output)
                 cotangents = _floats(jax.tree.leaves(cotangent), outputs) if seeded else []
                 gradients = _floats(jax.tree.leaves(result), traced.primals)
-                self._observe(traced, cotangents, _floats(outputs, outputs), gradients)
+                results = [*_floats(outputs, outputs), *gradients]
+                self._observe(traced, cotangents, results, twin if at_home else None)
             if private.is_eager():
                 self._stop_if_done()
             return result
@@ -193,47 +195,43 @@ class JaxWatcher:
         if not _has_tracers(traced) and all(map(private.is_array, traced.leaves().values())):
             self._unfinished = dataclasses.replace(known_part(traced), number=number)
 
-    def _observe(self, traced: TracedPass, cotangents: Any, losses: Any, gradients: Any) -> None:
+    def _observe(
+        self, traced: TracedPass, cotangents: list[Any], results: list[Any], twin: Twin | None
+    ) -> None:
         if not all(map(private.is_array, traced.leaves().values())):
             traced.spy.miss("a mutable array reference")
         if traced.spy.missed:
             traced.spy.program.constants.clear()
-        tracers = {
-            variable: Copy.parts(leaf)
-            for variable, leaf in traced.leaves().items()
-            if isinstance(leaf, private.Tracer)
-        }
-        generators = {variable: each.generator for variable, each in tracers.items()}
-        counts = len(generators), len(losses)
+            twin = None
+        tracers, _ = split_tracers(traced.leaves())
         known = functools.cache(lambda: known_part(traced))
         if not private.is_eager():
             # A callback must not call JAX.
             known()
+        repeat, last = (twin and twin.function(results)) or (None, results)
+        if repeat and self._request.until_nan:
+            repeat, last = None, repeat(*jax.lax.optimization_barrier(last))
 
-        def receive(arrays: Sequence[Any], given: int, mapped: bool) -> None:
+        def receive(arrays: Sequence[Any], given: int, mapped: bool, until_nan: bool) -> None:
             with self._counting:
                 self.passes += 1
-                if self._recorded or not self._is_wanted(arrays[given:]):
+                self._unfinished = None
+                finite = (numpy.isfinite(each).all() for each in arrays[given:])
+                wanted = not all(finite) if until_nan else self.passes == self._request.backward
+                if self._recorded or not wanted:
                     return
                 copies = [numpy.array(each) for each in arrays]
-                arrived = dict(zip(generators, map(Copy, copies, generators.values()), strict=True))
                 self._recorded = dataclasses.replace(
                     known(),
-                    leaves=known().leaves | arrived,
+                    leaves=known().leaves | with_elements(tracers, copies[: len(tracers)]),
                     number=self.passes,
                     mapped=mapped,
-                    cotangents=copies[counts[0] : given],
-                    losses=copies[given : given + counts[1]],
-                    gradients=copies[given + counts[1] :],
+                    cotangents=copies[len(tracers) : given],
+                    results=lambda: jax.jit(repeat)(*copies[given:]) if repeat else copies[given:],
                 )
 
-        elements = [each.elements for each in tracers.values()]
-        markers.observe([*elements, *cotangents], [*losses, *gradients], receive)
-
-    def _is_wanted(self, results: Sequence[Any]) -> bool:
-        if self._request.until_nan:
-            return not all(numpy.isfinite(each).all() for each in results)
-        return self.passes == self._request.backward
+        first = [*(each.elements for each in tracers.values()), *cotangents]
+        markers.observe(first, last, receive, until_nan=self._request.until_nan)
 
 
 def _has_tracers(traced: TracedPass) -> bool:

@@ -2,28 +2,16 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 
-from .._document import Block, Document, Failure, Scope, common_scope
+from .._document import Block, Document, Failure, common_scope
+from .._scopes import prune_scopes, scopes_of, with_blocks
 from .graph import Ancestry, Traced, TracedOp, ancestry
 from .recorded_pass import RecordedPass
 from .rules import changes_nothing
-
-
-def _with_blocks(ops: Iterable[Any]) -> Iterator[Any]:
-    for op in ops:
-        yield op
-        for argument in op.named.values():
-            if isinstance(argument, Block):
-                yield from _with_blocks(argument.ops)
-
-
-def _scopes_of(ops: Iterable[Any]) -> dict[Scope, None]:
-    innermost = dict.fromkeys(op.scope for op in ops if op.scope)
-    return {each: None for scope in innermost for each in (scope, *scope.around())}
 
 
 def _computed_by(value: Traced, name: str, args: list[Any], **named: Any) -> TracedOp:
@@ -65,7 +53,7 @@ class _Assembly:
                 f"The tensors were copied from {' and '.join(devices)}. Tapewalk computes on the "
                 "CPU, so the last digits may differ."
             )
-        checkpoints = any(scope.checkpoint for scope in _scopes_of(ops))
+        checkpoints = any(scope.checkpoint for scope in scopes_of(ops))
         return Document(
             framework="torch",
             framework_version=str(torch.__version__),
@@ -92,7 +80,7 @@ class _Assembly:
         return ancestry([*self._roots, *(op.args[0] for op in self._recorded.reads)])
 
     def _leaves(self, ops: list[Any]) -> Iterator[Traced]:
-        for op in _with_blocks(ops):
+        for op in with_blocks(ops):
             blocks = (each for each in op.named.values() if isinstance(each, Block))
             values = [*op.operands(), *(value for each in blocks for value in each.outputs)]
             yield from (value for value in values if value and value.role)
@@ -181,37 +169,12 @@ class _Assembly:
     def _name_scopes(self, ops: list[Any], leaves: list[Traced]) -> None:
         """Names the modules, and takes away the boxes that would hold everything, or one round."""
         names, modules = self._recorded.names, self._recorded.tracer.stack.modules
-        everything = list(_with_blocks(ops))
-        used = _scopes_of(everything)
-        common = common_scope(op.scope for op in ops if op.name != "read")
-        outer = [common, *common.around()][::-1] if common else []
-        dropped = set(itertools.takewhile(lambda s: s.kind != "module" and not s.checkpoint, outer))
-        rounds: dict[Any, list[Scope]] = {}
-        for scope in used:
-            if scope.kind == "iteration":
-                rounds.setdefault((scope.parent, scope.at), []).append(scope)
-        dropped.update(each[0] for each in rounds.values() if len(each) == 1)
-
-        def kept(scope: Scope | None) -> Scope | None:
-            while scope and (scope in dropped or scope not in used):
-                scope = scope.parent
-            return scope
-
-        for scope in used:
+        for scope in scopes_of(with_blocks(ops)):
             if scope in modules:
                 holder = next((modules[s] for s in scope.around() if s in modules), None)
                 scope.module = names.modules.get(modules[scope])
                 scope.name = names.label(modules[scope], holder) or scope.name
-        for scope in used:
-            scope.parent = kept(scope.parent)
-        for op in everything:
-            op.scope = kept(op.scope)
-            for block in (each for each in op.named.values() if isinstance(each, Block)):
-                block.scope = kept(block.scope)
-            for value in filter(None, op.results):
-                value.variables = [(kept(scope), name) for scope, name in value.variables]
-        for value in leaves:
-            value.scope = kept(value.scope)
+        prune_scopes(ops, leaves)
 
 
 def assemble(recorded: RecordedPass, error: BaseException | None) -> Document:
