@@ -105,6 +105,9 @@ class _Listener(core.Trace):
         self.parent = current_trace()
         self.requires_low = self.parent.requires_low
         self.audience = audience
+        if not is_eager():
+            # Flax checks that its variables stay in the trace that made them.
+            self._weakref = self.parent._weakref
 
     def _bind(self, primitive: Any, operands: Any, params: Any) -> Any:
         avals = [core.typeof(each) for each in operands]
