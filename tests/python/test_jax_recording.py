@@ -347,6 +347,15 @@ def test_nodes_have_the_names_and_the_lines_of_the_program(run_recording, tmp_pa
         assert archive.read("notes.txt") == b"#: strategy manual\n"
 
 
+def test_a_rule_has_its_own_lines(tmp_path):
+    recorder.trace(lambda x: clipped(x[:2, :3], 0.1).sum(), X).save(tmp_path / "step.tapez")
+    manifest = manifest_of(tmp_path / "step.tapez")
+    [custom] = (op for op in manifest["ops"] if op["op"] == "custom")
+    lines = {manifest["places"][op["at"]][1] for op in custom["named"]["vjp"]["block"]["ops"]}
+    first = clipped_backward.__code__.co_firstlineno
+    assert lines == {first + 1, first + 2}
+
+
 def test_an_inner_gradient_is_a_pass_of_its_own(tmp_path):
     recorder.trace(lambda x: total(nested(x)), X).save(tmp_path / "step.tapez")
     assert [op["op"] for op in manifest_of(tmp_path / "step.tapez")["ops"]].count("gradient") == 3

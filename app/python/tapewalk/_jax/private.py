@@ -74,7 +74,7 @@ class CustomCall:
         self._wrapped = dict(zip(names, functions, strict=True))
         self._out_trees = out_trees
         self.parts = {name: each.call_wrapped for name, each in self._wrapped.items()}
-        self.name: str = functions[0].debug_info.func_name
+        self.name: str = functions[0].debug_info.func_name.lstrip("_")
         files = (each.debug_info.func_filename or "" for each in functions)
         self.of_jax = out_trees is None and all(file.startswith(JAX_FOLDER) for file in files)
 
@@ -147,8 +147,17 @@ class _Listener(core.Trace):
     process_custom_jvp_call = process_custom_vjp_call = _process_custom
 
 
-def listening(audience: Audience) -> contextlib.AbstractContextManager[None]:
-    return core.set_current_trace(_Listener(audience))
+@contextlib.contextmanager
+def listening(audience: Audience) -> Iterator[None]:
+    # JAX would give the equations of a backward rule the place of the forward call.
+    source = source_info_util._source_info_context
+    outer = source.context
+    source.context = source_info_util.SourceInfo(None, outer.name_stack)
+    try:
+        with core.set_current_trace(_Listener(audience)):
+            yield
+    finally:
+        source.context = outer
 
 
 def run(equation: Equation, *operands: Any) -> list[Any]:
