@@ -1,14 +1,32 @@
 #include "engine/debugger/math_style.h"
 
 namespace tapewalk {
+namespace {
+
+/// An unnamed node's label is its expression, in which a long operand is left out.
+Formula expressionName(const JointGraph& joint, const ComputeNode& node) {
+    const std::string& label = joint.names.label(node.id);
+    const auto operand = [&](NodeId input) {
+        const std::string& part = joint.names.label(input);
+        const bool spelled = part.size() < label.size() && label.find(part) != std::string::npos;
+        return spelled ? valueName(joint, input) : Formula{"…", "\\ldots"};
+    };
+    Formula formula = Formula::applied(node, operand, false);
+    if (formula.text != label)
+        formula = {label, Formula::words(label).tex, node.op->notation.level};
+    return formula;
+}
+
+} // namespace
 
 Formula valueName(const JointGraph& joint, NodeId node, std::optional<Index> element) {
     const ComputeNode& computed = joint.graph[node];
     if (computed.isLiteral())
         return Formula::number(computed.attributes.real);
     const std::string& label = joint.names.label(node);
-    return Formula::name(label.empty() ? computed.op->name : label)
-        .at(element, computed.type.shape);
+    if (!label.empty() && !joint.names.isNamed(node) && !computed.isLeaf())
+        return expressionName(joint, computed).at(element, computed.type.shape);
+    return Formula::name(label.empty() ? computed.op->name : label).at(element, computed.type.shape);
 }
 
 Formula derivativeName(const JointGraph& joint, NodeId node, const MathStyle& style,

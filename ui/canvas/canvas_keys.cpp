@@ -29,12 +29,18 @@ QPoint Canvas::pointBelow(BoxId box) {
     return camera().toView((*drawing()->scene)[box].rect).bottomLeft().toPoint() + QPoint(0, 6);
 }
 
-/// To the nearest box that lies that way, where being off to a side counts for more than distance.
+/// Along the flow it follows a wire, which may lead to another row. Otherwise it goes to the
+/// nearest box that lies that way, where being off to a side counts for more than distance.
 void Canvas::selectTowards(QPointF heading) {
     if (!isCurrent() || drawing()->scene->boxes.empty())
         return;
     const Scene& scene = *drawing()->scene;
     const BoxId from = subject();
+    if (from && heading == scene.flow())
+        if (const std::vector<WireId> wires = scene.wiresOutOf(from); !wires.empty())
+            return debugger().select(scene[scene[wires.front()].to].node);
+    if (from && heading == -scene.flow() && !scene.wiresInto(from).empty())
+        return debugger().select(scene[scene.wiresInto(from).front().from].node);
     const Box* best = from ? &scene[from] : &scene.boxes.front();
     const QPointF origin = best->rect.center();
     double least = from ? INFINITY : 0;

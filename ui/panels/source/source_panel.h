@@ -28,7 +28,9 @@ public:
     /// The node of the caret's line. May be none.
     NodeId nodeAtCaret() const;
 
-    /// As wide as the longest line of code that the document has had.
+    /// For the longest line of code that the document has had. The size hint also has room for
+    /// comments.
+    int codeWidth() const;
     QSize sizeHint() const override;
 
 Q_SIGNALS:
@@ -49,7 +51,8 @@ private:
     SourceEditor& editor() const;
     SourceFile file() const;
     void connectEditor(SourceEditor* editor);
-    /// The node whose line is marked: inside a step, the op of the rule that the cursor is at.
+    /// The node whose line is marked. A recording opens at its loss, and inside a step it follows
+    /// the ops of the rule.
     NodeId markedNode() const;
     SourceSpan placeOf(NodeId node) const;
     std::vector<Error> warnings() const;
@@ -65,9 +68,10 @@ private:
     Banner* m_fault;
     QLabel* m_hint;
     std::vector<Error> m_warnings;
-    /// In characters: the longest line of code, and the room that is asked for.
+    /// In characters: the longest line of code, and the room asked for code and for comments.
     int m_longestLine = 0;
     int m_columns = 0;
+    int m_commentColumns = 0;
     bool m_wrapCode = false;
 };
 

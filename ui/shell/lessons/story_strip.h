@@ -42,7 +42,7 @@ private:
     Paragraph noteAtCursor() const;
     Paragraph verdict() const;
     Paragraph prompt() const;
-    QString verdictOnSet(const Tutor::Asked& asked) const;
+    std::array<Paragraph, 3> paragraphs() const;
     /// The step of the next note or question, if it is worth a jump.
     std::optional<std::size_t> distantStop() const;
     void offerNext();
@@ -52,7 +52,6 @@ private:
     Frame& m_frame;
     Tutor& m_tutor;
     QWidget* m_page;
-    /// For the verdict, the note and the prompt.
     std::array<MarkdownLabel*, 3> m_paragraphs{};
     AnswerRow* m_answer;
     QPushButton* m_next;

@@ -72,6 +72,13 @@ class _FunctionMode(torch.overrides.TorchFunctionMode):
         return self._tracer.call(func, args, kwargs or {}, frames_from(sys._getframe(1)))
 
 
+def _has_no_elements(operand: Any) -> bool:
+    """As a lazy module's parameter before its first call, or a tensor on the meta device."""
+    return isinstance(operand, torch.Tensor) and (
+        torch.nn.parameter.is_lazy(operand) or operand.is_meta
+    )
+
+
 def _flattened(result: Any) -> list[Any]:
     if isinstance(result, list | tuple):
         return [each for part in result for each in _flattened(part)]
@@ -81,7 +88,7 @@ def _flattened(result: Any) -> list[Any]:
 class Tracer:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
-        self.memory = Memory(self._describe_leaf)
+        self.memory = Memory(self._describe_leaf, self.locate)
         self.stack = Stack(sources, self._name_variable)
         self.dispatch_mode = _DispatchMode(self)
         self.function_mode = _FunctionMode(self)
@@ -141,7 +148,7 @@ class Tracer:
 
     def dispatch(self, op: Any, args: Any, kwargs: Any) -> Any:
         schema = schema_for(op)
-        if schema.kind is Kind.SKIP:
+        if schema.kind is Kind.SKIP or (args and _has_no_elements(args[0])):
             return op(*args, **kwargs)
         at, scope = self.locate()
         if schema.kind is Kind.VIEW:
@@ -241,7 +248,9 @@ class Tracer:
         if schema.name == _DETACH:
             wrote = self._function_name()
             view.how = wrote if wrote in ("data", "tensor") else "detach"
-            view.how = "" if memory.in_rule else view.how
+            # The body of a checkpoint is differentiated, and that of a custom function is not.
+            if memory.in_rule and not (wrote == view.how and _in_checkpoint(scope)):
+                view.how = ""
         tracked = source.requires_grad and view.how is None
         if tracked and (torch.is_grad_enabled() or memory.in_rule):
             memory.held_by(source)
@@ -275,9 +284,7 @@ class Tracer:
             alias = self.memory.alias(tensor)
             root = alias.root()
             if alias.parent and root.value and root.value.live and root.value.op:
-                copy = tensor.clone()
-                self.memory.bind(copy, None).drawn = drawn
-                self.memory.write(alias, self.memory.held_by(copy), at, scope)
+                self.memory.write(alias, self.memory.drawn_value(tensor, drawn), at, scope)
             else:
                 self.memory.forget(tensor, at)
                 alias.drawn = None if alias.parent else drawn
@@ -308,9 +315,7 @@ class Tracer:
             return op(*args, **kwargs)
 
         sequence = self._sequence()
-        native = schema.native and rewriting.is_native_call(
-            schema.name, given, tensors, self._function_name()
-        )
+        native = schema.native and rewriting.is_native_call(schema.name, given, named, tensors)
         if native and scope and rewriting.is_fused_attention(schema.name):
             # The fused kernel keeps none of its parts, and computes them again.
             scope = Scope("attention", "operator", scope, at, checkpoint=True)
@@ -330,8 +335,7 @@ class Tracer:
         values = None if native else self._decomposed(schema, (given, named), before, outputs)
         if values is None:
             if (drawn := rewriting.random_operand(schema.name, outputs)) is not None:
-                memory.bind(drawn, None).drawn = "noise"
-                operands.append(memory.held_by(drawn))
+                operands.append(memory.drawn_value(drawn, "noise"))
             values = [None if t is None else value_like(t, live=True) for t in outputs]
             recorded = memory.add_op(schema.name, operands, named_operands, values, at, scope)
             recorded.sequence = sequence
@@ -392,6 +396,10 @@ class Tracer:
             self.memory.held_by(part) if _is_close(part, output) else None
             for part, output in zip(parts, outputs, strict=True)
         ]
+
+
+def _in_checkpoint(scope: Scope | None) -> bool:
+    return scope is not None and any(each.checkpoint for each in scope.around())
 
 
 def _edge_of(tensor: torch.Tensor) -> Any:
