@@ -1,5 +1,7 @@
 #include "engine/formats/recording/op_table.h"
 
+#include "engine/formats/recording/jax/primitives.h"
+
 #include <fmt/format.h>
 
 #include <sstream>
@@ -29,6 +31,9 @@ const LoweringTable& loweringTable() {
              {aten::elementwiseOps(), aten::shapeOps(), aten::indexingOps(), aten::reductionOps(),
               aten::networkOps(), aten::windowOps(), aten::linearAlgebraOps()})
             addFamily(all, "aten.", family);
+        for (const auto family : {jax::elementwiseOps(), jax::shapeOps(), jax::indexingOps(),
+                                  jax::reductionOps(), jax::productOps()})
+            addFamily(all, "jax.", family);
         return all;
     }();
     return table;

@@ -1,5 +1,7 @@
 // ATen's reductions. The shape that PyTorch gave the result says whether the axes are kept.
 
+#include "engine/formats/lowerings/cumulative.h"
+#include "engine/formats/lowerings/masks.h"
 #include "engine/formats/lowerings/networks.h"
 #include "engine/formats/lowerings/shapes.h"
 #include "engine/formats/recording/op_table.h"
@@ -25,14 +27,6 @@ template <Reduce reduce>
 Results reduction(const OpCall& call) {
     const Value x = call.promoted(0);
     return {reduce(x, overOf(call, x))};
-}
-
-Value anyOf(Value x, const ops::Over& over) {
-    return ops::greater(ops::sum(ops::cast(x, DType::I64), over), 0.0);
-}
-
-Value allOf(Value x, const ops::Over& over) {
-    return ops::logicalNot(anyOf(ops::logicalNot(x), over));
 }
 
 template <bool least>
@@ -117,6 +111,13 @@ std::span<const OpRow> reductionOps() {
         {"any any.dim", reduction<anyOf>},
         {"argmax", positionOfExtreme<false>},
         {"argmin", positionOfExtreme<true>},
+        {"cumprod",
+         [](const OpCall& call) {
+             const Value x = call.promoted(0);
+             const auto times = [](Value a, Value b) { return a * b; };
+             return Results{x.rank() == 0 ? x
+                                          : cumulative(x, call.axis(1, x.rank()), false, times)};
+         }},
         {"cumsum",
          [](const OpCall& call) {
              const Value x = call.promoted(0);
