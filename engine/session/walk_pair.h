@@ -27,6 +27,7 @@ public:
 
     /// `side` is 0 or 1.
     const std::shared_ptr<const Walk>& walk(std::size_t side) const { return m_walks[side]; }
+    bool differInMode() const { return m_walks[0]->joint().mode != m_walks[1]->joint().mode; }
     /// Where the second walk is. It never goes back as the first goes on, both are at the same node
     /// wherever both have a step for it, and they end together.
     Cursor follow(Cursor cursor) const { return {m_steps[cursor.step]}; }

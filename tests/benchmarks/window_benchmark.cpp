@@ -3,6 +3,8 @@
 
 #include "tests/ui/window_support.h"
 #include "ui/canvas/canvas.h"
+#include "ui/panels/checkpointing/recompute_chart.h"
+#include "ui/panels/comparing/pair_chart.h"
 #include "ui/panels/tape_model.h"
 #include "ui/panels/tensor/digest_views.h"
 #include "ui/shell/features.h"
@@ -67,6 +69,25 @@ void reportPointing(const char* name, Window& window, std::size_t step) {
     });
 }
 
+/// The key chains, the recompute map and two walks, on the graph that is open.
+void reportFigures(Window& window) {
+    window.raised("keys");
+    reportSteps("A step, with the key chains", window);
+    auto* map = window.raised("recompute")->findChild<RecomputeChart*>();
+    while (!map->hasPicture())
+        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    reportSteps("A step, with the recompute map", window);
+    report("Previewing a strategy", 40, 16, [&](int repeat) {
+        QTest::keyClick(map, repeat / 5 % 2 == 0 ? Qt::Key_Down : Qt::Key_Up);
+    });
+    window.showOnlyPanels({});
+    window.trigger("Beside Sqrt");
+    while (!window.findChild<PairChart*>()->painter())
+        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    reportSteps("A step of two walks", window);
+    window.trigger("One Walk Only");
+}
+
 std::string chainOf(int nodes) {
     return "x = input(0.5)\nh = x\nfor i in range(" + std::to_string(nodes / 2) +
            "):\n    h = sin(h) + x\n";
@@ -106,6 +127,7 @@ int main(int argc, char** argv) {
         window.panel("tape")->findChild<QTableView*>()->sortByColumn(TapeModel::Derivative,
                                                                      Qt::SortOrder(repeat % 2));
     });
+    reportFigures(window);
 
     openText(window.workbench(), "A = input(randn([1024, 1024], seed=1))\n"
                                  "B = input(randn([1024, 1024], seed=2))\ny = sum(A @ B)\n");

@@ -125,20 +125,14 @@ QString RecomputeChart::describe(const Place& place) const {
     const QString strategy = qs(toString(entry.strategy));
     if (!entry.error.isEmpty())
         return tr("%1 has no plan: %2.").arg(strategy, entry.error);
-    const MapColumns::Column column = place.column ? m_figure.columns().columns[*place.column]
-                                                   : MapColumns::Column{0, map.values().size()};
+    if (!place.column)
+        return qs(tapewalk::describe(entry.strategy));
+    const MapColumns::Column& column = m_figure.columns().columns[*place.column];
     const RecomputeMap::Tally tally = map.tally(place.row, column.begin, column.end);
     const QString counts =
         tr("Of these %1 values, %2 stores %3 and recomputes %4.")
             .arg(QString::number(column.end - column.begin), strategy,
                  QString::number(tally.stored), QString::number(tally.recomputed));
-    if (!place.column)
-        return QStringList{
-            qs(tapewalk::describe(entry.strategy)), counts,
-            tally.recomputed > 0
-                ? tr("The recomputed values are lit on the graph. Click to walk this plan.")
-                : tr("Click to walk this plan.")}
-            .join('\n');
     const auto pathAt = [&](std::size_t at) {
         return qs(m_subject.walk->names().path(map.values()[at]));
     };

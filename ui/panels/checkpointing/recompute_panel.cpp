@@ -37,7 +37,7 @@ RecomputePanel::RecomputePanel(Workbench& workbench)
 void RecomputePanel::foldLike(const Drawing* drawing) {
     m_outlined = drawing ? drawing->walk->problem() : nullptr;
     m_outline = drawing ? drawing->outline : nullptr;
-    m_folding = drawing ? drawing->arrangement.folding : Folding();
+    m_folding = drawing ? drawing->folding : Folding();
     m_outdated = true;
     invalidate(Change::Values);
 }

@@ -8,13 +8,6 @@
 #include <algorithm>
 
 namespace tapewalk::ui {
-namespace {
-
-bool differInMode(const WalkPair& pair) {
-    return pair.walk(0)->joint().mode != pair.walk(1)->joint().mode;
-}
-
-} // namespace
 
 struct CostCard::Meter {
     QString name;
@@ -98,7 +91,7 @@ void CostCard::drawMeter(const Meter& meter, const QRectF& line, double nameWidt
 
 QString CostCard::title(const WalkPair& pair, std::size_t side) {
     const Walk& walk = *pair.walk(side);
-    if (differInMode(pair))
+    if (pair.differInMode())
         return walk.joint().mode == Mode::Forward ? tr("Forward mode") : tr("Reverse mode");
     return tr("Strategy: %1").arg(qs(rowOf(walk.plan().strategy).label));
 }
@@ -106,7 +99,7 @@ QString CostCard::title(const WalkPair& pair, std::size_t side) {
 QString CostCard::summary(const WalkPair& pair, std::size_t side) {
     const Walk& walk = *pair.walk(side);
     const Plan& plan = walk.plan();
-    if (!differInMode(pair)) {
+    if (!pair.differInMode()) {
         const QString peak = qs(formatBytes(plan.peakBytes));
         return plan.recomputeCount == 0
                    ? tr("Peak %1, no extra work.").arg(peak)

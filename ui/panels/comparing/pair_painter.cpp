@@ -10,46 +10,25 @@
 namespace tapewalk::ui {
 namespace {
 
-/// The size of a drawing's smallest text at zoom 1.
-constexpr double smallestSceneText = 12;
-
-QTransform transformOf(const PairPainter::View& view, const QRectF& pane) {
-    const QPointF shift = pane.center() - view.centre * view.zoom;
-    return {view.zoom, 0, 0, view.zoom, shift.x(), shift.y()};
+/// The zoom at which a drawing's smallest text is as large as it must be.
+double legibleZoomFor(const QFont& font) {
+    return static_cast<double>(smallestFont(font).pixelSize()) / Lettering::smallest;
 }
 
-} // namespace
-
-PairPainter::PairPainter(const DrawnPair& pair, const std::array<Snapshot, 2>& snapshots,
-                         QFont font, const Theme& colours)
-    : m_walks(pair.walks), m_font(std::move(font)), m_colours(colours) {
-    for (const std::size_t side : {0, 1}) {
-        m_graphs[side] =
-            std::make_unique<GraphPainter>(pair.drawings[side], Moment{snapshots[side]}, colours);
-        m_bounds |= pair.drawings[side]->scene->bounds.adjusted(-8, -8, 8, 8);
-    }
+double zoomToShow(QSizeF scene, QSizeF room) {
+    return std::min(room.width() / scene.width(), room.height() / scene.height());
 }
 
-void PairPainter::setMoment(const std::array<Snapshot, 2>& snapshots, NodeId selection,
-                            bool valuesChanged) {
-    for (const std::size_t side : {0, 1}) {
-        Moment moment{snapshots[side]};
-        moment.selection = m_graphs[side]->drawing()->scene->boxOf(
-            counterpart(*m_walks->walk(0), selection, *m_walks->walk(side)));
-        m_graphs[side]->setMoment(std::move(moment), valuesChanged);
-    }
-}
-
-CostCard PairPainter::card(std::size_t side, double width) const {
-    return {*m_walks, side, m_graphs[side]->moment().snapshot, m_font, width, m_colours};
-}
-
-PairPainter::Panes PairPainter::panesIn(QSizeF size, bool stacked) const {
+PairPainter::Panes panesOf(const WalkPair& walks, const QFont& font, QSizeF size, bool stacked) {
     const QSizeF half = stacked ? QSizeF(size.width(), std::floor(size.height() / 2))
                                 : QSizeF(std::floor(size.width() / 2), size.height());
-    const double below =
-        std::ceil(std::max(card(0, half.width()).height(), card(1, half.width()).height()));
-    Panes panes;
+    const auto heightOf = [&](std::size_t side) {
+        return CostCard(walks, side, {walks.walk(side), nullptr}, font, half.width(),
+                        Theme::light())
+            .height();
+    };
+    const double below = std::ceil(std::max(heightOf(0), heightOf(1)));
+    PairPainter::Panes panes;
     for (const std::size_t side : {0, 1}) {
         const QPointF corner = side == 0 ? QPointF()
                                : stacked ? QPointF(0, half.height())
@@ -60,22 +39,73 @@ PairPainter::Panes PairPainter::panesIn(QSizeF size, bool stacked) const {
     return panes;
 }
 
-PairPainter::Panes PairPainter::panesIn(QSizeF size) const {
-    const Panes beside = panesIn(size, false);
-    const Panes stacked = panesIn(size, true);
-    const bool cramped = beside.cards[0].width() < 15 * Figure(m_font).em();
-    return cramped || fittingZoom(stacked) > fittingZoom(beside) ? stacked : beside;
+QTransform transformOf(const PairPainter::View& view, const QRectF& pane) {
+    const QPointF shift = pane.center() - view.centre * view.zoom;
+    return {view.zoom, 0, 0, view.zoom, shift.x(), shift.y()};
 }
 
-double PairPainter::fittingZoom(const Panes& panes) const {
-    return std::min(panes.graphs[0].width() / m_bounds.width(),
-                    panes.graphs[0].height() / m_bounds.height());
+} // namespace
+
+DrawnPair drawPair(const std::shared_ptr<const WalkPair>& walks, const Drawing& model, QSizeF size,
+                   const QFont& font, Graphviz& graphviz, const std::stop_token& stop) {
+    const auto drawFirst = [&](bool stacked) {
+        Arrangement arrangement = model.arrangement;
+        arrangement.held = false;
+        arrangement.room =
+            panesOf(*walks, font, size, stacked).graphs[0].size() / legibleZoomFor(font);
+        return makeDrawing(walks->walk(0), arrangement, graphviz, &model, stop);
+    };
+    const auto merit = [](const Drawing& drawing) {
+        return std::tuple(
+            std::min(zoomToShow(drawing.scene->bounds.size(), drawing.arrangement.room), 1.0),
+            drawing.scene->boxes.size(), -static_cast<int>(drawing.style.density));
+    };
+    const bool narrow = size.width() / 2 < 18 * Figure(font).em();
+    const auto above = drawFirst(true);
+    const auto beside = narrow ? nullptr : drawFirst(false);
+    const bool stacked = !beside || merit(*above) > merit(*beside);
+    const auto& first = stacked ? above : beside;
+    Arrangement alike = first->arrangement;
+    auto second = makeDrawing(walks->walk(1), alike, graphviz, first.get(), stop);
+    // The other mode's boxes may have other sizes.
+    alike.held = second->scene->bounds != first->scene->bounds;
+    if (alike.held)
+        second = makeDrawing(walks->walk(1), alike, graphviz, first.get(), stop);
+    return {walks, {first, second}, stacked};
+}
+
+PairPainter::PairPainter(const DrawnPair& pair, const std::array<Snapshot, 2>& snapshots,
+                         QFont font, const Theme& colours)
+    : m_walks(pair.walks), m_stacked(pair.stacked), m_font(std::move(font)), m_colours(colours) {
+    for (const std::size_t side : {0, 1}) {
+        m_graphs[side] =
+            std::make_unique<GraphPainter>(pair.drawings[side], Moment{snapshots[side]}, colours);
+        m_bounds |= pair.drawings[side]->scene->bounds;
+    }
+}
+
+void PairPainter::setMoment(const std::array<Snapshot, 2>& snapshots, NodeId selection,
+                            bool valuesChanged) {
+    for (const std::size_t side : {0, 1}) {
+        Moment moment{.snapshot = snapshots[side], .memory = !m_walks->differInMode()};
+        moment.selection = m_graphs[side]->drawing()->scene->boxOf(
+            counterpart(*m_walks->walk(0), selection, *m_walks->walk(side)));
+        m_graphs[side]->setMoment(std::move(moment), valuesChanged);
+    }
+}
+
+CostCard PairPainter::card(std::size_t side, double width) const {
+    return {*m_walks, side, m_graphs[side]->moment().snapshot, m_font, width, m_colours};
+}
+
+PairPainter::Panes PairPainter::panesIn(QSizeF size) const {
+    return panesOf(*m_walks, m_font, size, m_stacked);
 }
 
 PairPainter::View PairPainter::home(const Panes& panes) const {
-    const double legible = smallestFont(m_font).pixelSize() / smallestSceneText;
-    return within({m_bounds.topLeft(), std::clamp(fittingZoom(panes), legible, 1.6 * legible)},
-                  panes);
+    const double legible = legibleZoomFor(m_font);
+    const double fitting = zoomToShow(m_bounds.size(), panes.graphs[0].size() - QSizeF(8, 8));
+    return within({m_bounds.topLeft(), std::clamp(fitting, legible, 1.6 * legible)}, panes);
 }
 
 /// Along each axis, the graph is centred if it fits, and otherwise fills the pane.

@@ -9,13 +9,19 @@ namespace tapewalk::ui {
 struct DrawnPair {
     std::shared_ptr<const WalkPair> walks;
     std::array<std::shared_ptr<const Drawing>, 2> drawings;
+    /// Whether they stand one above the other, and not side by side.
+    bool stacked = false;
 };
+
+/// Lays both walks out to share `size`, whichever way shows more. They are arranged like `model`, a
+/// drawing of the first. It blocks, and throws what makeDrawing() throws.
+DrawnPair drawPair(const std::shared_ptr<const WalkPair>& walks, const Drawing& model, QSizeF size,
+                   const QFont& font, Graphviz& graphviz, const std::stop_token& stop = {});
 
 /// Paints two walks at one moment, each above its CostCard, for the screen and for export alike.
 /// Both show the same part of the graph.
 class PairPainter {
 public:
-    /// Side by side, or one above the other.
     struct Panes {
         std::array<QRectF, 2> graphs;
         std::array<QRectF, 2> cards;
@@ -35,7 +41,6 @@ public:
     const GraphPainter& graph(std::size_t side) const { return *m_graphs[side]; }
     CostCard card(std::size_t side, double width) const;
 
-    /// Whichever way shows the graph larger.
     Panes panesIn(QSizeF size) const;
     /// The whole graph if its text can then be read, and otherwise its beginning.
     View home(const Panes& panes) const;
@@ -46,15 +51,14 @@ public:
     void paint(QPainter& painter, const Panes& panes, const View& view) const;
 
 private:
-    Panes panesIn(QSizeF size, bool stacked) const;
-    double fittingZoom(const Panes& panes) const;
     View within(View view, const Panes& panes) const;
 
     std::shared_ptr<const WalkPair> m_walks;
     std::array<std::unique_ptr<GraphPainter>, 2> m_graphs;
+    bool m_stacked;
     QFont m_font;
     const Theme& m_colours;
-    /// Around both scenes, with a margin.
+    /// Around both scenes.
     QRectF m_bounds;
 };
 

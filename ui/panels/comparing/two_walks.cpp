@@ -49,10 +49,7 @@ TwoWalks::TwoWalks(Workbench& workbench, GraphView& canvas)
     hide();
     canvas.installEventFilter(this);
     connect(&document(), &Document::textChanged, this, &TwoWalks::followDocument);
-    connect(&canvas, &GraphView::drawingChanged, this, [this] {
-        m_outdated = true;
-        invalidate(Change::Values);
-    });
+    connect(&canvas, &GraphView::drawingChanged, this, &TwoWalks::outdate);
     connect(m_chart, &PairChart::nodeClicked, this, [this](NodeId node) {
         if (m_made && m_made->pair.walks->walk(0) == debugger().walk())
             debugger().select(node);
@@ -63,8 +60,7 @@ void TwoWalks::followDocument() {
     const auto& stated = document().annotations().compare;
     if (stated && (isHidden() || stated->value != m_rival)) {
         m_rival = stated->value;
-        m_outdated = true;
-        invalidate(Change::Values);
+        outdate();
     }
     if (stated.has_value() != isHidden())
         return;
@@ -82,17 +78,27 @@ void TwoWalks::followDocument() {
     }
 }
 
+void TwoWalks::outdate() {
+    m_outdated = true;
+    invalidate(Change::Values);
+}
+
 void TwoWalks::make() {
     m_failure.clear();
+    const bool reusable =
+        m_made && m_made->pair.walks->walk(0) == walk() && m_made->rival == m_rival;
     m_worker.start(
-        [first = m_canvas.drawing(), source = pipeline().source(),
-         request = pipeline().planRequest(), rival = m_rival,
-         graphviz = m_graphviz](const std::stop_token& stop) {
-            const auto walk = comparedWalk(*first->walk, source, request, rival, stop);
-            return std::make_shared<const Made>(
-                Made{{std::make_shared<const WalkPair>(first->walk, walk),
-                      {first, makeDrawing(walk, first->arrangement, *graphviz, first.get(), stop)}},
-                     rival ? nullptr : valuesOfRival(walk, stop)});
+        [model = m_canvas.drawing(), source = pipeline().source(),
+         request = pipeline().planRequest(), rival = m_rival, last = reusable ? m_made : nullptr,
+         size = size(), font = font(), graphviz = m_graphviz](const std::stop_token& stop) {
+            Made made = last ? *last : Made{.rival = rival};
+            if (!last) {
+                const auto other = comparedWalk(*model->walk, source, request, rival, stop);
+                made.pair.walks = std::make_shared<const WalkPair>(model->walk, other);
+                made.values = rival ? nullptr : valuesOfRival(other, stop);
+            }
+            made.pair = drawPair(made.pair.walks, *model, size, font, *graphviz, stop);
+            return std::make_shared<const Made>(std::move(made));
         },
         [this](std::shared_ptr<const Made> made) {
             discard(std::exchange(m_made, std::move(made)));
@@ -142,8 +148,10 @@ void TwoWalks::refresh(Changes changes) {
 }
 
 bool TwoWalks::eventFilter(QObject* watched, QEvent* event) {
-    if (event->type() == QEvent::Resize)
+    if (event->type() == QEvent::Resize || event->type() == QEvent::FontChange) {
         setGeometry(m_canvas.rect());
+        outdate();
+    }
     return Panel::eventFilter(watched, event);
 }
 

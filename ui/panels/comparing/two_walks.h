@@ -26,11 +26,13 @@ protected:
 private:
     struct Made {
         DrawnPair pair;
+        std::optional<CheckpointingStrategy> rival;
         /// Those of the second walk, if it is of another problem and can be run.
         std::shared_ptr<ValueCache> values;
     };
 
     void followDocument();
+    void outdate();
     void make();
     std::array<Snapshot, 2> snapshots() const;
 
