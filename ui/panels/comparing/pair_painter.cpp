@@ -15,10 +15,6 @@ double legibleZoomFor(const QFont& font) {
     return static_cast<double>(smallestFont(font).pixelSize()) / Lettering::smallest;
 }
 
-double zoomToShow(QSizeF scene, QSizeF room) {
-    return std::min(room.width() / scene.width(), room.height() / scene.height());
-}
-
 PairPainter::Panes panesOf(const WalkPair& walks, const QFont& font, QSizeF size, bool stacked) {
     const QSizeF half = stacked ? QSizeF(size.width(), std::floor(size.height() / 2))
                                 : QSizeF(std::floor(size.width() / 2), size.height());
@@ -57,7 +53,7 @@ DrawnPair drawPair(const std::shared_ptr<const WalkPair>& walks, const Drawing& 
     };
     const auto merit = [](const Drawing& drawing) {
         return std::tuple(
-            std::min(zoomToShow(drawing.scene->bounds.size(), drawing.arrangement.room), 1.0),
+            std::min(zoomToFit(drawing.scene->bounds.size(), drawing.arrangement.room), 1.0),
             drawing.scene->boxes.size(), -static_cast<int>(drawing.style.density));
     };
     const bool narrow = size.width() / 2 < 18 * Figure(font).em();
@@ -104,7 +100,7 @@ PairPainter::Panes PairPainter::panesIn(QSizeF size) const {
 
 PairPainter::View PairPainter::home(const Panes& panes) const {
     const double legible = legibleZoomFor(m_font);
-    const double fitting = zoomToShow(m_bounds.size(), panes.graphs[0].size() - QSizeF(8, 8));
+    const double fitting = zoomToFit(m_bounds.size(), panes.graphs[0].size() - QSizeF(8, 8));
     return within({m_bounds.topLeft(), std::clamp(fitting, legible, 1.6 * legible)}, panes);
 }
 
