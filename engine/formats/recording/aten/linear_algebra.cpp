@@ -13,7 +13,7 @@ Value infoAt(const OpCall& call, std::size_t position) {
     return call.wants(position) ? ops::full(call.builder(), call.result(position), 0) : Value();
 }
 
-Value flipped(Value matrices, bool wanted = true) {
+Value transposedIf(Value matrices, bool wanted) {
     return wanted ? ops::swapAxes(matrices, -1, -2) : matrices;
 }
 
@@ -22,9 +22,9 @@ Results solveSystems(const OpCall& call) {
     const Value b = call.withAxes(1, 1);
     const bool vectors = b.rank() == 1 || joined(b.shape(), {a.shape().back()}) == a.shape();
     const bool right = call.has("left") && !call.flag("left");
-    const Value columns = vectors ? ops::expandDims(b, -1) : flipped(b, right);
-    const Value x = solve(flipped(a, right), columns);
-    return {vectors ? ops::reshape(x, call.result().shape) : flipped(x, right),
+    const Value columns = vectors ? ops::expandDims(b, -1) : transposedIf(b, right);
+    const Value x = solve(transposedIf(a, right), columns);
+    return {vectors ? ops::reshape(x, call.result().shape) : transposedIf(x, right),
             {},
             {},
             infoAt(call, 3)};
@@ -32,7 +32,8 @@ Results solveSystems(const OpCall& call) {
 
 Results choleskyFactor(const OpCall& call) {
     const bool upper = call.flag(1) || call.flag("upper");
-    return {flipped(cholesky(flipped(call.withAxes(0, 2), upper)), upper), infoAt(call, 1)};
+    return {transposedIf(cholesky(transposedIf(call.withAxes(0, 2), upper)), upper),
+            infoAt(call, 1)};
 }
 
 } // namespace
