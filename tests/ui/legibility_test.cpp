@@ -186,7 +186,7 @@ private:
             report("graph", "is not whole");
     }
 
-    /// Long lists and texts may scroll up and down, but not notes or the table of strategies. Only
+    /// Long lists and texts may scroll up and down, but not notes or the presented strategies. Only
     /// a tensor may be wider than its panel.
     void checkScrolling() {
         for (auto* area : m_window.findChildren<QAbstractScrollArea*>()) {
@@ -196,7 +196,7 @@ private:
             if (area->horizontalScrollBar()->isVisible() && part != "tensor")
                 report(part, "scrolls sideways");
             if (area->verticalScrollBar()->isVisible() &&
-                (part == "note" || part == "checkpointing"))
+                (part == "note" || (m_presenting && part == "checkpointing")))
                 report(part, "is not whole");
         }
     }

@@ -47,9 +47,9 @@ void Panel::showEvent(QShowEvent* event) {
 
 void Panel::changeEvent(QEvent* event) {
     QWidget::changeEvent(event);
-    const bool restyled =
+    const bool looks =
         event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange;
-    if (restyled && m_interests & Change::Theme)
+    if (looks && m_interests & Change::Theme)
         invalidate(Change::Theme);
 }
 

@@ -189,7 +189,7 @@ Results lowerGradient(const OpCall& call) {
         gradients[input.id()];
     Results leaves;
     for (auto& [id, gradient] : gradients) {
-        if (call.builder()[id].isLeaf())
+        if (call.builder()[id].isLeaf() || call.flag("together"))
             leaves.emplace_back(call.builder(), id);
         else
             gradient = pullBack(outputs, cotangents, {Value(call.builder(), id)})[0];

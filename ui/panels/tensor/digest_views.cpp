@@ -121,12 +121,12 @@ void TensorHeatView::paintScale(QPainter& painter) const {
 TensorHistogram::TensorHistogram() {
     setAccessibleName(tr("Histogram"));
     setToolTip(tr("A histogram of all the finite elements of the tensor."));
-    setFixedHeight(fontMetrics().height() + 38);
 }
 
 void TensorHistogram::setDigest(const TensorDigest& digest, const Statistics& statistics) {
     m_counts = digest.histogram;
     m_statistics = statistics;
+    setFixedHeight(fontMetrics().height() + 38);
     update();
 }
 

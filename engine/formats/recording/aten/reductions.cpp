@@ -1,5 +1,7 @@
 // ATen's reductions. The shape that PyTorch gave the result says whether the axes are kept.
 
+#include "engine/formats/lowerings/cumulative.h"
+#include "engine/formats/lowerings/masks.h"
 #include "engine/formats/lowerings/networks.h"
 #include "engine/formats/lowerings/shapes.h"
 #include "engine/formats/recording/op_table.h"
@@ -25,14 +27,6 @@ template <Reduce reduce>
 Results reduction(const OpCall& call) {
     const Value x = call.promoted(0);
     return {reduce(x, overOf(call, x))};
-}
-
-Value anyOf(Value x, const ops::Over& over) {
-    return ops::greater(ops::sum(ops::cast(x, DType::I64), over), 0.0);
-}
-
-Value allOf(Value x, const ops::Over& over) {
-    return ops::logicalNot(anyOf(ops::logicalNot(x), over));
 }
 
 template <bool least>
@@ -74,10 +68,7 @@ Results spread(const OpCall& call) {
     return {result, withMean ? ops::mean(call[0], overOf(call, call[0])) : Value()};
 }
 
-Results vectorNorm(const OpCall& call) {
-    const Value x = call.promoted(0);
-    const ops::Over over = overOf(call, x, 2);
-    const double order = call.number(1, 2);
+Results normsOf(Value x, double order, const ops::Over& over) {
     if (order == 2)
         return {ops::norm(x, over)};
     if (order == 0)
@@ -91,6 +82,17 @@ Results vectorNorm(const OpCall& call) {
     return {rootOf(ops::sum(powers, over), order)};
 }
 
+Results vectorNorm(const OpCall& call) {
+    const Value x = call.promoted(0);
+    return normsOf(x, call.number(1, 2), overOf(call, x, 2));
+}
+
+/// Between each row of one matrix and each row of another.
+Results distances(const OpCall& call) {
+    const Value rows = ops::expandDims(call[0], -2);
+    return normsOf(rows - ops::expandDims(call[1], -3), call.number(2), {Axes{-1}});
+}
+
 template <Value (*function)(Value, const Axes&)>
 Results alongOneAxis(const OpCall& call) {
     const Value x = call.promoted(0);
@@ -101,6 +103,7 @@ Results alongOneAxis(const OpCall& call) {
 
 std::span<const OpRow> reductionOps() {
     static constexpr OpRow table[] = {
+        {"_cdist_forward", distances},
         {"_log_softmax", alongOneAxis<ops::logSoftmax>},
         {"_safe_softmax", alongOneAxis<maskedSoftmax>},
         {"_softmax", alongOneAxis<ops::softmax>},
@@ -108,6 +111,13 @@ std::span<const OpRow> reductionOps() {
         {"any any.dim", reduction<anyOf>},
         {"argmax", positionOfExtreme<false>},
         {"argmin", positionOfExtreme<true>},
+        {"cumprod",
+         [](const OpCall& call) {
+             const Value x = call.promoted(0);
+             const auto times = [](Value a, Value b) { return a * b; };
+             return Results{x.rank() == 0 ? x
+                                          : cumulative(x, call.axis(1, x.rank()), false, times)};
+         }},
         {"cumsum",
          [](const OpCall& call) {
              const Value x = call.promoted(0);
