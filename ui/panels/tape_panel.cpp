@@ -113,7 +113,7 @@ bool TapePanel::event(QEvent* event) {
 void TapePanel::fitColumns() {
     using enum TapeModel::Column;
     const QFontMetrics metrics = fontMetrics();
-    const int padding = 10;
+    const int padding = 8;
     std::array<int, ColumnCount> widths{};
     const auto makeRoom = [&](int column, const QString& text, int more = 0) {
         widths[column] = std::max(widths[column], metrics.horizontalAdvance(text) + padding + more);
@@ -130,7 +130,7 @@ void TapePanel::fitColumns() {
     m_model->setPictureSize(picture);
     const QString digits(mathStyle().digits, u'8');
     for (const int column : {Value, Derivative})
-        makeRoom(column, (tensors ? tr("norm 0.") : "-0.0") + digits,
+        makeRoom(column, (tensors ? tr("norm .") : "-0.0") + digits,
                  tensors ? picture.width() + 4 : 0);
     makeRoom(State, Wording::status({.status = NodeState::Status::Pinned}));
     if (walk()->plan().recomputeCount > 0)
@@ -142,11 +142,13 @@ void TapePanel::fitColumns() {
     // Room for a scroll bar is always left, so that the columns do not depend on the rows.
     const int room = width() - m_table->verticalScrollBar()->sizeHint().width();
     const auto excess = [&] { return std::reduce(widths.begin(), widths.end()) - room; };
-    for (const int column : {Position, Bytes, NeededBy})
+    for (const int column : {Position, Bytes})
         if (excess() > 0)
             widths[column] = 0;
-    // Then numbers lose digits, and last of all the names are shortened.
+    // Then numbers lose digits, another column goes, and last of all the names are shortened.
     const int fewerDigits = metrics.horizontalAdvance(digits.mid(2));
+    if (const int lack = excess() - 2 * fewerDigits; lack > 0)
+        widths[lack <= widths[Shape] ? Shape : NeededBy] = 0;
     const int squeeze = std::clamp((excess() + 1) / 2, 0, fewerDigits);
     widths[Value] -= squeeze;
     widths[Derivative] -= squeeze;
