@@ -20,9 +20,8 @@ output(L)
 #: ask value Y: What does it give with $K$ on the top left corner of $X$?
 #: note forward Y: Point at each cell of $Y$ to see the window move. The same four weights are
 #:   used at all four positions, so each weight will get four contributions.
-#: ask adjoint K: The first weight of $K$ was multiplied by the pixels 1, 2, 3 and 1. The
-#:   gradients of $Y$ at those positions are 1, 2, −1 and 3. What is the gradient of that
-#:   weight?
+#: ask adjoint K: The first weight multiplied the pixels 1, 2, 3 and 1, where $Y$ has the
+#:   gradients 1, 2, −1 and 3. What is the gradient of that weight?
 #: note end: Each weight adds up pixel × gradient over all positions. Each pixel adds up weight
 #:   × gradient over the windows that cover it. Point at the cells of $∂L/∂X$: a corner has 1
 #:   term, and the centre has 4.

@@ -219,7 +219,8 @@ private:
 
     void checkWhole(const PaintedText& text) {
         static const QRegularExpression cutNumber(R"((?<![\w.#…])\d[\d.]*(e[-+]?\d*)?…(?!\w))");
-        static const QRegularExpression cutWord(R"(\pL…$)");
+        // Not a message of progress, such as "Planning with every strategy…".
+        static const QRegularExpression cutWord(R"(^(?!\p{Lu}\pL+ing ).*\pL…$)");
         // An example's graph may be larger than the canvas.
         const bool pans = !m_lesson && text.widget == &m_canvas;
         if (isCut(text) && !pans && !scrollsPast(text))

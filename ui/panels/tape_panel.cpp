@@ -146,9 +146,10 @@ void TapePanel::fitColumns() {
         if (excess() > 0)
             widths[column] = 0;
     // Then numbers lose digits, another column goes, and last of all the names are shortened.
+    // The graph of a short tape is in view as a whole, and shows the shapes itself.
     const int fewerDigits = metrics.horizontalAdvance(digits.mid(2));
     if (const int lack = excess() - 2 * fewerDigits; lack > 0)
-        widths[lack <= widths[Shape] ? Shape : NeededBy] = 0;
+        widths[lack <= widths[Shape] && m_model->rowCount() <= 15 ? Shape : NeededBy] = 0;
     const int squeeze = std::clamp((excess() + 1) / 2, 0, fewerDigits);
     widths[Value] -= squeeze;
     widths[Derivative] -= squeeze;
