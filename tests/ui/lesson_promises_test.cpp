@@ -255,7 +255,7 @@ void gradientDescent(Student& s) {
 
 void convolution(Student& s) {
     s.reads("the pixels 1, 2, 3 and 1", picked(s.value("X"), {0, 1, 3, 4}));
-    s.reads("are 1, 2, −1 and 3", s.gradient("Y"));
+    s.reads("the gradients 1, 2, −1 and 3", s.gradient("Y"));
 }
 
 void attention(Student& s) {
