@@ -198,6 +198,16 @@ private Q_SLOTS:
         }
     }
 
+    void foldingToFitSkipsNoStep() {
+        CanvasRig rig;
+        rig.canvas.resize(400, 200);
+        QVERIFY(rig.open("def f(x):\n    return sin(cos(exp(tanh(sin(cos(x))))))\n"
+                         "y = f(f(input(1.0)))\n"));
+        QVERIFY(rig.canvas.drawing()->boxOf(GroupId(1)));
+        rig.debugger.stepOver();
+        QCOMPARE(rig.debugger.cursor().step, 1U);
+    }
+
     void anUnfoldedTransformerHasTheShapeOfAScreen() {
         CanvasRig rig;
         QFile file(":/examples/4_transformer.tape");

@@ -142,7 +142,7 @@ void Faces::writeFacet(Scribe& scribe, BoxId box, Facet facet) {
         scribe.text(place.adjusted(2, 0, 0, 0), label, Lettering::Formula, m_colours.mutedText);
         place.setLeft(place.left() + room + 3);
     }
-    if (!known || !reading.tensor)
+    if (!known || (listed && !reading.tensor))
         return writeAbsence(
             scribe, form.labelled ? place.adjusted(place.width() - 26, 0, -2, 0) : place, reading);
     if (listed && !caption.shape.isEmpty())
@@ -206,11 +206,12 @@ void Faces::writeMap(Scribe& scribe, const QRectF& place, const Reading& reading
     constexpr double smallestCell = 3;
     const QSize cells = (place.size() / smallestCell).toSize();
     makeRoomIn(m_heatMaps);
-    const auto [map, fresh] = m_heatMaps.try_emplace({reading.holder, cells.width()});
-    if (fresh)
-        map->second = heatMapOf(reading.tensor, m_colours, cells);
-    if (!map->second.isNull())
-        scribe.image(place, map->second);
+    QImage& map = m_heatMaps[{reading.holder, cells.width()}];
+    // The elements of a large model may not be at hand, although its statistics are.
+    if (map.isNull() && reading.tensor)
+        map = heatMapOf(reading.tensor, m_colours, cells);
+    if (!map.isNull())
+        scribe.image(place, map);
     scribe.plate(place, {{.border = colour}, Qt::SolidLine, 1}, 0);
 }
 

@@ -83,7 +83,7 @@ void GraphView::rearrange(Arrival arrival) {
         m_layout.cancel();
         return setGraph(nullptr);
     }
-    if (isCurrent() && !m_arrangement.folding.isAutomatic())
+    if (isCurrent())
         m_folded = m_arrangement.folding.apply(*drawing()->outline);
     if (m_newDocument || (m_fitting && !m_arrangement.held && dependsOnRoom()))
         m_arrangement.room = room();
@@ -111,7 +111,8 @@ void GraphView::adopt(const std::shared_ptr<const Drawing>& drawing) {
         m_kinks.clear();
     m_failure.clear();
     m_slow = false;
-    m_folded = drawing->folding.apply(*drawing->outline);
+    // Not what was folded only to fit: a walk has the same steps in a window of any size.
+    m_folded = m_arrangement.folding.apply(*drawing->outline);
     setGraph(drawing);
     findKinks();
     aimCamera(std::exchange(m_newDocument, false), previous ? previous->scene->bounds : QRectF());

@@ -125,6 +125,8 @@ void Legend::addStates() {
 }
 
 void Legend::addAbsences() {
+    if (m_graph.drawing()->style.density == BoxStyle::Density::Names)
+        return;
     m_entries.push_back(
         {tr("still to come"),
          tr("A later step will put a number here, or will add to the number that is here."),

@@ -4,7 +4,7 @@
 
 namespace tapewalk::ui {
 
-/// The key to a picture's marks: those that this walk can show, the same at every step.
+/// The key to a picture's marks: those that this walk can show.
 class Legend {
     Q_DECLARE_TR_FUNCTIONS(Legend)
 
