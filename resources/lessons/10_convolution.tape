@@ -24,5 +24,5 @@ output(L)
 #:   gradients of $Y$ at those positions are 1, 2, −1 and 3. What is the gradient of that
 #:   weight?
 #: note end: Each weight adds up pixel × gradient over all positions. Each pixel adds up weight
-#:   × gradient over the windows that cover it. Point at the cells of $∂L/∂X$: a corner has one
-#:   term, and the centre has four.
+#:   × gradient over the windows that cover it. Point at the cells of $∂L/∂X$: a corner has 1
+#:   term, and the centre has 4.

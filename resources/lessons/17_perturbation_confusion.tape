@@ -15,7 +15,7 @@ dx = array(1.0)
 output(p, slope, s)
 
 #: title Perturbation confusion
-#: panels source keys
+#: panels keys source
 #: switch shared-pass
 #: note start: The inner pass differentiates $s = x + y$ with respect to $y$. The outer pass
 #:   differentiates $p = x ⋅ ∂s/∂y$ with respect to $x$, and calls the result `slope`.

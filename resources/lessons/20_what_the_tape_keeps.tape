@@ -12,7 +12,7 @@ L = mean(p)
 output(L)
 
 #: title What the tape stores
-#: panels source tape
+#: panels tape source
 #: note start: Many backward steps need a value from the forward pass. Those values are
 #:   **stored** in memory, on the **tape**. All other values are **freed** as soon as possible.
 #:   At each step, think about what its backward rule needs.

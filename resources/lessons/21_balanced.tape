@@ -14,7 +14,7 @@ output(L)
 
 #: title Store or recompute
 #: strategy balanced
-#: panels source recompute
+#: panels recompute source
 #: note start: The backward pass will need $m$, $s$, $p$ and $q$. To save memory, we can free a
 #:   value and **recompute** it later. This is called **checkpointing**. A **strategy** decides
 #:   which values to store.

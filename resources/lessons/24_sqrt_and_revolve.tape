@@ -18,7 +18,7 @@ output(L)
 #: title Sqrt and Revolve
 #: strategy revolve
 #: slots 3
-#: panels recompute
+#: panels recompute checkpointing
 #: note start: The backward step of each sine needs its input. We can store only a few of these,
 #:   as checkpoints, and recompute the rest from the nearest one. Where should the checkpoints
 #:   go?
@@ -27,9 +27,9 @@ output(L)
 #: note forward h6: **Revolve** has a fixed number of **slots**, each for one checkpoint. It
 #:   makes the early pieces longer, because it can reuse the later slots when it gets back to
 #:   them.
-#: ask stored: There are three slots, and $x$ takes one. The input of the last sine is also
-#:   still in memory. Which three values are stored? Make a guess.
+#: ask stored: $x$ takes one of three slots, and the last sine still has its input. Guess which
+#:   three values are stored.
 #: note seed: Watch for the steps marked ↻. Each run of them starts from a checkpoint. The
 #:   recompute map shows how often each value is recomputed, under every strategy.
-#: note end: With three slots, Revolve recomputes 6 times. Open the Checkpointing panel and set
+#: note end: With three slots, Revolve recomputes 6 times. Open the Checkpointing tab and set
 #:   **Slots** to 2. It then recomputes 11 times. Less memory costs more work.

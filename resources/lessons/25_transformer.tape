@@ -51,6 +51,6 @@ output(L)
 #:   1/64. What is the cross-entropy loss? You may type a formula.
 #: note forward L: The loss is about $\log 64 = 4.16$ under every strategy. Checkpointing never
 #:   changes a result.
-#: note end: Compare the strategies in the recompute map. **Manual** follows `@checkpoint`, and
-#:   recomputes whole blocks. Give **Auto** the peak of Manual as its budget, and it needs less
-#:   extra work, because it chooses value by value.
+#: note end: Open the recompute map, and compare the strategies. **Manual** follows
+#:   `@checkpoint`, and recomputes whole blocks. Give **Auto** the peak of Manual as its budget,
+#:   and it needs less extra work, because it chooses value by value.

@@ -6,6 +6,7 @@
 #include "tests/ui/classroom.h"
 #include "ui/panels/number_grid.h"
 #include "ui/theme/text.h"
+#include "ui/working/working_view.h"
 
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -113,6 +114,23 @@ public:
         choose("strategy", name);
         finish();
     }
+    /// Points at a cell of the result in the working of a node's step, and reads its sum.
+    Calculation pointsAt(const char* path, Event::Kind kind, Index row, Index column, int tab = 0) {
+        const auto steps = walk().timeline().stepsOf(nodeAt(workbench(), path));
+        debugger().setCursor({kind == Event::Kind::Forward ? steps.front() : steps.back()});
+        settle(workbench());
+        auto* view = findChild<ui::WorkingView*>();
+        for (; tab > 0; --tab)
+            QTest::keyClick(view, Qt::Key_Return);
+        const SheetCell before = view->calculation()->pointed;
+        QTest::mouseMove(view, view->board()->grids()[0].rectOf(row, column).center().toPoint());
+        const bool moved = QTest::qWaitFor([&] {
+            return view->calculation() && view->calculation()->pointed.cell != before.cell;
+        });
+        const Calculation shown = moved ? *view->calculation() : Calculation();
+        finish();
+        return shown;
+    }
     /// Drags an input's number to the right until it is above `least`.
     void drags(const char* input, double least) {
         auto* canvas = qobject_cast<ui::Canvas*>(panel("graph"));
@@ -160,6 +178,13 @@ Numbers picked(const Numbers& all, std::initializer_list<std::size_t> positions)
     return some;
 }
 
+Numbers productsOf(const Calculation& calculation) {
+    Numbers products;
+    for (const Calculation::Term& term : calculation.terms)
+        products.push_back(term.value * term.factor);
+    return products;
+}
+
 void chainRule(Student& s) {
     s.reads("$q = 3$ and $z = -4$", joined({s.value("q"), s.value("z")}));
     s.reads("$∂f/∂q = z = -4$, and in the same way $∂f/∂z = q = 3$",
@@ -194,8 +219,8 @@ void forwardMode(Student& s) {
     s.presses("Next Pass", s.panel("jacobian"));
     QTRY_VERIFY(grid.at(0, 1));
     s.reads("$∂y/∂x_2 = 1.716$", {*grid.at(0, 1)});
-    s.isTold("change the mode to **Reverse**");
-    s.choose("mode", "Reverse");
+    s.isTold("**Compare ▸ Forward and Reverse Mode**");
+    s.trigger("Forward and Reverse Mode");
     s.finish();
     VERIFY_NEAR(joined({s.gradient("x1"), s.gradient("x2")}), {5.5, 1.716}, 2e-4);
 }
@@ -211,6 +236,9 @@ void finiteDifferences(Student& s) {
 }
 
 void broadcasting(Student& s) {
+    s.isTold("Point at a cell of the result");
+    const Calculation sum = s.pointsAt("y", Event::Kind::Forward, 0, 2);
+    QVERIFY(sum.lit.size() == 3 && sum.lit[1].at(0).cell == 2 && sum.lit[2].at(0).cell == 0);
     s.reads("$∂L/∂y = 2y = (4, 6, 8)$", s.gradient("y"));
     s.reads("$∂L/∂b = 4 + 6 + 8 = 18$", joined({s.gradient("y"), s.gradient("b")}));
 }
@@ -221,6 +249,11 @@ void matrixProduct(Student& s) {
     s.reads("are 1 and 2", picked(s.gradient("Y"), {0, 1}));
     s.reads("twice: times 2", picked(s.value("X"), {0}));
     s.reads("and times 1", picked(s.value("X"), {1}));
+    s.isTold("Point at any cell of $Y$");
+    VERIFY_NEAR(productsOf(s.pointsAt("Y", Event::Kind::Forward, 1, 0)), {-2, 3, 3});
+    s.isTold("Point at a cell of either gradient");
+    VERIFY_NEAR(productsOf(s.pointsAt("Y", Event::Kind::Backward, 1, 1)), {9, 1});
+    VERIFY_NEAR(productsOf(s.pointsAt("Y", Event::Kind::Backward, 1, 0, 1)), {2, 3});
 }
 
 void softmaxAndCrossEntropy(Student& s) {
@@ -256,6 +289,12 @@ void gradientDescent(Student& s) {
 void convolution(Student& s) {
     s.reads("the pixels 1, 2, 3 and 1", picked(s.value("X"), {0, 1, 3, 4}));
     s.reads("are 1, 2, −1 and 3", s.gradient("Y"));
+    s.isTold("Point at each cell of $Y$");
+    VERIFY_NEAR(productsOf(s.pointsAt("Y", Event::Kind::Forward, 1, 1)), {2, 2, -2, 3});
+    s.reads("a corner has 1",
+            {static_cast<double>(s.pointsAt("Y", Event::Kind::Backward, 2, 2).terms.size())});
+    s.reads("the centre has 4",
+            {static_cast<double>(s.pointsAt("Y", Event::Kind::Backward, 1, 1).terms.size())});
 }
 
 void attention(Student& s) {
@@ -300,7 +339,8 @@ void hessianTimesVector(Student& s) {
 }
 
 void tangentKeys(Student& s) {
-    s.reads("$\\tanh$, 0.071", s.value("first"));
+    s.reads("first derivative, 0.071", s.value("first"));
+    s.reads("which is 0.0707", s.value("first"));
     s.reads("$\\tanh 2 = 0.964$", {std::tanh(s.value("x").at(0))});
     s.reads("second derivative, −0.136", s.value("second"));
     QStringList keys;
@@ -350,7 +390,7 @@ void storeOrRecompute(Student& s) {
 
 void checkpointsByHand(Student& s) {
     const Index byBlock = s.plan().peakBytes;
-    s.isTold("Move the line `@checkpoint` from `block` to `model`");
+    s.isTold("move the line `@checkpoint` from `block` to `model`");
     s.type("@checkpoint", "");
     s.type("def model", "@checkpoint\ndef model");
     const Index whole = s.plan().peakBytes;

@@ -33,8 +33,10 @@ StoryStrip::StoryStrip(Frame& frame, Tutor& tutor)
     m_page->setObjectName("storyText");
     QVBoxLayout* stack = panelColumn(m_page);
     stack->setSpacing(paragraphGap);
-    for (MarkdownLabel*& label : m_paragraphs)
+    for (MarkdownLabel*& label : m_paragraphs) {
         stack->addWidget(label = new MarkdownLabel);
+        label->setForegroundRole(QPalette::WindowText);
+    }
     stack->addStretch(1);
     auto* scroller = new QScrollArea;
     scroller->setWidget(m_page);
