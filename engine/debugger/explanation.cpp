@@ -104,8 +104,12 @@ private:
     /// target = op(operands), then the same with its numbers.
     void addDefinition(NodeId node) {
         const ComputeNode& computed = m_graph[node];
-        Equation& equation =
-            add(node, node, m_formulas.name(node), "=", m_formulas.definition(node));
+        const Formula definition = m_formulas.definition(node);
+        Equation& equation = add(node, node, m_formulas.name(node), "=", definition);
+        if (m_joint.primal[node.index()] && !m_joint.names.isNamed(node)) {
+            equation.symbols = definition.text;
+            equation.tex = definition.tex;
+        }
         if (std::ranges::any_of(computed.inputs,
                                 [&](NodeId id) { return m_graph[id].type.rank() > 0; }))
             equation.shapes = fmt::format(
@@ -312,7 +316,7 @@ std::string definitionOf(const JointGraph& joint, NodeId node) {
         computed.isLeaf()
             ? std::string(computed.op->name)
             : Formula::applied(computed, [&](NodeId id) { return valueName(joint, id); }).text;
-    return fmt::format("{} = {}{}", name, formula,
+    return fmt::format("{}{}{}", joint.names.isNamed(node) ? name + " = " : "", formula,
                        details.empty() || formula.ends_with(details) ? "" : " (" + details + ")");
 }
 

@@ -25,9 +25,12 @@ constexpr auto commented = "# Two inputs.\n"
                            "output(c)\n"
                            "#: break backward a\n";
 
-/// The middle of a box's name, which is line 0, or of its value.
-QPointF lineOf(const QRectF& box, int line) {
-    return {box.center().x(), box.top() + box.height() * (0.22 + 0.28 * line)};
+/// In the widget: the middle of a part of a node's box.
+QPointF middleOf(Canvas& canvas, NodeId node, QRectF Form::* part) {
+    const Scene& scene = *canvas.drawing()->scene;
+    const Box& box = scene[scene.boxOf(node)];
+    const QRectF place = canvas.drawing()->formOf(box, Lettering()).*part;
+    return canvas.camera().toView(place.translated(box.rect.topLeft())).center();
 }
 
 std::vector<double> gradientsAtTheEnd(Debugger& debugger) {
@@ -94,7 +97,7 @@ private Q_SLOTS:
             QTest::mouseClick(canvas.findChild<QToolButton*>("add-node"), Qt::LeftButton);
             hand.choose("input");
             QVERIFY2(workbench.debugger.selection(), qPrintable(canvas.notice()));
-            const QPointF start = lineOf(canvas.rectOf(workbench.debugger.selection()), 1);
+            const QPointF start = middleOf(canvas, workbench.debugger.selection(), &Form::value);
             hand.drag(start, start + QPointF((value - 1) * 40, 0));
         }
         NodeId last = hand.node("x");
@@ -178,11 +181,12 @@ private Q_SLOTS:
         QVERIFY(rig.open(commented));
         rig.goTo(1);
         const QRectF box = rig.rectOf("x");
-        rig.press(lineOf(box, 1));
-        rig.moveTo(lineOf(box, 1) + QPointF(20, 0));
+        const QPointF value = middleOf(rig.canvas, rig.node("x"), &Form::value);
+        rig.press(value);
+        rig.moveTo(value + QPointF(20, 0));
         QCOMPARE(rig.debugger.snapshot().read(rig.node("a"), Facet::Value).text, "7.5");
-        rig.moveTo(lineOf(box, 1) + QPointF(-28, 0));
-        rig.release(lineOf(box, 1) + QPointF(-28, 0));
+        rig.moveTo(value + QPointF(-28, 0));
+        rig.release(value + QPointF(-28, 0));
         QVERIFY(rig.document.text().find("x = input(1.3)   # the first\n") != std::string::npos);
         QCOMPARE(rig.debugger.cursor().step, 1U);
         QCOMPARE(rig.rectOf("x"), box);
@@ -193,14 +197,14 @@ private Q_SLOTS:
     void namesAndValuesAreTyped() {
         CanvasRig rig;
         QVERIFY(rig.open(commented));
-        rig.doubleClick(lineOf(rig.rectOf("y"), 1));
+        rig.doubleClick(middleOf(rig.canvas, rig.node("y"), &Form::value));
         rig.type("many");
         QVERIFY(rig.canvas.notice().contains("number"));
         QCOMPARE(rig.document.text(), commented);
-        rig.doubleClick(lineOf(rig.rectOf("y"), 1));
+        rig.doubleClick(middleOf(rig.canvas, rig.node("y"), &Form::value));
         rig.type("-1e-3");
         QCOMPARE(rig.debugger.snapshot().read(rig.node("y"), Facet::Value).text, "-0.001");
-        rig.doubleClick(lineOf(rig.rectOf("a"), 0));
+        rig.doubleClick(middleOf(rig.canvas, rig.node("a"), &Form::heading));
         rig.type("product");
         QCOMPARE(rig.debugger.selection(), rig.node("product"));
         QVERIFY(rig.debugger.hasBreakpoint(rig.node("product")));
