@@ -63,7 +63,7 @@ Contents contentsOf(const JointGraph& joint, const Workload& workload, TaskId id
     const Step& step = joint.steps[task.step];
     for (const Flow& flow : step.flows) {
         if (flow.sum && workload.bufferOf(flow.sum) == id) {
-            return joint.mode == Mode::Reverse ? about(flow.operand, "adjoint of ")
+            return joint.mode == Mode::Reverse ? about(flow.operand, "gradient of ")
                                                : about(step.source, "tangent of ");
         }
     }

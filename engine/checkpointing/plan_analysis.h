@@ -15,7 +15,7 @@ std::vector<Index> memoryByTask(const Workload& workload, const Plan& plan);
 /// What a buffer holds, in terms of the program's own nodes.
 struct Contents {
     NodeId node;
-    /// "h#3", "adjoint of h#3", "temporary for h#3".
+    /// "h#3", "gradient of h#3", "temporary for h#3".
     std::string name;
 };
 

@@ -27,5 +27,5 @@ output(y)
 #:   reverse mode.
 #: note seed: Reverse mode starts from the output, and one backward pass reaches both inputs.
 #: note end: A forward pass gives one derivative, $∂y/∂x_1 = 5.5$. Press **Next Pass** in the
-#:   Jacobian panel to get $∂y/∂x_2 = 1.716$. Then choose **Compare ▸ Forward and Reverse Mode**
-#:   to see one backward pass give both.
+#:   Jacobian panel to get $∂y/∂x_2 = 1.716$. Then choose **Compare ▸ Beside Forward Mode** to
+#:   see one backward pass give both.

@@ -219,8 +219,8 @@ void forwardMode(Student& s) {
     s.presses("Next Pass", s.panel("jacobian"));
     QTRY_VERIFY(grid.at(0, 1));
     s.reads("$∂y/∂x_2 = 1.716$", {*grid.at(0, 1)});
-    s.isTold("**Compare ▸ Forward and Reverse Mode**");
-    s.trigger("Forward and Reverse Mode");
+    s.isTold("**Compare ▸ Beside Forward Mode**");
+    s.trigger("Beside Forward Mode");
     s.finish();
     VERIFY_NEAR(joined({s.gradient("x1"), s.gradient("x2")}), {5.5, 1.716}, 2e-4);
 }

@@ -38,7 +38,7 @@ QString GraphEditor::obstacle() const {
     if (pipeline.isCurrent())
         return {};
     return pipeline.error() && !pipeline.busy()
-               ? tr("The source has an error. Mend that first.")
+               ? tr("The source has an error. Fix that first.")
                : tr("The graph is still catching up with the source. Try again in a moment.");
 }
 

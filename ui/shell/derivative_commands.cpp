@@ -56,10 +56,9 @@ void chooseSeed(Frame& frame) {
     const Tensor& seed = pipeline.options().seed;
     const QString meaning =
         walk->joint().mode == Mode::Reverse
-            ? DerivativeText::tr(
-                  "The seed is the output's adjoint, from which the backward pass starts.")
+            ? DerivativeText::tr("The seed is the gradient that the backward pass starts from.")
             : DerivativeText::tr(
-                  "The seed is the input's tangent: the direction in which it is nudged.");
+                  "The seed is the input's tangent: the direction in which it changes.");
     const QString question =
         DerivativeText::tr("%1 It is %2. Give one number, or one for each element.")
             .arg(meaning, qs(toString(type)));
