@@ -12,12 +12,12 @@ output(f)
 #: note start: The **derivative** $∂f/∂x$ says how fast $f$ changes when $x$ changes a little.
 #:   We will find it for $f = (x + y)z$, one operation at a time. Press → to take a step, and ←
 #:   to go back.
-#: note forward q: The **forward pass** computes the values, from left to right. A “?” hides a
-#:   number that you will be asked for.
+#: note forward q: The **forward pass** computes the values, from left to right. Each is written
+#:   above its wire. A “?” hides a number that you will be asked for.
 #: ask value f: $q = 3$ and $z = -4$. What is $f = qz$?
 #: note forward f: Next, the **backward pass** sends a number back to each value: the derivative
-#:   of $f$ with respect to that value. The number that reaches $x$ is $∂f/∂x$. PyTorch calls it
-#:   `x.grad`.
+#:   of $f$ with respect to that value. It is written below the wire. The number that reaches
+#:   $x$ is $∂f/∂x$. PyTorch calls it `x.grad`.
 #: note seed: We start at the output: $∂f/∂f = 1$.
 #: ask adjoint q: $f = qz$, and $z = -4$. If $q$ grows by 1, how much does $f$ change? That is
 #:   $∂f/∂q$.

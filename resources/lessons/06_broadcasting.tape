@@ -1,7 +1,7 @@
 # One number is added to a whole vector.
 x = input([1.0, 2.0, 3.0])
 b = input(1.0)
-y = x + b
+y = b + x
 s = y ** 2
 L = sum(s)
 output(L)

@@ -14,6 +14,7 @@ output(second, first)
 #: note forward first: These operations computed the first derivative, $3x^2 = 48$.
 #: ask value second: The second derivative is the derivative of $3x^2$. What is it at $x = 4$?
 #: note forward second: The second derivative is $6x = 24$. Each use of `grad` is called a
-#:   **pass**. The two passes that made this number are nested, one inside the other.
+#:   **pass**, and the graph marks the operations of each pass with its own $ε$. Two nested
+#:   passes made this number.
 #: note end: The backward pass that you have just watched differentiated `second` once more. So
 #:   the gradient of $x$ is the third derivative, 6.

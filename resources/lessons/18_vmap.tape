@@ -15,8 +15,8 @@ output(L)
 #: title vmap
 #: panels source
 #: note start: The function `loss` is written for one example. `vmap` turns it into a function
-#:   for a whole **batch** of examples. It uses no loop: each operation gets one more axis,
-#:   which is marked ᵇ.
+#:   for a whole **batch** of examples. It uses no loop: each operation gets one more axis, with
+#:   an entry for each example.
 #: ask value each: The first example has $x = (1, 0)$ and $y = 0$, and $w = (1, -1)$. What is
 #:   its loss?
 #: note forward each: There is one loss for each example: $(1, 4, 4)$. `in_axes` says that all

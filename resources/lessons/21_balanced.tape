@@ -29,4 +29,5 @@ output(L)
 #: note recompute q: All three values are back. Each stays in memory until the last step that
 #:   needs it.
 #: note end: Choose the strategy **None**, which stores all four values. The gradients are
-#:   exactly the same. A strategy changes only how much memory and work they take.
+#:   exactly the same. Balanced holds less between the passes. But it needs all four again at
+#:   once, so in this graph the peak memory is the same.

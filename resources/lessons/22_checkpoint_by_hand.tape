@@ -17,13 +17,13 @@ output(L)
 
 #: title Checkpoints by hand
 #: strategy manual
-#: panels recompute source
+#: panels source recompute
 #: note start: `@checkpoint` marks a function whose inner values are not stored. Only its inputs
 #:   are stored, and the backward pass runs the function again. In PyTorch, this is
 #:   `torch.utils.checkpoint`.
 #: ask stored: Each block is a checkpoint. Apart from the input, which values are stored?
 #: note seed: The backward pass recomputes one block, uses its values, and frees them before the
 #:   next block. So the **peak**, the most memory in use at one time, is lower.
-#: note end: In the Source tab, move the line `@checkpoint` from `block` to `model`. The peak is
-#:   now as high as with the strategy None, because all the values are recomputed at once. One
+#: note end: In the source, move the line `@checkpoint` from `block` to `model`. The peak is now
+#:   as high as with the strategy None, because all the values are recomputed at once. One
 #:   checkpoint around everything saves nothing.

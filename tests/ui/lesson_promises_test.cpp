@@ -238,7 +238,7 @@ void finiteDifferences(Student& s) {
 void broadcasting(Student& s) {
     s.isTold("Point at a cell of the result");
     const Calculation sum = s.pointsAt("y", Event::Kind::Forward, 0, 2);
-    QVERIFY(sum.lit.size() == 3 && sum.lit[1].at(0).cell == 2 && sum.lit[2].at(0).cell == 0);
+    QVERIFY(sum.lit.size() == 3 && sum.lit[1].at(0).cell == 0 && sum.lit[2].at(0).cell == 2);
     s.reads("$∂L/∂y = 2y = (4, 6, 8)$", s.gradient("y"));
     s.reads("$∂L/∂b = 4 + 6 + 8 = 18$", joined({s.gradient("y"), s.gradient("b")}));
 }
@@ -346,7 +346,7 @@ void tangentKeys(Student& s) {
     QStringList keys;
     for (const KeyTable::Entry& entry : s.walk().graph().keys.entries)
         keys << ui::qs(s.walk().names().label(entry.key));
-    for (const QString key : {"T(x, 1)", "T(T(x, 1), 2)"}) {
+    for (const QString& key : QStringList{"T(x, 1)", "T(T(x, 1), 2)"}) {
         s.isTold('`' + key + '`');
         QVERIFY2(keys.contains(key), qPrintable(keys.join("; ")));
     }
@@ -383,8 +383,11 @@ void storeOrRecompute(Student& s) {
     s.isTold("Only $m$ is stored");
     QCOMPARE(s.labelsOf(s.plan().stored), "m");
     const Numbers before = joined({s.gradient("a"), s.gradient("b"), s.gradient("c")});
+    const Plan balanced = s.plan();
     s.choosesStrategy("None");
     QCOMPARE(s.labelsOf(s.plan().stored), "m s p q");
+    s.isTold("the peak memory is the same");
+    QVERIFY(balanced.heldBytes < s.plan().heldBytes && balanced.peakBytes == s.plan().peakBytes);
     QCOMPARE(joined({s.gradient("a"), s.gradient("b"), s.gradient("c")}), before);
 }
 
@@ -413,7 +416,7 @@ void recomputingDropout(Student& s) {
 
 void sqrtAndRevolve(Student& s) {
     const auto recomputes = [&] { return Numbers{static_cast<double>(s.plan().recomputeCount)}; };
-    s.isTold("Which three values are stored");
+    s.isTold("which three values are stored");
     QCOMPARE(s.plan().stored.size(), 3U);
     s.reads("Revolve recomputes 6 times", recomputes());
     s.isTold("set **Slots** to 2");

@@ -357,7 +357,7 @@ private Q_SLOTS:
             window.press(Qt::Key_PageDown);
         window.press(Qt::Key_Escape);
         QVERIFY(!window.isFullScreen() && window.menuBar()->isVisible() &&
-                window.panel("source")->isVisible());
+                window.panel("descent")->isVisible());
     }
 
     void theWelcomePageOpensALesson() {

@@ -5,12 +5,12 @@
 #include "ui/theme/markdown.h"
 #include "ui/theme/text.h"
 
-#include <QBoxLayout>
+#include <QHBoxLayout>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
-#include <QTimer>
+#include <QScrollBar>
 #include <QToolTip>
 
 #include <algorithm>
@@ -31,30 +31,26 @@ AnswerRow::AnswerRow(Workbench& workbench, Tutor& tutor)
     : m_workbench(workbench), m_tutor(tutor), m_subject(new MarkdownLabel), m_number(new QLineEdit),
       m_choices(new QListWidget) {
     m_number->setAccessibleName(tr("Your answer"));
+    m_number->setPlaceholderText(tr("Your answer"));
     m_number->setToolTip(
         tr("Type a number or a formula, and press Enter. An answer within 1% is right."));
     m_choices->setAccessibleName(tr("The values to choose among"));
     m_choices->setToolTip(tr("Tick values here, or click them in the graph."));
     m_choices->setFlow(QListView::LeftToRight);
     m_choices->setSelectionMode(QAbstractItemView::NoSelection);
-    m_choices->setWrapping(true);
-    m_choices->setResizeMode(QListView::Adjust);
-    m_choices->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_choices->hide();
+    m_choices->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    m_choices->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_choices->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     auto* check = new QPushButton(tr("Check"));
     auto* show = new QPushButton(tr("Show Me"));
 
-    auto* column = new QVBoxLayout(this);
-    auto* row = new QHBoxLayout;
-    column->setContentsMargins({});
-    column->setSpacing(4);
-    column->addWidget(m_choices);
-    column->addLayout(row);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
     row->addWidget(m_subject);
-    row->addWidget(m_number, 1);
-    row->addStretch();
-    m_number->installEventFilter(this);
-    m_choices->installEventFilter(this);
+    for (QWidget* field : std::initializer_list<QWidget*>{m_number, m_choices}) {
+        row->addWidget(field, 1);
+        field->installEventFilter(this);
+    }
     row->addWidget(check);
     row->addWidget(show);
     connect(check, &QPushButton::clicked, this, &AnswerRow::submit);
@@ -94,19 +90,6 @@ void AnswerRow::offerNodes(const Walk& walk) {
     for (const NodeId node : m_nodes)
         (new QListWidgetItem(Wording::label(walk, node), m_choices))->setCheckState(Qt::Unchecked);
     m_choices->setCurrentRow(0);
-    fitChoices();
-}
-
-void AnswerRow::fitChoices() {
-    constexpr int rows = 2;
-    m_choices->setFixedHeight(rows *
-                                  std::max(m_choices->sizeHintForRow(0), fontMetrics().height()) +
-                              2 * m_choices->frameWidth() + 2);
-}
-
-void AnswerRow::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::FontChange)
-        QTimer::singleShot(0, this, &AnswerRow::fitChoices);
 }
 
 void AnswerRow::tickSelection() {

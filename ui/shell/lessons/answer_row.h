@@ -26,12 +26,10 @@ Q_SIGNALS:
     void finished();
 
 protected:
-    void changeEvent(QEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void offerNodes(const Walk& walk);
-    void fitChoices();
     void tickSelection();
     void submit();
     void showAnswer();

@@ -88,7 +88,9 @@ QString Feedback::verdict(const Tutor::Asked& asked, const Tutor& tutor, const W
     const std::optional<double> truth = tutor.trueNumberOf(asked), shown = tutor.numberOf(asked);
     if (!truth)
         return tr("The answer has not been computed yet.");
-    const auto text = [](double number) { return numberText(number, mathStyle().digits); };
+    const auto text = [](double number) {
+        return numberText(number, mathStyle().digits).replace(u'-', u'−');
+    };
     return form.arg(text(*truth)) + (shown && !isRightAnswer(*shown, *truth)
                                          ? tr(" The fault makes it %1.").arg(text(*shown))
                                          : QString());
