@@ -236,7 +236,7 @@ private Q_SLOTS:
         QVERIFY(!(shown(window) + inspected(window)).contains("5.5"));
         QCOMPARE(keyValue(window, "T(x1, 1)"), "?");
         window.raised("why");
-        VERIFY_SAYS(window.labels("why"), "Hidden until");
+        VERIFY_SAYS(window.labels("why"), "is hidden until");
         window.debugger().setHidden({});
         VERIFY_SAYS(inspected(window), "5.5");
     }
