@@ -126,7 +126,7 @@ private Q_SLOTS:
         QCOMPARE(steps[1]["questions"][0]["number"].toDouble(), 10);
         QCOMPARE(steps[4]["questions"][0]["solution"].toString(), "p, s");
         for (int step = 0; step <= 4; ++step)
-            QCOMPARE(QJsonDocument(steps[step]["faces"].toObject()).toJson().contains("stored"),
+            QCOMPARE(QJsonDocument(steps[step]["faces"].toObject()).toJson().contains("■"),
                      step == 4);
     }
 
@@ -170,7 +170,7 @@ private Q_SLOTS:
         const QByteArray page = exported(oddProgram, "p.html");
         QCOMPARE(page.count("</script>"), 2);
         QVERIFY(!page.contains("<!--"));
-        QCOMPARE(walkIn(page)["boxes"][0]["name"].toString(), oddName);
+        QCOMPARE(walkIn(page)["steps"][0]["faces"]["0"][1][2].toString(), oddName);
         QCOMPARE(walkIn(page)["steps"][0]["notes"][0][0]["runs"][0]["text"].toString(),
                  "</script><!-- /*WALK*/");
 

@@ -7,6 +7,7 @@
 #include "ui/layout/layout.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace tapewalk::ui {
 namespace {
@@ -119,10 +120,10 @@ LayoutRequest requestFor(const Drawing& drawing, const Scene& scene, const Lette
     // Wires that part need room for their numbers beyond the stretch that they share.
     const int rankGap = style.roomy()                     ? (across ? 58 : 44)
                         : style.circuit && fansOut(scene) ? 54
-                        : across ? (style.density == BoxStyle::Density::Names ? 17 : 22)
+                        : across ? (style.density == BoxStyle::Density::Names ? 15 : 22)
                                  : 30;
     return {drawing.arrangement.orientation, drawing.arrangement.room, rankGap,
-            (gatesOnly ? 8 : 16) + (style.roomy() ? 8 : 0),
+            (gatesOnly ? 8 : 14) + (style.roomy() ? 8 : 0),
             // A gate has no badge above it.
             Scene::margins - QMarginsF(0, gatesOnly ? 11 : 0, 0, 0),
             [&](const Box& box) { return drawing.formOf(box, lettering).size; },

@@ -15,7 +15,7 @@ using Density = BoxStyle::Density;
 
 constexpr double headingHeight = 23;
 constexpr double gateDiameter = 30;
-constexpr double longestName = 220;
+constexpr double longestName = 280;
 constexpr double smallMapWidth = 20;
 
 /// Few distinct widths make a tidy picture, and let tiles that are alike share a layout.
@@ -70,13 +70,13 @@ Form::Form(const JointGraph& joint, const Caption& caption, const Box& box, cons
     } else if (kind == Kind::Strip) {
         width = shape + (smallMapWidth + 4) * (differentiated ? 2 : 1);
     }
-    const double outer =
-        roundedUp(std::max(width, chooseTitle(caption, style, lettering)) + 2 * inset,
-                  style.roomy() ? 12 : 2);
-    width = outer - 2 * inset;
-    heading = {inset, 4, width, line};
+    const double side = kind == Kind::Name ? inset - 2 : inset;
+    const double outer = roundedUp(
+        std::max(width, chooseTitle(caption, style, lettering)) + 2 * side, style.roomy() ? 12 : 2);
+    width = outer - 2 * side;
+    heading = {side, kind == Kind::Name ? 3.0 : 4.0, width, line};
 
-    double bottom = headingHeight + 1;
+    double bottom = heading.bottom() + 3;
     if (kind == Kind::Numbers) {
         value = {inset - 2, headingHeight, width + 4, rows * (style.roomy() ? line : line - 2)};
         if (differentiated)
@@ -138,7 +138,8 @@ void Form::shapeGate(const ComputeNode& node, const Caption& caption, const BoxS
                       isOp ? gateDiameter : 26);
     const double span = std::max<double>(head.width(), roundedUp(name, 2));
     const double number = roomForNumber(style, Lettering::Number, lettering);
-    size = {roundedUp(span + 3 + number, 2), isOp && !title.isEmpty() ? (style.roomy() ? 66 : 60) : 44};
+    size = {roundedUp(span + 3 + number, 2),
+            isOp && !title.isEmpty() ? (style.roomy() ? 66 : 60) : 44};
     const double wire = size.height() / 2.0;
     body = {QPointF((span - head.width()) / 2, wire - head.height() / 2), head};
     radius = isOp ? gateDiameter / 2 : radius;

@@ -200,7 +200,9 @@ QSizeF GraphView::room() const {
 }
 
 bool GraphView::fitsLegibly() const {
-    return m_camera.fittingZoom() >= leastWholeZoom * legibleZoom();
+    // An audience cannot lean closer, so for it the view rather follows the cursor.
+    const double least = m_magnification > 1 ? 0.9 : leastWholeZoom;
+    return m_camera.fittingZoom() >= least * legibleZoom();
 }
 
 void GraphView::goHome() {
