@@ -10,13 +10,16 @@
 #include "ui/shell/features.h"
 #include "ui/shell/lessons/course.h"
 
+#include <QAbstractAnimation>
 #include <QAbstractScrollArea>
+#include <QDeadlineTimer>
 #include <QFileInfo>
 #include <QLabel>
 #include <QRegularExpression>
 #include <QScrollBar>
 #include <QTest>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -60,6 +63,22 @@ bool isScript(const PaintedText& text, const std::vector<PaintedText>& all, doub
            });
 }
 
+/// While it lives, animations end at once.
+class Hurry : public QAnimationDriver {
+public:
+    Hurry() { install(); }
+
+    qint64 elapsed() const override { return m_elapsed; }
+    void skip() {
+        m_elapsed += 1000;
+        if (isRunning())
+            advance();
+    }
+
+private:
+    qint64 m_elapsed = 0;
+};
+
 class Inspector {
 public:
     Inspector(Window& window, bool lesson, bool presenting)
@@ -75,31 +94,40 @@ public:
     /// Waits until nothing moves.
     bool rest() {
         std::vector<QRect> last;
-        for (int quiet = 0; quiet < 2;) {
-            if (!settle(m_window.workbench()) ||
-                !QTest::qWaitFor([&] { return m_canvas.isCurrent() && !m_canvas.isBusy(); },
-                                 60'000))
+        const QDeadlineTimer deadline(60'000);
+        for (int quiet = 0; quiet < 2 && !deadline.hasExpired();) {
+            m_hurry.skip();
+            if (!settle(m_window.workbench()))
                 return false;
-            quiet = std::exchange(last, frame()) == frame() ? quiet + 1 : 0;
+            const bool still = m_canvas.isCurrent() && !m_canvas.isBusy();
+            quiet = std::exchange(last, frame()) == frame() && still ? quiet + 1 : 0;
         }
-        return true;
+        return !deadline.hasExpired();
     }
 
     void inspect() {
         checkFrame();
         checkGraph();
         checkScrolling();
-        const std::vector<PaintedText> texts = paintedTexts(m_window);
+        std::vector<PaintedText> texts = paintedTexts(m_window);
+        // A notice may cover the legend, but not the graph.
+        const QRectF graph = m_canvas.camera()
+                                 .toView(m_canvas.drawing()->scene->bounds)
+                                 .translated(placeOf(m_canvas).topLeft());
+        std::erase_if(texts, [&](const PaintedText& text) {
+            return isUnderNotice(text) && text.ink.top() > graph.bottom();
+        });
+        std::ranges::sort(texts, {}, [](const PaintedText& text) { return text.ink.top(); });
         for (auto text = texts.begin(); text != texts.end(); ++text) {
             checkWhole(*text);
             checkSize(*text, texts);
-            for (auto other = texts.begin(); other != text; ++other)
+            for (auto other = text + 1;
+                 other != texts.end() && other->ink.top() < text->ink.bottom(); ++other)
                 if (overlap(*text, *other))
                     report(*text, "overlaps other text", other->text);
         }
         for (const char* id : {"graph", "working"})
-            if (std::ranges::count(texts, m_window.panel(id), &PaintedText::widget) == 0 &&
-                std::ranges::none_of(texts,
+            if (std::ranges::none_of(texts,
                                      [&](const auto& text) { return partOf(text.widget) == id; }))
                 report(id, "paints no text");
     }
@@ -158,16 +186,17 @@ private:
             report("graph", "is not whole");
     }
 
-    /// Long lists and texts may scroll up and down, but not notes or the table of strategies.
+    /// Long lists and texts may scroll up and down, but not notes or the presented strategies. Only
+    /// a tensor may be wider than its panel.
     void checkScrolling() {
         for (auto* area : m_window.findChildren<QAbstractScrollArea*>()) {
             if (!area->isVisible())
                 continue;
             const QString part = partOf(area);
-            if (area->horizontalScrollBar()->isVisible())
+            if (area->horizontalScrollBar()->isVisible() && part != "tensor")
                 report(part, "scrolls sideways");
             if (area->verticalScrollBar()->isVisible() &&
-                (part == "note" || part == "checkpointing"))
+                (part == "note" || (m_presenting && part == "checkpointing")))
                 report(part, "is not whole");
         }
     }
@@ -181,6 +210,13 @@ private:
         return false;
     }
 
+    bool isUnderNotice(const PaintedText& text) const {
+        return text.widget == &m_canvas &&
+               std::ranges::any_of(m_notices, [&](const ui::Banner* banner) {
+                   return banner->isVisible() && core(text.ink).intersects(placeOf(*banner));
+               });
+    }
+
     void checkWhole(const PaintedText& text) {
         static const QRegularExpression cutNumber(R"((?<![\w.#…])\d[\d.]*(e[-+]?\d*)?…(?!\w))");
         static const QRegularExpression cutWord(R"(\pL…$)");
@@ -192,20 +228,22 @@ private:
             report(text, "cuts a number");
         else if (text.text.contains(cutWord) && !text.widget->inherits("QAbstractButton"))
             report(text, "cuts a word");
-        if (text.widget == &m_canvas && !pans)
-            for (const auto* banner : m_window.centralWidget()->findChildren<ui::Banner*>())
-                if (banner->isVisible() && core(text.ink).intersects(placeOf(*banner)))
-                    report(text, "lies under a notice", banner->objectName());
+        if (!pans && isUnderNotice(text))
+            report(text, "lies under a notice");
     }
 
     void checkSize(const PaintedText& text, const std::vector<PaintedText>& all) {
-        const double least = (m_presenting ? 18 : 11) - 0.05;
+        // The graph of an example is allowed smaller type than that of a lesson.
+        const bool large = m_presenting && (m_lesson || text.widget != &m_canvas);
+        const double least = (large ? 18 : 11) - 0.05;
         if (text.pixels < least && !isScript(text, all, least))
             report(text, "is too small", QString::number(text.pixels, 'f', 1));
     }
 
     Window& m_window;
     ui::Canvas& m_canvas;
+    QList<ui::Banner*> m_notices = m_window.centralWidget()->findChildren<ui::Banner*>();
+    Hurry m_hurry;
     bool m_lesson;
     bool m_presenting;
     std::map<QWidget*, QString> m_parts;

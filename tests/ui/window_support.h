@@ -24,7 +24,7 @@ public:
 
     /// Each of these settles afterwards.
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
-    /// Picks from one of the toolbar's lists: "mode", "subject" or "strategy".
+    /// Picks from one of the top bar's lists: "mode", "subject" or "strategy".
     void choose(const QString& picker, const QString& item);
     /// The menu item, or the button within `parent`, that has this text. Aborts if there is none.
     void trigger(const QString& text);

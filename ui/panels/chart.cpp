@@ -57,7 +57,7 @@ ChartTicks ChartTicks::wholeNumbers() {
 
 Chart::Chart(const QString& name) : m_placeholder(tr("There is no graph yet.")) {
     setAccessibleName(name);
-    setMinimumSize(200, 120);
+    setMinimumSize(200, 100);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     setAttribute(Qt::WA_OpaquePaintEvent);
 }

@@ -99,6 +99,8 @@ void CheckpointingPanel::refresh(Changes changes) {
     if (!placeholder.isEmpty())
         return;
     m_fate->refresh();
+    // In a presentation's type, there is room for the table only.
+    m_fate->setVisible(!window()->isFullScreen() || debugger().selection());
     if (!(changes & ~(Change::Cursor | Change::Selection)))
         return;
     refreshTable();

@@ -169,6 +169,8 @@ void TensorPanel::fitSliders(const Shape& shape, Index element) {
         m_sliders[axis]->setValue(static_cast<int>(coordinates[axis]));
         auto* label = static_cast<QLabel*>(m_axes->labelForField(m_sliders[axis]));
         const QString pattern = tr("Axis %1 at %2").arg(axis);
+        // Under a style sheet, a widget that is added later does not inherit the font.
+        label->setFont(font());
         label->setText(pattern.arg(coordinates[axis]));
         label->setMinimumWidth(fontMetrics().horizontalAdvance(pattern.arg(shape[axis] * 10)));
     }
