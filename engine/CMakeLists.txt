@@ -47,6 +47,9 @@ target_link_libraries(engine_formats PRIVATE Boost::headers)
 # so that loops vectorise, and keep the compiler from fusing a multiply and an add on its own.
 set(kernel_parts engine_tensor engine_ops)
 if(NOT MSVC)
+    # These kernels call the C library for each element, so the loops' hints to vectorise go unused.
+    set_property(SOURCE formats/lowerings/special_functions.cpp APPEND
+                 PROPERTY COMPILE_OPTIONS -Wno-unknown-pragmas)
     foreach(part IN LISTS kernel_parts)
         target_compile_options(${part} PRIVATE -fopenmp-simd -ftree-vectorize -fno-math-errno
                                                -fno-trapping-math -ffp-contract=off)

@@ -208,9 +208,11 @@ class JaxWatcher:
         if not private.is_eager():
             # A callback must not call JAX.
             known()
-        repeat, last = (twin and twin.function(results)) or (None, results)
+        copy = twin.function(results) if twin else None
+        repeat, last = copy or (None, results)
         if repeat and self._request.until_nan:
-            repeat, last = None, repeat(*jax.lax.optimization_barrier(last))
+            last = repeat(*jax.lax.optimization_barrier(last))
+            repeat = None
 
         def receive(arrays: Sequence[Any], given: int, mapped: bool, until_nan: bool) -> None:
             with self._counting:
