@@ -7,8 +7,8 @@ namespace tapewalk {
 std::string_view describe(Rule rule) {
     constexpr std::string_view words[] = {"no rule",
                                           "the seed",
-                                          "the op's derivative rule",
-                                          "the transpose of the op's derivative rule",
+                                          "the op's forward-mode rule",
+                                          "the op's backward rule",
                                           "the sum of contributions",
                                           "your jvp rule",
                                           "your vjp rule",

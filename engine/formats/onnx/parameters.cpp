@@ -3,6 +3,7 @@
 #include "engine/tensor/statistics.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 namespace tapewalk::onnx {
@@ -37,14 +38,14 @@ NameSet layerWeights(const ModelFile& file) {
         if (isOneOf(node, {"MatMul", "Gemm", "Conv", "ConvTranspose"}))
             products.insert(node.outputs[0]);
     NameSet weights;
-    for (auto node = file.nodes.rbegin(); node != file.nodes.rend(); ++node) {
+    for (const Node& node : std::views::reverse(file.nodes)) {
         const bool rearranges =
-            isOneOf(*node, {"Cast", "Identity", "Reshape", "Squeeze", "Transpose", "Unsqueeze"});
-        const bool addsBias = node->type == "Add" && node->inputs.size() == 2;
-        for (std::size_t i = 0; i < node->inputs.size(); ++i)
-            if (isLearned(*node, i) || (rearranges && weights.contains(node->outputs[0])) ||
-                (addsBias && products.contains(node->inputs[1 - i])))
-                weights.insert(node->inputs[i]);
+            isOneOf(node, {"Cast", "Identity", "Reshape", "Squeeze", "Transpose", "Unsqueeze"});
+        const bool addsBias = node.type == "Add" && node.inputs.size() == 2;
+        for (std::size_t i = 0; i < node.inputs.size(); ++i)
+            if (isLearned(node, i) || (rearranges && weights.contains(node.outputs[0])) ||
+                (addsBias && products.contains(node.inputs[1 - i])))
+                weights.insert(node.inputs[i]);
     }
     return weights;
 }

@@ -18,8 +18,9 @@ struct StackFrame {
 /// 0 unless all of `digits` is a number.
 std::uint32_t lineNumber(std::string_view digits) {
     std::uint32_t number = 0;
-    const char* end = digits.data() + digits.size();
-    return std::from_chars(digits.data(), end, number).ptr == end ? number : 0;
+    const char* const begin = digits.data();
+    const char* const end = begin + digits.size();
+    return std::from_chars(begin, end, number).ptr == end ? number : 0;
 }
 
 std::vector<StackFrame> framesOfTraceback(std::string_view traceback) {
