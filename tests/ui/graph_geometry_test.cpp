@@ -117,6 +117,12 @@ private Q_SLOTS:
         rig.canvas.setMagnification(magnification);
         QVERIFY(rig.open(text.toStdString()));
         const auto scene = rig.canvas.drawing()->scene;
+        const Drawing& drawing = *rig.canvas.drawing();
+        for (std::size_t index = 0; index < drawing.wireLabels.size(); ++index) {
+            const Wire& wire = scene->wires[index];
+            const bool carries = drawing.walk->joint().active[(*scene)[wire.from].node.index()];
+            QCOMPARE(!drawing.wireLabels[index].isNull(), carries && !(*scene)[wire.to].folded);
+        }
         const QTransform view = rig.canvas.camera().transform();
         const std::size_t last = rig.debugger.walk()->timeline().lastStep();
         for (std::size_t step = 0; step <= last && !QTest::currentTestFailed();

@@ -5,6 +5,8 @@
 #include <QCoreApplication>
 #include <QStringList>
 
+#include <functional>
+
 namespace tapewalk::ui {
 
 /// The words for a box that no step changes.

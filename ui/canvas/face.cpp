@@ -187,6 +187,8 @@ void Faces::writeNumbers(Scribe& scribe, const QRectF& place, const Reading& rea
     const auto [rows, columns] = firstMatrixOf(tensor.shape());
     const auto style = tensor.shape().empty() ? Lettering::Number : Lettering::Formula;
     const QSizeF size(place.width() / columns, place.height() / rows);
+    // One more digit is worth slightly narrower ones.
+    constexpr double condensable = 1.1;
     const double apart = columns > 1 || side == Qt::AlignRight ? 2 : 0;
     for (Index row = 0; row < rows; ++row) {
         for (Index column = 0; column < columns; ++column) {
@@ -195,7 +197,8 @@ void Faces::writeNumbers(Scribe& scribe, const QRectF& place, const Reading& rea
                               size.height());
             const double value = tensor.at(row * columns + column);
             scribe.text(cell,
-                        scribe.numberWithin(value, m_drawing.style.digits, style, cell.width()),
+                        scribe.numberWithin(value, m_drawing.style.digits, style,
+                                            condensable * cell.width()),
                         style, std::isfinite(value) ? colour : m_colours.nan, side);
         }
     }

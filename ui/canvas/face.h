@@ -3,6 +3,9 @@
 #include "ui/canvas/box_state.h"
 #include "ui/canvas/step_arrows.h"
 
+#include <map>
+#include <unordered_map>
+
 namespace tapewalk::ui {
 
 /// Works out the marks that the parts of a drawing show at a moment, in the scene's coordinates,

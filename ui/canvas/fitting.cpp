@@ -118,8 +118,8 @@ LayoutRequest requestFor(const Drawing& drawing, const Scene& scene, const Lette
     const BoxStyle& style = drawing.style;
     const bool gatesOnly = style.circuit && isAllScalar(drawing, scene);
     // Wires that part need room for their numbers beyond the stretch that they share.
-    const int rankGap = style.roomy()                     ? (across ? 58 : 44)
-                        : style.circuit && fansOut(scene) ? 54
+    const int rankGap = style.circuit && fansOut(scene) ? (style.roomy() ? 88 : 62)
+                        : style.roomy()                 ? (across ? 58 : 44)
                         : across ? (style.density == BoxStyle::Density::Names ? 15 : 22)
                                  : 30;
     return {drawing.arrangement.orientation, drawing.arrangement.room, rankGap,

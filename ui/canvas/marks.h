@@ -4,6 +4,7 @@
 #include "ui/theme/theme.h"
 
 #include <QImage>
+#include <QStringList>
 
 namespace tapewalk::ui {
 

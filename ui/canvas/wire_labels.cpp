@@ -42,6 +42,9 @@ LabelPlacer::LabelPlacer(const Drawing& drawing, const Lettering& lettering, con
             for (const QRectF& part : {form.body + QMarginsF(7, 0, 1, 0), form.heading, form.value,
                                        form.derivative, form.badges})
                 m_taken.push_back(part.translated(box.rect.topLeft()));
+            // Where wires part, a number could belong to any of them.
+            if (drawing.gates[index].wires > 1)
+                m_taken.emplace_back(scene.exitOf(box.rect) - QPointF(0, 3), QSizeF(14, 6));
         }
         for (std::uint32_t tag = tile->tags.begin; tag < tile->tags.end; ++tag)
             m_taken.push_back(scene.tags[tag].rect);
@@ -81,7 +84,6 @@ QRectF LabelPlacer::place(const QPainterPath& curve, QSizeF size,
 std::vector<QRectF> placeLocalDerivatives(const Drawing& drawing, const Lettering& lettering) {
     const Scene& scene = *drawing.scene;
     const JointGraph& joint = drawing.walk->joint();
-    const QSizeF size(drawing.style.roomy() ? 60 : 48, Scribe::badgeHeight);
     std::vector<std::vector<QPointF>> points;
     points.reserve(scene.wires.size());
     for (const Wire& wire : scene.wires)
@@ -99,13 +101,12 @@ std::vector<QRectF> placeLocalDerivatives(const Drawing& drawing, const Letterin
         for (std::size_t other = 0; other < points.size(); ++other)
             if (other != index)
                 others.insert(others.end(), points[other].begin(), points[other].end());
-        // On the stretch that several wires share, a number could belong to any of them.
         const bool shared = drawing.gates[wire.from.index()].wires > 1;
         const QPainterPath curve =
             shared ? scene.curveThrough(scene.cornersOf(wire)) : drawing.curveOf(wire);
-        places[index] = placer.place(curve, size, others);
-        if (places[index].isNull())
-            places[index] = placer.place(curve, {36, size.height()}, others);
+        for (const double width : {drawing.style.roomy() && !shared ? 60 : 48, 34})
+            if (places[index].isNull())
+                places[index] = placer.place(curve, {width, Scribe::badgeHeight}, others);
     }
     return places;
 }
