@@ -146,7 +146,8 @@ public:
 private:
     std::string optionalEntry(const std::string& name) {
         const Index size = m_file.archive->sizeOf(name).value_or(0);
-        if ((m_textBytes += size) > manifestLimit)
+        m_textBytes += size;
+        if (m_textBytes > manifestLimit)
             throw Error("its source files are too large");
         return size > 0 ? m_file.archive->read(name, sourceLimit) : "";
     }

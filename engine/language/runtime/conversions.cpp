@@ -150,7 +150,7 @@ double toNumber(Context& context, const Object& object, std::string_view what) {
 }
 
 std::vector<Index> toIntegers(Context& context, const Object& object, std::string_view what) {
-    if (!isListLike(object) && !(object.is<Value>() && object.as<Value>().rank() == 1))
+    if (!isListLike(object) && (!object.is<Value>() || object.as<Value>().rank() != 1))
         return {toInteger(context, object, what)};
     std::vector<Index> integers;
     for (const Object& item : itemsOf(context, object))

@@ -260,7 +260,7 @@ void Interpreter::rememberPrinted(const Expression& shown, const Object& value,
                                   std::size_t nodesBefore) {
     const bool isOnlyResult = value.is<double>() && m_context.recorder.peek().size() == 0;
     if (!isOnlyResult &&
-        !(isTreeOfTensors(value) && m_context.recorder.peek().size() > nodesBefore))
+        (!isTreeOfTensors(value) || m_context.recorder.peek().size() <= nodesBefore))
         return;
     m_failedPrint.reset();
     std::erase_if(m_printed, [&](const Computed& earlier) { return earlier.target == &shown; });

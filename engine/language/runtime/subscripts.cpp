@@ -218,7 +218,7 @@ Value maskIn(Context& context, Value tensor, const Object& index) {
 }
 
 void refuseSeveralUnderMask(const Object& item) {
-    if (!item.isNumber() && !(item.is<Value>() && item.as<Value>().size() == 1))
+    if (!item.isNumber() && (!item.is<Value>() || item.as<Value>().size() != 1))
         fail("only a single number can be assigned through a mask; write x = where(mask, new, x)");
 }
 
@@ -249,7 +249,7 @@ Object updatedList(Context& context, Collection& list, Operator op, const Object
     ++context.changes;
     list.live.reset();
     if (op != Operator::Add) {
-        list.items = std::move(applyBinary(context, op, &list, operand).collection()->items);
+        list.items = applyBinary(context, op, &list, operand).collection()->items;
         return &list;
     }
     for (const Object& item : itemsOf(context, operand)) {
