@@ -118,7 +118,7 @@ LayoutRequest requestFor(const Drawing& drawing, const Scene& scene, const Lette
     const BoxStyle& style = drawing.style;
     const bool gatesOnly = style.circuit && isAllScalar(drawing, scene);
     // Wires that part need room for their numbers beyond the stretch that they share.
-    const int rankGap = style.circuit && fansOut(scene) ? (style.roomy() ? 88 : 62)
+    const int rankGap = style.circuit && fansOut(scene) ? (style.roomy() ? 88 : 58)
                         : style.roomy()                 ? (across ? 58 : 44)
                         : across ? (style.density == BoxStyle::Density::Names ? 15 : 22)
                                  : 30;
