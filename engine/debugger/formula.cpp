@@ -10,8 +10,6 @@
 namespace tapewalk {
 namespace {
 
-
-
 std::size_t firstCharacterLength(std::string_view text) {
     std::size_t length = std::min<std::size_t>(1, text.size());
     while (length < text.size() && (text[length] & 0xC0) == 0x80)

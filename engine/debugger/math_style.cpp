@@ -26,7 +26,8 @@ Formula valueName(const JointGraph& joint, NodeId node, std::optional<Index> ele
     const std::string& label = joint.names.label(node);
     if (!label.empty() && !joint.names.isNamed(node) && !computed.isLeaf())
         return expressionName(joint, computed).at(element, computed.type.shape);
-    return Formula::name(label.empty() ? computed.op->name : label).at(element, computed.type.shape);
+    return Formula::name(label.empty() ? computed.op->name : label)
+        .at(element, computed.type.shape);
 }
 
 Formula derivativeName(const JointGraph& joint, NodeId node, const MathStyle& style,

@@ -57,7 +57,7 @@ Reading Snapshot::readHolder(NodeId holder, bool fetch) const {
                                              m_walk->timeline().firstStep(holder) > m_cursor.step))
         return hiddenReading();
     Reading reading = atHand(holder);
-    if (!m_values || reading.tensor || !(fetch || reading.kind == Reading::Kind::Pending))
+    if (!m_values || reading.tensor || (!fetch && reading.kind != Reading::Kind::Pending))
         return reading;
     if (m_request) {
         m_request(holder);

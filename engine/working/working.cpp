@@ -83,7 +83,7 @@ Formula Working::partName(std::size_t index) const {
     const Flow* flow = flowOf(index);
     if (!flow)
         return m_seeds ? derivativeName(joint, m_seeds, m_style) : formulas().name(m_valueOf);
-    const Formula name = derivativeName(joint, formulas().targetOf(*flow), m_style);
+    Formula name = derivativeName(joint, formulas().targetOf(*flow), m_style);
     if (const std::string side = sideOf(*flow); !side.empty())
         return {name.text + " (" + side + ')', name.tex + "\\text{ (" + side + ")}"};
     if (joint.mode == Mode::Reverse || m_flows.size() == 1)
@@ -170,9 +170,11 @@ void Working::fillValue(WorkingPart& part) const {
         if (!graph[inputs[i]].isLiteral())
             part.sheets.push_back(valueSheet(inputs[i], SheetRole::Operand, i));
     if (hidesResultOfRule()) {
-        for (TensorSheet& sheet : part.sheets)
-            if ((sheet.hidden = sheet.hidden || sheet.isDerivative))
+        for (TensorSheet& sheet : part.sheets) {
+            sheet.hidden = sheet.hidden || sheet.isDerivative;
+            if (sheet.hidden)
                 sheet.tensor = {};
+        }
     } else if (part.sheets[0].tensor) {
         part.operands = operandsOf(m_valueOf);
     }

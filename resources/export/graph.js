@@ -1,26 +1,44 @@
 // Draws the graph. Text reaches the page only as text nodes.
 
+/* exported GraphView */
+
+/**
+ * @typedef {Record<string, string | number>} Attributes
+ * @typedef {[kind: string, rect: number[], ...details: unknown[]]} Mark
+ */
+
+/**
+ * @param {Element} parent
+ * @param {string} tag
+ * @param {Attributes} attributes
+ */
 function svg(parent, tag, attributes = {}, text = "") {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
   element.textContent = text;
   return parent.appendChild(element);
 }
 
+/**
+ * @param {Element} parent
+ * @param {number[]} rect
+ * @param {Attributes} attributes
+ */
 function plate(parent, [x, y, width, height], attributes) {
   return svg(parent, "rect", { x, y, width, height, ...attributes });
 }
 
+/** @type {Record<string, (parent: Element, rect: number[], ...details: any[]) => void>} */
 const painters = {
   plate(parent, rect, rx, fill, stroke, width, dashes) {
     plate(parent, rect, { rx, fill, stroke, "stroke-width": width, "stroke-dasharray": dashes });
   },
   text(parent, [x, y, width, height], words, fill, size, bold) {
-    const text = svg(parent, "text", { x, y: y + height / 2, fill, "font-size": size,
-                                       "font-weight": bold ? 600 : 400 }, words);
+    const look = { x, y: y + height / 2, fill, "font-size": size, "font-weight": bold ? 600 : 400 };
+    const text = /** @type {SVGTextElement} */ (svg(parent, "text", look, words));
     // The reader's fonts may be wider than those that the boxes were measured in.
     if (text.getComputedTextLength() <= width) return;
-    text.setAttribute("textLength", width);
+    text.setAttribute("textLength", `${width}`);
     text.setAttribute("lengthAdjust", "spacingAndGlyphs");
   },
   image(parent, [x, y, width, height], png) {
@@ -29,11 +47,19 @@ const painters = {
   },
 };
 
+/**
+ * @param {Element} parent
+ * @param {Mark[]} marks
+ */
 function drawMarks(parent, marks) {
-  for (const [kind, ...details] of marks) painters[kind](parent, ...details);
+  for (const [kind, rect, ...details] of marks) painters[kind](parent, rect, ...details);
 }
 
 class GraphView {
+  /**
+   * @param {HTMLElement} root
+   * @param {Walk} walk
+   */
   constructor(root, walk) {
     this.root = root;
     this.walk = walk;
@@ -49,6 +75,7 @@ class GraphView {
     this.below = svg(root, "g");
     this.groups = walk.boxes.map(() => svg(root, "g"));
     this.above = svg(root, "g");
+    /** @type {Record<number, Mark[]>} */
     this.faces = [];
     addEventListener("resize", () => this.fit());
     this.fit();
@@ -57,14 +84,16 @@ class GraphView {
   // All of the graph if it can then be read; otherwise it scrolls.
   fit() {
     const [, , width, height] = this.walk.bounds;
-    const view = this.root.parentNode;
+    const view = /** @type {HTMLElement} */ (this.root.parentNode);
     const whole = Math.min((view.offsetWidth - 2) / width, (view.offsetHeight - 2) / height);
     const zoom = whole >= 0.7 ? Math.min(whole, 1.6) : 0.9;
-    this.root.setAttribute("width", width * zoom);
-    this.root.setAttribute("height", height * zoom);
+    this.root.setAttribute("width", `${width * zoom}`);
+    this.root.setAttribute("height", `${height * zoom}`);
   }
 
+  /** @param {number} index */
   show(index) {
+    /** @type {Record<number, Mark[]>} */
     const faces = {};
     for (const step of this.walk.steps.slice(0, index + 1)) Object.assign(faces, step.faces);
     this.groups.forEach((group, i) => {

@@ -1,16 +1,57 @@
 // Steps through the walk. A question stops it just before the step that gives the answer away.
 
-const byId = (id) => document.getElementById(id);
-const walk = JSON.parse(byId("walk").textContent);
+/**
+ * @typedef {{text: string, tags: (keyof HTMLElementTagNameMap)[], svg?: string, width: number, below: number}} Run
+ * @typedef {{indent: number, runs: Run[]}} Paragraph
+ * @typedef {{text: Paragraph[], solution: string, number?: number, choices: [string, boolean][]}} Question
+ *
+ * @typedef {object} Step
+ * @property {string} position
+ * @property {string} headline
+ * @property {string} remark
+ * @property {string} colour
+ * @property {string[][]} equations
+ * @property {Paragraph[][]} notes
+ * @property {Question[]} questions
+ * @property {number} box The current box, or −1.
+ * @property {Record<number, Mark[]>} faces Those of the boxes that this step changes.
+ * @property {string[]} arrows
+ * @property {Mark[]} onWires
+ *
+ * @typedef {object} Walk What web_page.cpp writes.
+ * @property {string} title
+ * @property {number} tolerance
+ * @property {Record<string, string>} words
+ * @property {number[]} bounds
+ * @property {{rect: number[], radius: number}[]} boxes
+ * @property {Mark[][]} frames
+ * @property {Mark[][]} tags
+ * @property {string[]} wires
+ * @property {Step[]} steps
+ */
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
+/** @type {Walk} */
+const walk = JSON.parse(byId("walk").textContent ?? "");
 const { steps, words } = walk;
 // For each question that is done with, whether the reader found the answer.
 const answered = new Map();
 let cursor = 0;
 
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {HTMLElement} parent
+ * @param {Tag} tag
+ */
 function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
+/**
+ * @param {string} label
+ * @param {string} text
+ */
 function say(label, text) {
   const paragraph = add(byId("story"), "p");
   if (label) add(paragraph, "b", { textContent: label + " " });
@@ -18,13 +59,21 @@ function say(label, text) {
   return paragraph;
 }
 
+/**
+ * @param {HTMLElement} paragraph
+ * @param {Run} run
+ */
 function addRun(paragraph, run) {
   if (!run.svg) return run.tags.reduce((parent, tag) => add(parent, tag), paragraph).append(run.text);
   const formula = add(paragraph, "img", { src: "data:image/svg+xml;base64," + run.svg, alt: run.text, width: run.width });
   formula.style.verticalAlign = `${-run.below}px`;
 }
 
-// Shows a note or a question, which comes as paragraphs of runs.
+/**
+ * Shows a note or a question.
+ * @param {string} label
+ * @param {Paragraph[]} paragraphs
+ */
 function tell(label, paragraphs) {
   paragraphs.forEach(({ indent, runs }, index) => {
     const paragraph = say(index === 0 ? label : "", "");
@@ -33,23 +82,32 @@ function tell(label, paragraphs) {
   });
 }
 
+/** @param {number} index */
 function openQuestion(index) {
   return steps[index].questions.find((question) => !answered.has(question));
 }
 
-// Reads "-0.5", "−0,5" and "-1/2" alike.
+/**
+ * Reads "-0.5", "−0,5" and "-1/2" alike.
+ * @param {string} text
+ */
 function numberIn(text) {
   const parts = text.replaceAll("−", "-").replaceAll(",", ".").split("/");
   const [top, bottom = 1] = parts.map((part) => (part.trim() && parts.length < 3 ? Number(part) : NaN));
   return top / bottom;
 }
 
-// Adds the fields for an answer, and returns what tests them, or null if there are none.
+/**
+ * Adds the fields for an answer, and returns what tests them, or null if there are none.
+ * @param {HTMLElement} form
+ * @param {Question} question
+ */
 function addFields(form, question) {
-  if ("number" in question) {
+  const { number } = question;
+  if (number !== undefined) {
     const field = add(form, "input", { type: "text", size: 10, ariaLabel: words.answer });
-    const slack = walk.tolerance * Math.abs(question.number) + 1e-12;
-    return () => Math.abs(numberIn(field.value) - question.number) <= slack;
+    const slack = walk.tolerance * Math.abs(number) + 1e-12;
+    return () => Math.abs(numberIn(field.value) - number) <= slack;
   }
   const tests = question.choices.map(([name, belongs]) => {
     const label = add(form, "label");
@@ -60,10 +118,12 @@ function addFields(form, question) {
   return tests.length > 0 ? () => tests.every((test) => test()) : null;
 }
 
+/** @param {Question} question */
 function ask(question) {
   tell(words.predict, question.text);
   const form = add(byId("story"), "form");
   const verdict = say("", "");
+  /** @param {boolean} found */
   const finish = (found) => {
     answered.set(question, found);
     goTo(cursor + 1);
@@ -73,45 +133,50 @@ function ask(question) {
   add(form, "button", { type: "button", textContent: words.reveal, onclick: () => finish(false) });
   form.onsubmit = (event) => {
     event.preventDefault();
-    if (isRight()) finish(true);
+    if (isRight?.()) finish(true);
     else verdict.textContent = words.wrong;
   };
-  form.elements[0].focus();
+  /** @type {HTMLElement} */ (form.elements[0]).focus();
 }
 
 function showStep() {
   const step = steps[cursor];
   document.documentElement.style.setProperty("--step", step.colour);
-  for (const id of ["position", "headline", "remark"]) byId(id).textContent = step[id];
+  const { position, headline, remark } = step;
+  for (const [id, text] of Object.entries({ position, headline, remark })) byId(id).textContent = text;
   byId("equations").replaceChildren();
   for (const cells of step.equations) {
     const row = add(byId("equations"), "tr");
     for (const textContent of cells) add(row, "td", { textContent });
   }
-  byId("slider").value = cursor;
+  byId("slider").value = `${cursor}`;
   byId("start").disabled = byId("back").disabled = cursor === 0;
   byId("end").disabled = byId("next").disabled = cursor === steps.length - 1;
   view.show(cursor);
 }
 
+/** @param {number} wanted */
 function goTo(wanted) {
   const target = Math.max(0, Math.min(wanted, steps.length - 1));
   const stop = steps.findIndex((step, index) => index <= target && openQuestion(index));
   cursor = stop < 0 ? target : stop - 1;
   showStep();
   byId("story").replaceChildren();
-  if (stop >= 0) return ask(openQuestion(stop));
+  const open = stop >= 0 && openQuestion(stop);
+  if (open) return ask(open);
   for (const question of steps[cursor].questions)
     say(answered.get(question) ? words.right : words.answer, question.solution);
   for (const note of steps[cursor].notes) tell("", note);
 }
 
+/** @type {Record<string, () => void>} */
 const moves = {
   start: () => goTo(0),
   back: () => goTo(cursor - 1),
   next: () => goTo(cursor + 1),
   end: () => goTo(Infinity),
 };
+/** @type {Record<string, string>} */
 const keys = { Home: "start", ArrowLeft: "back", PageUp: "back", ArrowRight: "next", PageDown: "next", End: "end" };
 
 document.title = byId("title").textContent = walk.title;
@@ -120,10 +185,11 @@ for (const [id, onclick] of Object.entries(moves)) Object.assign(byId(id), { tex
 Object.assign(byId("slider"), {
   max: steps.length - 1,
   ariaLabel: words.step,
-  oninput: (event) => goTo(Number(event.target.value)),
+  oninput: () => goTo(Number(byId("slider").value)),
 });
 addEventListener("keydown", (event) => {
-  const typing = event.target.type === "text" && event.target.value && !event.key.startsWith("Page");
+  const field = /** @type {HTMLInputElement} */ (event.target);
+  const typing = field.type === "text" && field.value && !event.key.startsWith("Page");
   if (!(event.key in keys) || typing || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   moves[keys[event.key]]();

@@ -83,7 +83,8 @@ Caption::Caption(const JointGraph& joint, const Outline& outline, const Box& box
 QStringList Caption::asides() const {
     if (detail.isEmpty())
         return {};
-    return op.isEmpty() ? QStringList{detail} : QStringList{detail, brief == op ? op : "= " + brief, op};
+    return op.isEmpty() ? QStringList{detail}
+                        : QStringList{detail, brief == op ? op : "= " + brief, op};
 }
 
 QString spelledWith(const ComputeNode& node, const std::function<QString(NodeId)>& nameOf) {

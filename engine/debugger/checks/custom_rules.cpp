@@ -50,13 +50,14 @@ private:
 
         Finding finding() const {
             if (!result.fault.empty())
-                return {Finding::Verdict::Failed,
-                        Finding::Kind::WrongRule,
-                        subject,
-                        result.fault +
-                            (given ? fmt::format(" The rule is given at {}.", toString(given)) : ""),
-                        {},
-                        call};
+                return {
+                    Finding::Verdict::Failed,
+                    Finding::Kind::WrongRule,
+                    subject,
+                    result.fault +
+                        (given ? fmt::format(" The rule is given at {}.", toString(given)) : ""),
+                    {},
+                    call};
             if (tries == 0 || (result.open && !result.confirmed))
                 return {Finding::Verdict::Noted,
                         Finding::Kind::Undecided,

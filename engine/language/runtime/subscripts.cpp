@@ -249,7 +249,7 @@ Object updatedList(Context& context, Collection& list, Operator op, const Object
     ++context.changes;
     list.live.reset();
     if (op != Operator::Add) {
-        list.items = applyBinary(context, op, &list, operand).collection()->items;
+        std::swap(list.items, applyBinary(context, op, &list, operand).collection()->items);
         return &list;
     }
     for (const Object& item : itemsOf(context, operand)) {

@@ -1,0 +1,7 @@
+const js = require("@eslint/js");
+
+// tsc finds undefined names, and knows those of the browser.
+module.exports = [
+  js.configs.recommended,
+  { languageOptions: { sourceType: "script" }, rules: { "no-undef": "off" } },
+];
