@@ -83,8 +83,10 @@ Caption::Caption(const JointGraph& joint, const Outline& outline, const Box& box
 QStringList Caption::asides() const {
     if (detail.isEmpty())
         return {};
-    return op.isEmpty() ? QStringList{detail}
-                        : QStringList{detail, brief == op ? op : "= " + brief, op};
+    if (op.isEmpty())
+        return {detail};
+    const QString shorter = brief == op ? op : "= " + brief;
+    return {detail, shorter, op};
 }
 
 QString spelledWith(const ComputeNode& node, const std::function<QString(NodeId)>& nameOf) {

@@ -3,6 +3,8 @@
 #include "ui/layout/layout.h"
 #include "ui/layout/visible_graph.h"
 
+#include <map>
+
 namespace tapewalk::ui {
 
 /// Which part of a tile's piece stands for what. Its first vertices are the tile's boxes.
