@@ -124,6 +124,8 @@ private Q_SLOTS:
         Window window;
         QVERIFY(openText(window.workbench(), square));
         window.press(Qt::Key_End);
+        window.trigger("6 Significant Digits");
+        const auto usualDigits = qScopeGuard([&] { window.trigger("4 Significant Digits"); });
         QCOMPARE(window.tapeCell("x", TapeModel::Derivative), "3000.5");
 
         for (const auto& [typed, value] : {std::pair("0,5", "0.5"), {"−1.125", "-1.125"}}) {
@@ -210,8 +212,8 @@ private Q_SLOTS:
         QTRY_VERIFY(canvas->placeholder().contains(words));
         window.press(Qt::Key_End);
         window.trigger("6 Significant Digits");
+        const auto usualDigits = qScopeGuard([&] { window.trigger("4 Significant Digits"); });
         VERIFY_SAYS(window.arithmetic(), "3000.5");
-        window.trigger("4 Significant Digits");
         QCOMPARE(window.tapeCell("x", TapeModel::Derivative), "3000.5");
         writeExport({window.pipeline().walk(), window.pipeline().values()},
                     {.path = folder.filePath("trace.csv")});
