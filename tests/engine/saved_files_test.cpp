@@ -10,6 +10,8 @@
 #include <QStringEncoder>
 #include <QTest>
 
+#undef slots // Qt's word, and a member of the engine's requests
+
 using namespace tapewalk;
 using namespace tapewalk::testing;
 

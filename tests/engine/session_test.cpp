@@ -8,6 +8,8 @@
 
 #include <cmath>
 
+#undef slots // Qt's word, and a member of the engine's requests
+
 using namespace tapewalk;
 
 namespace {
