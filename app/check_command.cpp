@@ -1,7 +1,7 @@
 #include "app/diagnostics.h"
 #include "app/json_report.h"
 #include "app/opened_file.h"
-#include "engine/debugger/check.h"
+#include "engine/checking/check.h"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@ ExitStatus checkCommand(const Options& options) {
     request.mode = Mode::Reverse;
     request.seed = file.cotangent();
     const std::string objective = file.problem(request)->joint.objective;
-    const CheckReport report = checkDerivatives([&] { return file.program(); }, request);
+    const CheckReport report = checkDerivatives(file.source(), request);
     Json findings = Json::array();
     if (!options.json)
         fmt::print("Checking the derivatives of {}\n", objective);

@@ -16,7 +16,6 @@ public:
     /// The tensor of --cotangent, if it was given.
     const Tensor& cotangent() const { return m_cotangent; }
 
-    Program program() const { return m_source.read(); }
     /// The first call also reports on stderr what was assumed, and which `#:` lines had no effect.
     std::shared_ptr<const Problem> problem(const DerivativeRequest& request);
     std::shared_ptr<const Problem> problem() { return problem(derivativeRequest()); }

@@ -31,6 +31,7 @@ set_source_files_properties(formats/onnx/protobuf_reader.cpp formats/recording/r
 tapewalk_engine_part(language LIBRARIES Boost::headers)
 tapewalk_engine_part(session)
 tapewalk_engine_part(working)
+tapewalk_engine_part(checking)
 
 # The Python that exported scripts draw on is compiled in.
 foreach(name tensors torch_ops jax_ops)

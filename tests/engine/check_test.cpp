@@ -1,4 +1,4 @@
-#include "engine/debugger/check.h"
+#include "engine/checking/check.h"
 #include "engine/formats/files.h"
 #include "engine/language/reader.h"
 #include "engine/ops/ops.h"
@@ -141,7 +141,9 @@ private Q_SLOTS:
         row("wrong in a small element", rule("sum(x * x)", "d * 2 * abs(x)", "[1e9, -1e-9]"),
             wrongRule);
         row("the cotangent is ignored", rule("sin(x)", "cos(x)", "1.0"), wrongRule);
-        row("straight through", rule("floor(x)", "d", "1.5"), wrongRule);
+        row("straight through", rule("floor(x)", "d", "1.5"));
+        row("a reversed gradient", rule("x", "-d", "1.5"));
+        row("a step that is one factor", rule("x * (x > 0)", "2 * d", "1.5"), wrongRule);
         row("another side of a kink", rule("relu(x)", "d * (x >= 0)", "[0.0, 1.0, -1.0]"));
         row("neither side of a kink", rule("relu(x)", "d * 3", "0.0"), wrongRule);
         row("a body without a finite slope", rule("sqrt(x * x)", "d * sign(x)", "[0.0, 2.0]"));

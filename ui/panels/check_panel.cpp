@@ -55,7 +55,7 @@ void CheckPanel::check() {
     m_verdict->setText(tr("Checking…"));
     m_worker.start(
         [source = pipeline().source()](const std::stop_token& stop) {
-            return checkDerivatives([&] { return source.read(stop); }, source.request(), stop);
+            return checkDerivatives(source, source.request(), stop);
         },
         [this](CheckReport report) {
             m_report = std::move(report);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/debugger/check.h"
+#include "engine/checking/check.h"
 #include "ui/document/panel.h"
 
 class QLabel;

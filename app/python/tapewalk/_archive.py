@@ -82,6 +82,7 @@ class _Encoder:
             "sample": [_number(x) for x in value.sample or ()],
             "gradient_sample": [_number(x) for x in value.gradient_sample or ()],
             "overwritten": self.places(value.overwritten),
+            "made": self.places(value.made),
         })
         row["shape"] = list(value.shape)
         if value.differentiated:

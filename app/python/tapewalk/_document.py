@@ -67,6 +67,7 @@ class Value:
     sample: list[float] | None = None
     gradient_sample: list[float] | None = None
     overwritten: Place | None = None
+    made: Place | None = None
 
 
 class Step(NamedTuple):

@@ -59,6 +59,8 @@ struct RecordedValue {
     Sample sample;
     Sample gradientSample;
     SourceSpan overwritten;
+    /// Where the program made a parameter.
+    SourceSpan made;
     /// Whether any op, block or loss reads it.
     bool used = false;
 };

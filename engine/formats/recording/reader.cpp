@@ -236,7 +236,8 @@ private:
                             .differentiated = row.contains("gradient"),
                             .sample = eachOf(field(row, "sample"), realOf),
                             .gradientSample = eachOf(field(row, "gradient_sample"), realOf),
-                            .overwritten = place(field(row, "overwritten"))};
+                            .overwritten = place(field(row, "overwritten")),
+                            .made = place(field(row, "made"))};
         value.type = {dtypeNamed(value.frameworkDType),
                       eachOf(field(row, "shape"),
                              [](const Json& n) { return wholeBelow(n, INT64_MAX, "a size"); })};

@@ -172,6 +172,8 @@ class _Assembly:
         for key, value in self._inputs.items():
             value.differentiated = complete and (observed.asked_all or key in observed.gradients)
             value.gradient = observed.gradients.get(key)
+            if (tensor := value.tensor()) is not None:
+                value.made = recorded.tracer.made_at.get(tensor)
         for value, sample in observed.samples.items():
             self._now([value])[0].gradient_sample = sample
         for value in found.values():
@@ -218,6 +220,6 @@ def assemble(recorded: RecordedPass, error: BaseException | None) -> Document:
     failure = None if error is None else recorded.tracer.sources.failure(error)
     if failure and error is recorded.raised:
         failure.in_pass = True
-        if op := recorded.observed.last_op:
-            failure.value = next(filter(None, op.results), None)
+    if failure and (op := recorded.observed.last_op if failure.in_pass else recorded.shared):
+        failure.value = next(filter(None, op.results), None)
     return _Assembly(recorded).document(failure)

@@ -6,7 +6,8 @@ from typing import Any
 import torch
 
 from .._document import Event, Loss, Optimiser, Place
-from .backward import Backward, Observed, Run, input_tensors
+from . import private
+from .backward import Backward, Observed, Run, input_tensors, nodes_behind
 from .graph import Traced, TracedOp, ancestry, copy_of
 from .names import Names
 from .tracer import Tracer
@@ -24,6 +25,8 @@ class RecordedPass:
         self.losses: list[Loss] = []
         self.observed = Observed()
         self.raised: BaseException | None = None
+        self.shared: TracedOp | None = None
+        """The last op of this pass that a later pass, which failed, went back through too."""
         self.began: float = tracer.memory.clock
         self.reads: list[TracedOp] = []
         self.inputs: dict[int, tuple[torch.Tensor, Traced]] = {}
@@ -79,8 +82,15 @@ class RecordedPass:
         self.events.append(Event("backward", at, uncleared=uncleared, changed=changed))
 
     def note_step(self, optimiser: torch.optim.Optimizer, at: Place | None) -> None:
-        if described := self._describe(optimiser):
-            self.events.append(Event("step", at, described))
+        if not self._describe(optimiser):
+            self.optimisers[optimiser] = Optimiser(type(optimiser).__name__, None, [])
+        self.events.append(Event("step", at, self.optimisers[optimiser]))
+
+    def note_failed_pass(self, run: Run) -> None:
+        numbers = set(map(private.sequence_number, nodes_behind(run.outputs)))
+        roots: list[Any] = [loss.value for loss in self.losses]
+        shared = [op for op in ancestry(roots).ops if op.sequence in numbers]
+        self.shared = max(shared, key=lambda op: op.order, default=None)
 
     def goes_on(self) -> bool:
         """Whether another pass would add to the gradients of this one."""

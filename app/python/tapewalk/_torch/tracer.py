@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from torch.utils.weak import WeakIdKeyDictionary
 
 from .._document import Place, Scope
 from .._sources import Sources
@@ -91,6 +92,8 @@ class Tracer:
         self.current_call: _Call | None = None
         self.stand_ins: dict[int, torch.Tensor] = {}
         """While calls are run again, what each of their first results has become, by its id."""
+        self.made_at: Any = WeakIdKeyDictionary()
+        """The place where each parameter was made."""
         self._decomposing = 0
 
     @contextlib.contextmanager
@@ -132,6 +135,9 @@ class Tracer:
             elif name == "data" and len(args) == 2:
                 return self._set_data(func, *args)
             result = func(*args, **kwargs)
+            if name == "requires_grad_" or kwargs.get("requires_grad"):
+                with self.aside():
+                    self.made_at.setdefault(result, self.stack.top.place)
             if name == "register_hook":
                 with self.aside():
                     self.memory.held_by(args[0]).hooks = private.hooks_of(args[0])

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.nn.modules.module import register_module_parameter_registration_hook
 from torch.optim.optimizer import (
     register_optimizer_step_post_hook,
     register_optimizer_step_pre_hook,
@@ -46,6 +47,8 @@ class TorchWatcher:
         self._recorded: RecordedPass | None = None
         self._recorded_grad: RecordedPass | None = None
         """The pass to use if the program turns out to have no backward()."""
+        self._callers: list[Place] = []
+        """The calls that led to the recorded pass."""
         self._started = False
         self._notices: list[str] = []
         self._undo = contextlib.ExitStack()
@@ -54,6 +57,7 @@ class TorchWatcher:
         self._undo.enter_context(private.engine_replaced(self._run_engine))
         self._undo.enter_context(private.apply_replaced(self._apply))
         self._undo.enter_context(register_optimizer_step_pre_hook(self._before_step))
+        self._undo.enter_context(register_module_parameter_registration_hook(self._note_parameter))
         self._log = CallLog() if request.until_nan else None
         if self._log:
             self._undo.enter_context(register_optimizer_step_post_hook(self._after_step))
@@ -107,10 +111,18 @@ class TorchWatcher:
         """Autograd's own threads, which serve GPUs, count while they run a rule."""
         return threading.current_thread() is self._thread or bool(self._tracer.memory.in_rule)
 
-    def _place(self) -> Place | None:
+    def _places(self) -> list[Place]:
+        """The calls in the user's code that led here, innermost first."""
         locate = self._tracer.sources.place_of_instruction
         places = (locate(frame.f_code, at) for frame, at in frames_from(sys._getframe()))
-        return next(filter(None, places), None)
+        return list(filter(None, places))
+
+    def _place(self) -> Place | None:
+        return next(iter(self._places()), None)
+
+    def _note_parameter(self, module: torch.nn.Module, name: str, parameter: Any) -> None:
+        if parameter is not None and self._is_watched():
+            self._tracer.made_at.setdefault(parameter, self._place())
 
     def _apply(self, apply: Callable[..., Any], function: Any, args: Any) -> Any:
         if self._tracer.on and self._is_watched():
@@ -193,6 +205,7 @@ class TorchWatcher:
         tracer, recorded = self._tracer, self._recorded
         if self._backwards == self._request.backward:
             self._recorded = RecordedPass(tracer, self._backwards)
+            self._callers = self._places()
             try:
                 return self._recorded.execute(run)
             finally:
@@ -200,11 +213,18 @@ class TorchWatcher:
         with tracer.switched(False):
             goes_on = recorded and self._request.whole_block and recorded.goes_on()
             if recorded and not goes_on:
-                recorded.note_pass(self._place())
+                # One function may run the passes of two losses. Its callers tell them apart.
+                pairs = zip(self._places(), self._callers, strict=False)
+                recorded.note_pass(next((a for a, b in pairs if a != b), self._place()))
         if recorded and goes_on:
             return recorded.execute(run)
         tracer.on = tracer.on and not recorded
-        result = Backward(tracer, run).execute() if tracer.on else run.start()
+        try:
+            result = Backward(tracer, run).execute() if tracer.on else run.start()
+        except RuntimeError:
+            if recorded:
+                recorded.note_failed_pass(run)
+            raise
         if recorded and not self._request.whole_block:
             raise Stop
         tracer.memory.horizon, tracer.memory.reads = tracer.memory.clock + 0.5, []

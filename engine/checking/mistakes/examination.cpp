@@ -1,0 +1,143 @@
+#include "engine/checking/mistakes/examination.h"
+
+#include "engine/ops/catalog.h"
+#include "engine/tensor/number_text.h"
+#include "engine/transforms/recorded_program.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tapewalk::mistakes {
+
+bool isOp(const ComputeNode& node, std::initializer_list<std::string_view> names) {
+    // An opaque op may have any name.
+    return std::ranges::count(names, node.op->name) > 0 && ops::find(node.op->name) == node.op;
+}
+
+bool rearranges(const ComputeNode& node) {
+    return isOp(node, {"reshape", "transpose", "broadcast_to", "identity", "cast"});
+}
+
+Examination::Examination(ValueCache& values, std::stop_token stop)
+    : joint(values.walk().joint()), graph(joint.graph),
+      nodes(graph.nodes.data(), static_cast<std::size_t>(std::ranges::count(joint.primal, true))),
+      loss(joint.outputs[joint.chosen].node),
+      file(joint.recording ? joint.recording->file.get() : nullptr), stop(std::move(stop)),
+      m_values(values), m_facts(nodes.size()), m_isModel(file != nullptr) {
+    for (const ComputeNode& node : nodes) {
+        Facts& facts = m_facts[node.id.index()];
+        facts.varies = facts.carries = node.isInput() && isFloat(node.type.dtype);
+        m_isModel |= facts.varies && node.type.size() > 1;
+        for (const NodeId input : node.inputs) {
+            facts.varies |= varies(input);
+            facts.carries |= carries(input) && node.hasBackwardRule();
+        }
+        // A custom rule may carry a gradient that its function's body does not.
+        facts.carries |= joint.active[node.id.index()];
+        facts.base = rearranges(node) ? base(node.inputs[0]) : node.id;
+    }
+    m_facts[loss.index()].feeds = true;
+    for (std::size_t i = nodes.size(); i-- > 0;) {
+        if (!m_facts[i].feeds)
+            continue;
+        const bool beforeLayer = m_facts[i].beforeLayer || isLayer(nodes[i].id);
+        for (const NodeId input : nodes[i].inputs) {
+            Facts& facts = m_facts[input.index()];
+            facts.feeds = true;
+            facts.beforeLayer |= beforeLayer;
+            facts.users.push_back(nodes[i].id);
+        }
+    }
+    for (std::size_t i = 0; file && i < file->values.size(); ++i)
+        if (const NodeId node = nodeOf(recording::ValueId(i)); node && file->values[i].made)
+            m_facts[node.index()].made = file->values[i].made;
+}
+
+bool Examination::isLayer(NodeId id) const {
+    return isOp(graph[id], {"matmul", "conv", "conv_transpose"}) &&
+           std::ranges::any_of(graph[id].inputs,
+                               [&](NodeId input) { return graph[base(input)].isInput(); });
+}
+
+bool Examination::isSharedByExamples(NodeId leaf) const {
+    const Index size = graph[leaf].type.size();
+    std::vector<NodeId> forms{leaf};
+    for (std::size_t i = 0; i < forms.size(); ++i) {
+        for (const NodeId id : users(forms[i])) {
+            const ComputeNode& user = graph[id];
+            const bool first = user.inputs[0] == forms[i];
+            if (rearranges(user)) {
+                forms.push_back(id);
+            } else if (isOp(user, {"matmul"})) {
+                // Of W @ x and x @ W with x a constant, the input is the weight.
+                const NodeId other = base(user.inputs[first ? 1 : 0]);
+                if (graph[leaf].isInput() ? !first || !varies(other)
+                                          : !first && !graph[other].isLeaf())
+                    return true;
+            } else if (isOp(user, {"conv", "conv_transpose", "layer_norm", "batch_norm"})) {
+                if (!first)
+                    return true;
+            } else if (isOp(user, {"take"}) ? first
+                                            : user.op->elementwise && user.type.size() > size &&
+                                                  graph[leaf].type.rank() < user.type.rank()) {
+                return true;
+            }
+        }
+    }
+    return size == 1;
+}
+
+bool Examination::hasLoss() const {
+    return file || joint.seedGiven || graph[loss].type.size() == 1;
+}
+
+Statistics Examination::numbers(NodeId id) const {
+    return id ? m_values.statistics(id).value_or(Statistics()) : Statistics();
+}
+
+Tensor Examination::value(NodeId id) const {
+    return m_values.fetch({&id, 1}, stop)[0];
+}
+
+std::string Examination::list(std::span<const NodeId> ids, std::string_view conjunction) const {
+    const std::size_t shown = ids.size() > 4 ? 3 : ids.size();
+    std::string text;
+    for (std::size_t i = 0; i < shown; ++i) {
+        if (i > 0)
+            text += i + 1 == ids.size() ? fmt::format(" {} ", conjunction) : ", ";
+        text += label(ids[i]);
+    }
+    return shown == ids.size()
+               ? text
+               : fmt::format("{} {} {} more", text, conjunction, ids.size() - shown);
+}
+
+SourceSpan Examination::placeOfInput(NodeId input) const {
+    const SourceSpan made = m_facts[input.index()].made;
+    return made ? made : graph[input].origin.place;
+}
+
+NodeId Examination::nodeOf(recording::ValueId value) const {
+    return value && value.index() < joint.tracked.size() ? joint.tracked[value.index()] : NodeId();
+}
+
+Finding Examination::report(Finding::Kind kind, NodeId node, std::string subject, std::string text,
+                            bool likely) const {
+    Finding finding = Finding{likely ? Finding::Verdict::Warning : Finding::Verdict::Noted, kind,
+                              std::move(subject), std::move(text)}
+                          .at(joint, node);
+    if (!finding.place)
+        finding.place = graph[loss].origin.place;
+    return finding;
+}
+
+std::string onLine(SourceSpan place) {
+    return place ? " on " + toString(place) : "";
+}
+
+std::string roughly(double number) {
+    return formatNumber(number, 3);
+}
+
+} // namespace tapewalk::mistakes

@@ -1,0 +1,7 @@
+# finding: mixing
+x = randn([12, 5])
+labels = randint(3, [12])
+W1 = input(randn([5, 8]) * 0.4)
+W2 = input(randn([8, 3]) * 0.4)
+logp = log_softmax(tanh(x @ W1) @ W2, axis=0)  # here
+loss = -mean(sum(one_hot(labels, 3) * logp, axis=1))

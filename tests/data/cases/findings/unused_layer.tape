@@ -1,0 +1,7 @@
+# finding: unused
+x = randn([12, 5])
+labels = randint(3, [12])
+W1 = input(randn([5, 8]) * 0.4)
+W2 = input(randn([8, 3]) * 0.4)
+b = input(zeros([8]))  # here
+loss = cross_entropy(tanh(x @ W1) @ W2, labels)

@@ -1,0 +1,10 @@
+# finding: none
+x = randn([12, 5])
+labels = randint(3, [12])
+W1 = input(randn([5, 8]) * 0.4)
+W2 = input(randn([8, 3]) * 0.4)
+W3 = input(randn([8, 1]))
+h = tanh(x @ W1)
+loss = cross_entropy(h @ W2, labels)
+extra = mean(h @ W3)
+output(loss, extra)

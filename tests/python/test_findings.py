@@ -1,0 +1,141 @@
+"""The findings that need a recording: optimisers, PyTorch's own cuts, and its errors."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from tapewalk.__main__ import main
+
+START = """
+import math
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+torch.manual_seed(0)
+x, y = torch.randn(6, 4), torch.randint(3, (6,))
+body = nn.Linear(4, 5)
+head = nn.Linear(5, 3)  # head
+both = [*body.parameters(), *head.parameters()]
+
+def train(compute, parameters=both):
+    optimiser = torch.optim.SGD(parameters, lr=0.1)
+    for _ in range(3):
+        optimiser.zero_grad()
+        compute().backward()
+        optimiser.step()
+
+def fit(features):
+    return F.cross_entropy(head(features), y)
+"""
+
+# Each program has one finding, at the line that ends with "# here" or else with "# head".
+MISTAKES = {
+    "cut/detach": "train(lambda: fit(body(x).detach()))  # here",
+    "cut/numpy": "train(lambda: fit(torch.from_numpy(body(x).detach().numpy())))  # here",
+    "cut/rebuilt-loss": """
+train(lambda: torch.tensor(fit(body(x)).item(), requires_grad=True))  # here""",
+    "cut/no-graph": "train(lambda: (head(body(x)).argmax(1) != y).float().mean())  # here",
+    "cut/term": "train(lambda: fit(body(x)) + 0.01 * body.weight.abs().sum().item())  # here",
+    "unused/layer": "train(lambda: F.cross_entropy(body(x), y))",
+    "not-optimised/left-out": "train(lambda: fit(body(x)), body.parameters())",
+    "not-optimised/other-model": """
+train(lambda: fit(torch.ones(6, 5)), nn.Linear(2, 2).parameters())""",
+    "not-optimised/no-step": """
+optimiser = torch.optim.SGD(both, lr=0.1)
+for _ in range(3):
+    optimiser.zero_grad()
+    fit(body(x)).backward()  # here""",
+    "stale-gradient/by-hand": """
+for _ in range(3):
+    fit(body(x)).backward()  # here
+    for p in both:
+        p.data -= 0.1 * p.grad""",
+    "in-place/raised": """
+h = body(x).sigmoid()
+h += 1  # here
+fit(h).backward()""",
+    "in-place/unnoticed": """
+h = body(x).sigmoid()
+loss = fit(h)
+h.data.mul_(3)  # here
+loss.backward()""",
+    "freed-graph/before-the-loop": """
+h = body(x).tanh()  # here
+train(lambda: fit(h))""",
+    "broadcast/mse": "train(lambda: F.mse_loss(head(body(x))[:, :1], y.float()))  # here",
+    "loss-input/nll": "train(lambda: F.nll_loss(head(body(x)), y))  # here",
+    "loss-input/bce": """
+p = head(body(x)).sigmoid()  # here
+F.binary_cross_entropy_with_logits(p, torch.ones(6, 3)).backward()""",
+    "mixing/lstm": """
+lstm = nn.LSTM(4, 5)
+both[:2] = lstm.parameters()
+train(lambda: fit(lstm(torch.randn(6, 7, 4))[0][:, -1]))  # here""",
+}
+
+SOUND = {
+    "frozen-by-no-grad": """
+def compute():
+    with torch.no_grad():
+        features = body(x)
+    return fit(features)
+train(compute, head.parameters())""",
+    "accumulation": """
+optimiser = torch.optim.SGD(both, lr=0.1)
+for step in range(1, 5):
+    fit(body(x)).backward()
+    if step % 2 == 0:
+        optimiser.step()
+        optimiser.zero_grad()""",
+    "two-optimisers-and-one-helper": """
+def update(optimiser, loss):
+    optimiser.zero_grad()
+    loss.backward()
+    optimiser.step()
+first, second = (torch.optim.SGD(m.parameters(), lr=0.1) for m in (head, body))
+for _ in range(2):
+    update(first, fit(body(x).detach()))
+    update(second, -fit(body(x)))""",
+    "logging-beside-a-constant": """
+def compute():
+    h = body(x)
+    print(h.abs().mean().item())
+    return fit(h) + 0.5 * math.log(2 * math.pi)
+train(compute)""",
+    "data-that-requires-a-gradient": "train(lambda: fit(body(x.requires_grad_())))",
+    "batch-first": """
+lstm = nn.LSTM(4, 5, batch_first=True)
+both[:2] = lstm.parameters()
+train(lambda: fit(lstm(torch.randn(6, 6, 4))[0][:, -1]))""",
+}
+
+
+def alarms_of(text, folder):
+    script, recording = folder / "train.py", folder / "step.tapez"
+    script.write_text(text)
+    assert main(["-o", str(recording), str(script)]) == 0
+    command = [os.environ["TAPEWALK_PROGRAM"], "check", str(recording), "--json"]
+    report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+    alarms = [each for each in report["findings"] if each["verdict"] in ("warning", "FAILED")]
+    return [(each["kind"], each["file"], each["line"]) for each in alarms]
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+def test_a_mistake_is_reported_once_at_its_line(name, tmp_path):
+    text = START + MISTAKES[name]
+    mark = "# here" if "# here" in text else "# head"
+    line = text[: text.index(mark)].count("\n") + 1
+    assert alarms_of(text, tmp_path) == [(name.split("/")[0], "train.py", line)]
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_what_is_done_on_purpose_raises_no_alarm(name, tmp_path):
+    assert alarms_of(START + SOUND[name], tmp_path) == []
+
+
+def test_the_command_prints_the_findings(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("TAPEWALK", os.environ["TAPEWALK_PROGRAM"])
+    alarms_of(START + MISTAKES["cut/detach"], tmp_path)
+    assert "No gradient reaches body.weight or body.bias." in capsys.readouterr().err
