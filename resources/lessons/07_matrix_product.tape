@@ -22,8 +22,8 @@ output(L)
 #:   their sum of products is written out.
 #: note forward L: We chose this loss so that the gradient of $Y$ is easy to read: $∂L/∂Y$ will
 #:   be the matrix $G$.
-#: note backward P: $W_{00}$ was used twice: times 2 in $Y_{00}$, and times 1 in $Y_{01}$.
-#: ask adjoint W: The gradients of $Y_{00}$ and $Y_{01}$ are 1 and 2. What is $∂L/∂W_{00}$?
+#: ask adjoint W: $W_{00}$ was used twice: times 2 in $Y_{00}$, and times 1 in $Y_{01}$. The
+#:   gradients of those two cells are 1 and 2. What is $∂L/∂W_{00}$?
 #: note end: That sum is a row of $∂L/∂Y$ times a row of $X$. For all cells at once,
 #:   $∂L/∂W = (∂L/∂Y) X^⊤$. Likewise, $∂L/∂X = W^⊤ (∂L/∂Y)$. Point at a cell of either gradient
 #:   to see its sum.

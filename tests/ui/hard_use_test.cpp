@@ -152,7 +152,7 @@ private Q_SLOTS:
 
         QWidget* descent = window.raised("descent");
         descent->findChild<QLineEdit*>()->setText("0,25");
-        window.click("Descend", descent);
+        window.click("Update", descent);
         QTRY_VERIFY(window.document().text().starts_with("x = input(-0.5625)"));
     }
 
@@ -209,7 +209,9 @@ private Q_SLOTS:
         auto* canvas = qobject_cast<Canvas*>(window.panel("graph"));
         QTRY_VERIFY(canvas->placeholder().contains(words));
         window.press(Qt::Key_End);
+        window.trigger("6 Significant Digits");
         VERIFY_SAYS(window.arithmetic(), "3000.5");
+        window.trigger("4 Significant Digits");
         QCOMPARE(window.tapeCell("x", TapeModel::Derivative), "3000.5");
         writeExport({window.pipeline().walk(), window.pipeline().values()},
                     {.path = folder.filePath("trace.csv")});

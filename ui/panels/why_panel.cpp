@@ -34,7 +34,7 @@ public:
 };
 
 WhyPanel::WhyPanel(Workbench& workbench)
-    : Panel(workbench, Change::Cursor | Change::Selection | Change::Values),
+    : Panel(workbench, Change::Cursor | Change::Selection | Change::Values | Change::Theme),
       m_tree(compactTree(tr("Contributions"), {tr("From"), tr("Incoming × local"), tr("Adds")})),
       m_caption(captionLabel()) {
     m_tree->setFont(mathFont());
@@ -60,7 +60,7 @@ void WhyPanel::refresh(Changes changes) {
     const NodeId node = debugger().subject();
     const Index size = node ? walk()->graph()[node].type.size() : 0;
     const Index element = size > 0 ? debugger().element() % size : 0;
-    if (node == m_node && element == m_element && !(changes & Change::Values))
+    if (node == m_node && element == m_element && !(changes & (Change::Values | Change::Theme)))
         return;
     m_node = node;
     m_element = element;
@@ -131,7 +131,8 @@ void WhyPanel::addTerms(Term& parent, const Contributions& found) {
         QStringList cells{tr("the seed"), {}, numberText(term.amount)};
         if (term.element) {
             cells[From] = nameOf(term.from, *term.element);
-            cells[Working] = numberText(term.incoming, 4) + " × " + numberText(term.local, 4);
+            cells[Working] = numberText(term.incoming, mathStyle().digits) + " × " +
+                             numberText(term.local, mathStyle().digits);
         } else if (term.from) {
             cells[From] = Wording::label(*walk(), term.from);
             cells[Working] = tr("the rule as a whole");

@@ -3,6 +3,7 @@
 #include "ui/canvas/canvas.h"
 #include "ui/export/export_menu.h"
 #include "ui/export/model_setup.h"
+#include "ui/panels/agreement_banner.h"
 #include "ui/panels/check_panel.h"
 #include "ui/panels/checkpointing/checkpointing_panel.h"
 #include "ui/panels/checkpointing/comparison_charts.h"
@@ -15,6 +16,8 @@
 #include "ui/panels/keys_panel.h"
 #include "ui/panels/node_panel.h"
 #include "ui/panels/non_finite_banner.h"
+#include "ui/panels/parameters_panel.h"
+#include "ui/panels/python_offer.h"
 #include "ui/panels/slope_panel.h"
 #include "ui/panels/source/input_line_watch.h"
 #include "ui/panels/source/source_panel.h"
@@ -47,27 +50,29 @@ public:
             {"source", tr("Source"), tr("The text that the graph is built from."),
              left, tr("Ctrl+1"), true, make<SourcePanel>},
             {"tape", tr("Tape"), tr("What is kept in memory for the backward pass."),
-             right, tr("Ctrl+2"), true, make<TapePanel>},
-            {"node", tr("Node"), tr("All about the selected node."),
-             right, tr("Ctrl+3"), true, make<NodePanel>},
+             right, tr("Ctrl+2"), false, make<TapePanel>},
+            {"node", tr("Node"), tr("The definition, value and derivative of the selected node."),
+             right, tr("Ctrl+3"), false, make<NodePanel>},
             {"tensor", tr("Tensor"), tr("The elements of a value or of its derivative."),
-             right, tr("Ctrl+4"), true, make<TensorPanel>},
-            {"keys", tr("Keys"), tr("Which pass of differentiation nudges which input."),
-             right, tr("Ctrl+5"), true, make<KeysPanel>},
-            {"why", tr("Why"), tr("Why this number? The contributions that add up to a derivative."),
+             right, tr("Ctrl+4"), false, make<TensorPanel>},
+            {"keys", tr("Keys"), tr("Each derivative that is taken, and the input it is taken with respect to."),
+             right, tr("Ctrl+5"), false, make<KeysPanel>},
+            {"why", tr("Why"), tr("The contributions that add up to a derivative."),
              right, tr("Ctrl+6"), false, make<WhyPanel>},
-            {"jacobian", tr("Jacobian"), tr("Every output's derivative by every input."),
+            {"jacobian", tr("Jacobian"), tr("The derivative of every output with respect to every input."),
              right, tr("Ctrl+J"), false, make<JacobianPanel>},
             {"check", tr("Check"), tr("Tests the derivatives, and names the first faulty rule."),
              right, tr("Ctrl+K"), false, make<CheckPanel>},
             {"flow", tr("Flow"), tr("Whether gradients vanish or explode with depth."),
              right, tr("Ctrl+Shift+G"), false, make<FlowPanel>},
-            {"descent", tr("Descent"), tr("Moves the inputs downhill, and plots the loss."),
+            {"parameters", tr("Parameters"), tr("The size of each parameter's gradient."),
+             right, tr("Ctrl+Shift+A"), false, make<ParametersPanel>},
+            {"descent", tr("Descent"), tr("Runs gradient descent, and plots the loss."),
              right, tr("Ctrl+8"), false, make<DescentPanel>},
             {"slope", tr("Slope"), tr("The output and its slope as one input varies."),
              right, tr("Ctrl+9"), false, make<SlopePanel>},
-            {"checkpointing", tr("Checkpointing"), tr("Compares strategies, and sets their budget and pins."),
-             right, tr("Ctrl+Shift+K"), true, make<CheckpointingPanel>},
+            {"checkpointing", tr("Checkpointing"), tr("Compares strategies, and sets the memory budget and the values to keep or drop."),
+             right, tr("Ctrl+Shift+K"), false, make<CheckpointingPanel>},
             {"schedule", tr("Schedule"), tr("When each value is made, held and recomputed."),
              bottom, tr("Ctrl+Shift+L"), false, make<SchedulePanel>},
             {"memory", tr("Memory"), tr("What memory holds at each step, and at the peak."),
@@ -92,6 +97,10 @@ QWidget* makeCanvas(Workbench& workbench) {
 void installFeatures(Frame& frame) {
     installCanvas(frame);
     frame.addStrip(new NonFiniteBanner(frame.workbench()), Frame::Strip::Above);
+    frame.addStrip(new AgreementBanner(frame.workbench()), Frame::Strip::Above);
+#if QT_CONFIG(process)
+    frame.addStrip(new PythonOffer(frame.workbench()), Frame::Strip::Above);
+#endif
     watchInputLines(frame.workbench(), &frame.mainWindow());
     installExports(frame);
     installModelSetup(frame);

@@ -16,7 +16,8 @@ namespace {
 constexpr Index mostBars = 6;
 
 /// Broken where it is not finite, and across a pole.
-QPainterPath pathOfCurve(const CurveFigure& curve, const std::function<QPointF(double, double)>& place) {
+QPainterPath pathOfCurve(const CurveFigure& curve,
+                         const std::function<QPointF(double, double)>& place) {
     QPainterPath path;
     const double span = curve.top - curve.bottom;
     double last = NAN;
@@ -40,7 +41,8 @@ void addCurve(Board& board, const CurveFigure& curve, const QRectF& room, int di
     const QRectF plot = room.adjusted(0, line, 0, -line);
     const auto place = [&](double x, double y) {
         return QPointF(plot.left() + plot.width() * (x - curve.left) / (curve.right - curve.left),
-                       plot.bottom() - plot.height() * (y - curve.bottom) / (curve.top - curve.bottom));
+                       plot.bottom() -
+                           plot.height() * (y - curve.bottom) / (curve.top - curve.bottom));
     };
     board.addBox(plot, colours.canvas, QPen(colours.grid), 4);
     const QPointF origin = place(0, 0), point = place(curve.x, curve.y);
@@ -48,13 +50,16 @@ void addCurve(Board& board, const CurveFigure& curve, const QRectF& room, int di
     if (curve.bottom < 0 && curve.top > 0)
         board.addLine({plot.left(), origin.y()}, {plot.right(), origin.y()}, QPen(colours.border));
     board.addLine(point, {point.x(), plot.bottom()}, QPen(colours.faintText, 1, Qt::DashLine));
-    board.add({pathOfCurve(curve, place), {},
-               QPen(colours.forward, board.scaled(2), Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin), plot});
+    board.add({pathOfCurve(curve, place),
+               {},
+               QPen(colours.forward, board.scaled(2), Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin),
+               plot});
     if (curve.slope && std::isfinite(*curve.slope)) {
         QLineF tangent(point, place(curve.x + (curve.right - curve.left),
                                     curve.y + *curve.slope * (curve.right - curve.left)));
         tangent.setLength(plot.width() / 3);
-        board.addLine(2 * point - tangent.p2(), tangent.p2(), QPen(colours.backward, board.scaled(2)), plot);
+        board.addLine(2 * point - tangent.p2(), tangent.p2(),
+                      QPen(colours.backward, board.scaled(2)), plot);
     }
     const double radius = board.scaled(4);
     board.addBox({point - QPointF(radius, radius), 2 * QSizeF(radius, radius)}, colours.text,
@@ -65,16 +70,19 @@ void addCurve(Board& board, const CurveFigure& curve, const QRectF& room, int di
         const Formula shown = briefFormula(value, digits);
         const Board::Text whole =
             board.formula({name.text + " = " + shown.text, name.tex + '=' + shown.tex}, pixels);
-        return whole.width <= room.width() ? whole : board.number(qs(briefNumber(value, 3)), pixels);
+        return whole.width <= room.width() ? whole
+                                           : board.number(qs(briefNumber(value, 3)), pixels);
     };
     const Board::Text below = reading(curve.input, curve.x);
-    board.add(below,
-              {std::max(room.left(), std::min(point.x() - below.width / 2, room.right() - below.width)),
-               room.bottom() - line / 2},
-              colours.mutedText);
+    board.add(
+        below,
+        {std::max(room.left(), std::min(point.x() - below.width / 2, room.right() - below.width)),
+         room.bottom() - line / 2},
+        colours.mutedText);
     const std::string slope = QCoreApplication::translate("Working", "slope").toStdString();
-    board.addCentred(curve.slope ? reading(Formula::words(slope), *curve.slope) : reading(curve.output, curve.y),
-                     {room.center().x(), room.top() + line / 2 - 2}, board.colourOf(bool(curve.slope)));
+    board.addCentred(
+        curve.slope ? reading(Formula::words(slope), *curve.slope) : reading(curve.output, curve.y),
+        {room.center().x(), room.top() + line / 2 - 2}, board.colourOf(bool(curve.slope)));
 }
 
 /// The classes that get a bar: the chosen one, the true one, and the likeliest of the rest.
@@ -106,8 +114,8 @@ void addBars(Board& board, const BarsFigure& bars, const QRectF& room, bool back
     const int pixels = board.smallest();
     const double line = std::round(1.25 * pixels), pitch = barPitch(board);
     const double left = room.left() + barGutter(board);
-    const std::vector<std::size_t> classes =
-        classesShown(bars, static_cast<std::size_t>(std::max(0.0, (room.right() - left + 1) / pitch)));
+    const std::vector<std::size_t> classes = classesShown(
+        bars, static_cast<std::size_t>(std::max(0.0, (room.right() - left + 1) / pitch)));
     std::vector<Formula> rows{{"p", "p"}};
     if (bars.label)
         rows.push_back({"y", "y"});
@@ -115,7 +123,9 @@ void addBars(Board& board, const BarsFigure& bars, const QRectF& room, bool back
         rows.push_back({"p − y", "p{-}y"});
     const double top = room.top() + line + 2;
     const double floor = room.bottom() - line * static_cast<double>(rows.size()) - 3;
-    const auto rowAt = [&](std::size_t row) { return floor + 3 + line * (static_cast<double>(row) + 0.5); };
+    const auto rowAt = [&](std::size_t row) {
+        return floor + 3 + line * (static_cast<double>(row) + 0.5);
+    };
     const QColor inks[] = {colours.forward, colours.text, colours.backward};
     board.add(board.prose(QCoreApplication::translate("Working", "class"), pixels),
               {room.left(), room.top() + line / 2}, colours.mutedText);
@@ -137,7 +147,8 @@ void addBars(Board& board, const BarsFigure& bars, const QRectF& room, bool back
                          QPen(colours.mutedText, 1, Qt::DashLine));
         if (!std::isnan(p))
             board.addBox(bar(0, p), colours.activations);
-        if (const Board::Text index = board.number(QString::number(at), pixels); index.width < pitch)
+        if (const Board::Text index = board.number(QString::number(at), pixels);
+            index.width < pitch)
             board.addCentred(index, {middle, room.top() + line / 2}, colours.mutedText);
         const std::string numbers[] = {fmt::format("{:.2f}", p), fmt::format("{}", y),
                                        fmt::format("{:.2f}", p - y)};

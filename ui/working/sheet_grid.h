@@ -46,6 +46,7 @@ void addSheetGrid(Board& board, const WorkingPart& part, std::size_t sheet, cons
                   const Calculation* calculation);
 
 /// A cell's text. It loses digits until it is no wider than `width`.
-Board::Text cellText(const Board& board, double value, DType dtype, int digits, int pixels, double width);
+Board::Text cellText(const Board& board, double value, DType dtype, int digits, int pixels,
+                     double width);
 
 } // namespace tapewalk::ui

@@ -11,6 +11,7 @@
 #include "ui/panels/source/places.h"
 #include "ui/panels/source/recorded_files.h"
 #include "ui/panels/source/story_fold.h"
+#include "ui/theme/notation.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -19,7 +20,42 @@
 #include <QToolTip>
 #include <QVBoxLayout>
 
+#include <algorithm>
+
 namespace tapewalk::ui {
+namespace {
+
+struct LongestLines {
+    int code = 0;
+    /// With comments, but not the `#:` lines.
+    int commented = 0;
+};
+
+/// In characters.
+LongestLines longestLinesOf(std::string_view text) {
+    LongestLines longest;
+    while (!text.empty()) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+        if (line.starts_with("#:"))
+            continue;
+        int column = 0;
+        bool inComment = false;
+        char quote = 0;
+        for (const char byte : line) {
+            inComment |= byte == '#' && quote == 0;
+            if (byte == quote || (quote == 0 && (byte == '"' || byte == '\'')))
+                quote = quote == 0 ? byte : '\0';
+            column += byte == '\t' ? 4 : (byte & 0xC0) != 0x80;
+            if (!inComment && byte != ' ')
+                longest.code = std::max(longest.code, column);
+        }
+        longest.commented = std::max(longest.commented, column);
+    }
+    return longest;
+}
+
+} // namespace
 
 SourcePanel::SourcePanel(Workbench& workbench)
     : Panel(workbench,
@@ -44,8 +80,14 @@ SourcePanel::SourcePanel(Workbench& workbench)
         m_hint->setText(m_editor->hasFocus() ? callHintAt(m_editor->textCursor()) : QString());
         m_hint->setHidden(m_hint->text().isEmpty());
     });
-    connect(&workbench.document, &Document::opened, this,
-            [this] { m_editor->moveCursor(QTextCursor::Start); });
+    connect(&workbench.document, &Document::opened, this, [this] {
+        m_editor->moveCursor(QTextCursor::Start);
+        m_columns = 0;
+        measureLines();
+    });
+    connect(m_recorded, &RecordedFiles::fileChosen, this, &SourcePanel::measureLines);
+    connect(&workbench.document, &Document::textChanged, this, &SourcePanel::measureLines,
+            Qt::QueuedConnection);
 }
 
 void SourcePanel::connectEditor(SourceEditor* editor) {
@@ -68,14 +110,55 @@ SourceFile SourcePanel::file() const {
 
 NodeId SourcePanel::markedNode() const {
     const Cursor cursor = debugger().cursor();
-    return cursor.op >= 0 && walk()->joint().recording
-               ? walk()->timeline().opsOf(cursor.step)[cursor.op]
-               : debugger().currentNode();
+    const JointGraph& joint = walk()->joint();
+    if (joint.recording && cursor.op >= 0)
+        return walk()->timeline().opsOf(cursor.step)[cursor.op];
+    const bool atStart = joint.recording && cursor.step == 0 && !joint.outputs.empty();
+    return atStart ? joint.outputs[joint.chosen].node : debugger().currentNode();
 }
 
 void SourcePanel::toggleWrapping() {
-    const bool wrapped = m_editor->lineWrapMode() != QPlainTextEdit::NoWrap;
-    m_editor->setLineWrapMode(wrapped ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
+    m_wrapCode = !m_wrapCode;
+    chooseWrapping();
+}
+
+QSize SourcePanel::sizeHint() const {
+    return {std::max(codeWidth(), editor().widthFor(m_commentColumns)), Panel::sizeHint().height()};
+}
+
+int SourcePanel::codeWidth() const {
+    constexpr int fewestColumns = 28;
+    return editor().widthFor(std::max(m_columns, fewestColumns));
+}
+
+void SourcePanel::measureLines() {
+    constexpr int mostForComments = 60;
+    const LongestLines longest =
+        longestLinesOf(file() ? editor().toPlainText().toStdString() : document().text());
+    m_longestLine = longest.code;
+    const bool opening = m_columns == 0;
+    if (opening)
+        m_commentColumns = std::min(longest.commented, mostForComments);
+    if (opening || m_longestLine > m_columns) {
+        // While the user types, it widens in a few leaps and not at each key.
+        m_columns = opening ? std::max(m_longestLine, 1) : m_longestLine + 8;
+        Q_EMIT widthWanted();
+    }
+    chooseWrapping();
+}
+
+void SourcePanel::chooseWrapping() {
+    const bool wrap = m_wrapCode || editor().widthFor(m_longestLine) <= width();
+    editor().setLineWrapMode(wrap ? QPlainTextEdit::WidgetWidth : QPlainTextEdit::NoWrap);
+}
+
+bool SourcePanel::event(QEvent* event) {
+    if (event->type() == QEvent::FontChange)
+        for (SourceEditor* each : {m_editor, &m_recorded->viewer()})
+            each->setScale(font().pointSizeF() / textFont().pointSizeF());
+    if (event->type() == QEvent::FontChange || event->type() == QEvent::Resize)
+        chooseWrapping();
+    return Panel::event(event);
 }
 
 void SourcePanel::openFind() {
@@ -122,7 +205,9 @@ void SourcePanel::refresh(Changes changes) {
     }
     // The text must not scroll away from someone who is typing in it.
     const bool edited = changes.testFlag(Change::Error);
-    if (edited && !editor().hasFocus())
+    if (changes & Change::Graph && file())
+        editor().reveal(marks.currentLine);
+    else if (edited && !editor().hasFocus())
         editor().reveal(marks.errorLine);
     else if (!edited && placesHold() && changes & (Change::Cursor | Change::Selection) &&
              !(editor().hasFocus() && debugger().selection()))
@@ -226,7 +311,7 @@ void SourcePanel::showValue(const QTextCursor& cursor, const QPoint& position) {
     const QString text =
         tr("%1\nValue: %2\n%3: %4")
             .arg(qs(definitionOf(walk()->joint(), node)), contents(Facet::Value),
-                 Wording::derivative(walk()->joint().mode), contents(Facet::Derivative));
+                 derivativeText(walk()->joint(), node), contents(Facet::Derivative));
     QToolTip::showText(position, plainTip(text), &editor());
 }
 

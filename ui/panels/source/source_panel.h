@@ -21,24 +21,38 @@ public:
     explicit SourcePanel(Workbench& workbench);
 
     void openFind();
+    /// Lines of code otherwise scroll, and only comments wrap.
     void toggleWrapping();
     /// Puts the caret at `place`, and takes the focus.
     void goTo(SourceSpan place);
     /// The node of the caret's line. May be none.
     NodeId nodeAtCaret() const;
 
+    /// For the longest line of code that the document has had. The size hint also has room for
+    /// comments.
+    int codeWidth() const;
+    QSize sizeHint() const override;
+
+Q_SIGNALS:
+    /// The size hint has changed.
+    void widthWanted();
+
 protected:
     void refresh(Changes changes) override;
+    bool event(QEvent* event) override;
 
 private:
     using Stretches = QList<QTextEdit::ExtraSelection>;
 
+    void measureLines();
+    void chooseWrapping();
     bool placesHold() const;
     /// The editor that is in view, and the file that it shows. The default file is the document.
     SourceEditor& editor() const;
     SourceFile file() const;
     void connectEditor(SourceEditor* editor);
-    /// The node whose line is marked: inside a step, the op of the rule that the cursor is at.
+    /// The node whose line is marked. A recording opens at its loss, and inside a step it follows
+    /// the ops of the rule.
     NodeId markedNode() const;
     SourceSpan placeOf(NodeId node) const;
     std::vector<Error> warnings() const;
@@ -54,6 +68,11 @@ private:
     Banner* m_fault;
     QLabel* m_hint;
     std::vector<Error> m_warnings;
+    /// In characters: the longest line of code, and the room asked for code and for comments.
+    int m_longestLine = 0;
+    int m_columns = 0;
+    int m_commentColumns = 0;
+    bool m_wrapCode = false;
 };
 
 } // namespace tapewalk::ui
