@@ -2,6 +2,7 @@
 #include "app/json_report.h"
 #include "app/opened_file.h"
 #include "engine/checking/check.h"
+#include "engine/checking/mistakes.h"
 
 #include <fmt/format.h>
 
@@ -13,10 +14,15 @@ ExitStatus checkCommand(const Options& options) {
     request.mode = Mode::Reverse;
     request.seed = file.cotangent();
     const std::string objective = file.problem(request)->joint.objective;
-    const CheckReport report = checkDerivatives(file.source(), request);
+    const CheckReport report = options.quick ? CheckReport{findMistakes(file.source(), request)}
+                                             : checkDerivatives(file.source(), request);
     Json findings = Json::array();
     if (!options.json)
-        fmt::print("Checking the derivatives of {}\n", objective);
+        fmt::print("{} {}\n",
+                   !options.quick            ? "Checking the derivatives of"
+                   : report.findings.empty() ? "No likely mistake was found in"
+                                             : "Looking for mistakes in",
+                   objective);
     for (const auto& [verdict, kind, subject, text, path, place] : report.findings) {
         const std::string_view word = toString(verdict);
         findings.push_back({{"verdict", word},

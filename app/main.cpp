@@ -43,8 +43,9 @@ public:
                    planCommand);
         addExportOptions(addCommand(
             "export", "Write a picture, slides, a web page, a table or a script", exportCommand));
-        addCommand("check", "Check the derivatives, and name the first node at fault",
-                   checkCommand);
+        addCommand("check", "Name likely mistakes, and check the derivatives", checkCommand)
+            .add_flag("--quick", m_options.quick,
+                      "Only look for mistakes, and take no finite differences");
     }
 
     int run(int argc, char** argv) {

@@ -11,6 +11,7 @@ namespace tapewalk::app {
 struct Options {
     std::string file;
     bool json = false;
+    bool quick = false;
     std::string notation;
     std::string mode;
     std::string direction;

@@ -2,6 +2,7 @@
 #include "app/json_report.h"
 #include "app/opened_file.h"
 #include "app/saved_results.h"
+#include "engine/checking/mistakes.h"
 #include "engine/debugger/non_finite.h"
 #include "engine/execution/gradients.h"
 #include "engine/execution/machine.h"
@@ -64,6 +65,19 @@ void reportNonFinite(const std::shared_ptr<const Problem>& problem, Plan plan,
     Diagnostics diagnostics(options.file);
     for (const auto& origin : findNonFiniteOrigins(values))
         diagnostics.print("warning", Error(origin.text(), origin.place));
+}
+
+/// Only for a small program, since the search costs several runs.
+void mentionMistakes(const OpenedFile& file, const Problem& problem, const Plan& plan,
+                     const Options& options) {
+    if (problem.joint.mode != Mode::Reverse || problem.joint.graph.size() > 5000 ||
+        plan.forwardFlops > 20'000'000 || plan.peakBytes > Index{8} << 20)
+        return;
+    Diagnostics diagnostics(options.file);
+    for (const Finding& finding : findMistakes(file.source(), file.derivativeRequest()))
+        if (finding.verdict >= Finding::Verdict::Warning &&
+            finding.kind != Finding::Kind::NonFinite)
+            diagnostics.print("warning", Error(finding.text, finding.place));
 }
 
 /// Each input gets a pass of its own, in which all other tangents are symbolic zeros.
@@ -194,6 +208,7 @@ ExitStatus runCommand(const Options& options) {
     }
     if (!report.results.finite())
         reportNonFinite(problem, plan, options);
+    mentionMistakes(file, *problem, plan, options);
     if (joint.recording) {
         const bool same = recording::runsAsRecorded(joint, file.derivativeRequest());
         report.agreement = recording::compareWithFramework(joint.recording->file,

@@ -47,7 +47,7 @@ if(BUILD_SHARED_LIBS)
     # Subfolders are private to their folder, and Eigen to the kernels.
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/engine DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tapewalk
             COMPONENT Library FILES_MATCHING PATTERN *.h
-            REGEX "/engine/(formats|language)/[a-z]+$|/eigen\\.h$" EXCLUDE)
+            REGEX "/engine/(checking|formats|language)/[a-z]+$|/eigen\\.h$" EXCLUDE)
     install(EXPORT Tapewalk NAMESPACE Tapewalk:: FILE TapewalkConfig.cmake
             DESTINATION ${package_folder} COMPONENT Library)
     write_basic_package_version_file(TapewalkConfigVersion.cmake COMPATIBILITY SameMinorVersion)

@@ -4,6 +4,7 @@
 #include "engine/checking/mistakes/searches.h"
 #include "engine/debugger/non_finite.h"
 #include "engine/execution/machine.h"
+#include "engine/session/source.h"
 
 #include <algorithm>
 
@@ -25,15 +26,11 @@ std::vector<Finding> findMistakes(ValueCache& values, std::span<const Program::D
     add(findCuts(exam, decisions));
     add(findBroadcastLoss(exam));
     const bool finite = !hasNonFiniteResult(values);
-    if (finite) {
-        add(findWrongLossInput(exam));
-        add(findMixing(exam));
-    } else {
-        add(checkFiniteness(exam.joint, stop));
-    }
+    const bool wrongLoss = finite && add(findWrongLossInput(exam));
+    add(finite ? findMixing(exam) : checkFiniteness(exam.joint, stop));
     add(findOptimiserMistakes(exam));
     // Each of these would also find the effects of those before it.
-    if (finite && !add(findSymmetry(exam)) && !add(findDeadOps(exam)) &&
+    if (finite && !wrongLoss && !add(findSymmetry(exam)) && !add(findDeadOps(exam)) &&
         !add(findUnsteadyFlow(exam)))
         add(findLostPrecision(exam));
     // A parameter is often unused because of one of the other mistakes.
@@ -50,6 +47,15 @@ std::vector<Finding> findMistakes(const std::shared_ptr<const Problem>& problem,
                       std::min(ValueCache::defaultCapacity / 4, machineMemory() / 8));
     values.fill(stop);
     return findMistakes(values, decisions, stop);
+}
+
+std::vector<Finding> findMistakes(const Source& source, const DerivativeRequest& request,
+                                  const std::stop_token& stop) {
+    Program program = source.read(stop);
+    const std::vector<Program::Decision> decisions = program.decisions;
+    JointGraph joint = differentiate(std::move(program), request);
+    joint.requireOutputs();
+    return findMistakes(std::make_shared<const Problem>(std::move(joint)), decisions, stop);
 }
 
 } // namespace tapewalk

@@ -5,6 +5,8 @@
 
 namespace tapewalk {
 
+struct Source;
+
 /// Looks for the mistakes that keep a program from learning, as docs/findings.md lists them. The
 /// likeliest cause comes first. It takes no finite differences, and costs a few gradients.
 ///
@@ -15,6 +17,9 @@ std::vector<Finding> findMistakes(ValueCache& values,
 /// The same, after running the problem.
 std::vector<Finding> findMistakes(const std::shared_ptr<const Problem>& problem,
                                   std::span<const Program::Decision> decisions = {},
+                                  const std::stop_token& stop = {});
+/// The same for a document, under a request for reverse mode.
+std::vector<Finding> findMistakes(const Source& source, const DerivativeRequest& request,
                                   const std::stop_token& stop = {});
 
 } // namespace tapewalk

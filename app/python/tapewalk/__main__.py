@@ -1,6 +1,7 @@
 """python -m tapewalk: records a backward pass of a script."""
 
 import argparse
+import contextlib
 import os
 import sys
 from collections.abc import Sequence
@@ -58,6 +59,14 @@ def _why_nothing(outcome: Outcome, request: Request) -> str:
     return f"{made}, so pass {request.backward} could not be recorded."
 
 
+def _print_findings(recording: Recording) -> None:
+    # A recording is of use even where the program is missing, or cannot run it.
+    with contextlib.suppress(TapewalkError):
+        for finding in recording.check(quiet=True, quick=True):
+            if finding.verdict in ("warning", "FAILED"):
+                print(f"tapewalk: {finding}", file=sys.stderr)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(arguments)
     request = Request(options.backward, options.until_nan, script=os.path.abspath(options.script))
@@ -71,11 +80,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         number = outcome.document.pass_number
         what = f"backward pass {number}" if number else "the forward pass"
         if options.output is None:
+            _print_findings(recording)
             print(f"tapewalk: Opening {what}.", file=sys.stderr)
             recording.show()
         else:
             recording.save(options.output)
             print(f"tapewalk: Wrote {what} to {options.output}.", file=sys.stderr)
+            _print_findings(recording)
     except (TapewalkError, OSError) as error:
         print(f"tapewalk: {error}", file=sys.stderr)
         return 2

@@ -67,14 +67,18 @@ class Recording:
         """Opens the recording in Tapewalk's window, and returns when that is closed."""
         self._run_program()
 
-    def check(self, *, quiet: bool = False) -> list[Finding]:
-        """The findings of `tapewalk check`. They are printed too, unless `quiet` is set."""
+    def check(self, *, quiet: bool = False, quick: bool = False) -> list[Finding]:
+        """The findings of `tapewalk check`. They are printed too, unless `quiet` is set.
+
+        With `quick`, only mistakes are looked for, and no finite differences are taken.
+        """
+        arguments = ["check", "--json", "--quick"] if quick else ["check", "--json"]
         findings = [
             Finding(
                 row["verdict"], row.get("kind", ""), row["subject"], row["text"], row["node"],
                 row.get("file", ""), row["line"],
             )
-            for row in json.loads(self._run_program("check", "--json"))["findings"]
+            for row in json.loads(self._run_program(*arguments))["findings"]
         ]
         if not quiet:
             print(*findings, sep="\n")

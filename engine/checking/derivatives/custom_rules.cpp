@@ -152,7 +152,10 @@ private:
                 });
             };
             const bool passes = node.hasBackwardRule() || node.op == &ops::stopGradient;
-            if (reads(smooth) || reads(stepped))
+            // A quantiser takes its scale from all the elements.
+            const bool scale =
+                node.op->name == "max" || node.op->name == "min" || node.op->name == "mean";
+            if (!scale && (reads(smooth) || reads(stepped)))
                 (passes && reads(smooth) ? smooth : stepped).insert(id);
             if (reads(copies) && (node.op == &ops::identity || node.op->name == "reshape"))
                 copies.insert(id);

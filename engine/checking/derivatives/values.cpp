@@ -83,9 +83,12 @@ std::vector<Finding> checkFiniteness(const JointGraph& joint, const std::stop_to
     std::vector<Finding> findings;
     for (const NonFiniteOrigin& origin :
          traceOrigins(joint, first < innerEnd ? nodes[first] : NodeId(), stop))
-        findings.push_back({failed ? Finding::Verdict::Failed : Finding::Verdict::Noted,
-                            Finding::Kind::NonFinite, "non-finite value", origin.text(),
-                            origin.node ? joint.names.path(origin.node) : "", origin.place});
+        // A second origin that has no remedy of its own is a part of the first one's story.
+        if (findings.empty() ||
+            (!origin.remedy.empty() && origin.place.line != findings[0].place.line))
+            findings.push_back({failed ? Finding::Verdict::Failed : Finding::Verdict::Noted,
+                                Finding::Kind::NonFinite, "non-finite value", origin.text(),
+                                origin.node ? joint.names.path(origin.node) : "", origin.place});
     return findings;
 }
 

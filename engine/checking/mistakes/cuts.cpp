@@ -205,8 +205,12 @@ private:
                     idle.emplace_back(input, node.id);
             }
         }
-        for (const auto& [term, sum] : idle)
-            m_exam.varies(term) ? examineHeldTerm(term, inSum) : examineNumber(term, sum);
+        for (const auto& [term, sum] : idle) {
+            if (m_exam.varies(term))
+                examineHeldTerm(term, inSum);
+            else
+                examineNumber(term, sum);
+        }
     }
 
     void examineHeldTerm(NodeId term, const std::vector<bool>& inSum) {

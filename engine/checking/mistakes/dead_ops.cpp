@@ -33,15 +33,14 @@ std::string rangeOf(const Examination& exam, NodeId node) {
 std::optional<Death> deathOfSoftmax(const Examination& exam, const ComputeNode& node,
                                     const SoftmaxForm& form) {
     if (form.classes == 1 && !isOp(node, {"logsumexp"}))
-        return Death{"takes a softmax over a single element, which is always 1. Check the axis. "
+        return Death{"runs over a single element, and so is always 1. Check the axis. "
                      "With one output, use a sigmoid and binary cross-entropy."};
     if (form.logarithm)
         return {};
     const Statistics incoming = exam.gradientNumbers(node.id);
     if (incoming.min == incoming.max && exam.inHead(node.id))
-        return Death{fmt::format("is a softmax whose results are only added up. Each row adds up "
-                                 "to 1 whatever the inputs are, so the gradients are rounding "
-                                 "noise. {}",
+        return Death{fmt::format("is only added up. Each of its rows adds up to 1 whatever the "
+                                 "inputs are, so the gradients are rounding noise. {}",
                                  exam.hasLoss()
                                      ? "Compare the results with a target."
                                      : "Choose one class with --cotangent, or add a loss.")};
@@ -50,7 +49,7 @@ std::optional<Death> deathOfSoftmax(const Examination& exam, const ComputeNode& 
     const double sharpness = std::pow(exam.numbers(node.id).norm, 2) / rows;
     if (sharpness < 0.98 || std::abs(exam.numbers(exam.loss).mean) < learntLoss)
         return {};
-    return Death{fmt::format("is a saturated softmax: its input {}, so nearly every row is a "
+    return Death{fmt::format("is saturated: its input {}, so nearly every row is a "
                              "single 1 among zeros. Scale the input down, as attention does by "
                              "the square root of the width.",
                              rangeOf(exam, form.logits)),
@@ -105,13 +104,12 @@ std::optional<Death> deathAt(const Examination& exam, const Step& step) {
         exam.inHead(node.id) && std::abs(exam.numbers(exam.loss).mean) < learntLoss;
     if (!gate || step.flows.size() > 1 || gain > (smooth ? 1e-6 : 0) || satisfied)
         return {};
-    return Death{fmt::format("is flat at {}: its input {}. Check the bias, the initial weights and "
-                             "the learning rate, or use a function that always has a slope, such "
-                             "as leaky_relu.",
-                             node.type.size() == 1
-                                 ? "this point"
-                                 : fmt::format("all {} elements that count", node.type.size()),
-                             rangeOf(exam, flow.operand))};
+    return Death{fmt::format(
+        "is flat at {}: its input {}. Check the bias, the initial weights and "
+        "the learning rate, or use a function that always has a slope, such "
+        "as leaky_relu.",
+        node.type.size() == 1 ? "this point" : fmt::format("all {} elements", node.type.size()),
+        rangeOf(exam, flow.operand))};
 }
 
 } // namespace
@@ -148,16 +146,14 @@ Findings findDeadOps(const Examination& exam) {
     findings.reserve(starved.size());
     for (const auto& [node, inputs] : starved) {
         const Death& death = deaths.at(node);
-        const std::string_view op = exam[node].op->name;
-        findings.push_back(exam.report(
-            Kind::Dead, node, "dead operation",
-            fmt::format("Little or no gradient reaches {}, because {} {}", exam.list(inputs, "or"),
-                        exam.joint.names.isNamed(node) || op == "identity" || op == "div" ||
-                                op == "sub"
-                            ? exam.label(node)
-                            : fmt::format("this {}", op),
-                        death.text),
-            death.likely && exam.isModel()));
+        const std::string_view op = softmaxAt(exam, node)            ? "softmax"
+                                    : isOp(exam[node], {"identity"}) ? "function"
+                                                                     : exam[node].op->name;
+        findings.push_back(
+            exam.report(Kind::Dead, node, "dead operation",
+                        fmt::format("Little or no gradient reaches {}, because this {} {}",
+                                    exam.list(inputs, "or"), op, death.text),
+                        death.likely && (exam.file || exam[exam[node].inputs[0]].type.size() > 1)));
     }
     return findings;
 }

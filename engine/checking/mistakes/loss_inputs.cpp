@@ -21,14 +21,14 @@ std::string_view squasherAt(const Examination& exam, NodeId id) {
     return form && !form->logarithm ? "softmax" : isOp(exam[id], {"sigmoid"}) ? "sigmoid" : "";
 }
 
-/// Goes back through what does not change the kind of number: a sign, a size, a shift by zero.
+/// Goes back through what does not change the kind of number: a sign, a slice, a shift by zero.
 NodeId beforeSigns(const Examination& exam, NodeId id) {
     for (;; id = exam[id].inputs[0]) {
-        const ComputeNode& node = exam[id = exam.base(id)];
+        id = exam.base(id);
+        const ComputeNode& node = exam[id];
         const bool byZero = isOp(node, {"sub"}) && !exam.varies(node.inputs[1]) &&
-                            exam.numbers(node.inputs[1]).norm == 0 &&
-                            exam[node.inputs[1]].attributes.real == 0;
-        if (!byZero && !isOp(node, {"neg", "abs", "dropout"}))
+                            exam.numbers(node.inputs[1]).norm == 0;
+        if (!byZero && !isOp(node, {"neg", "abs", "dropout", "slice"}))
             return id;
     }
 }

@@ -99,7 +99,7 @@ public:
             if (const Index size = m_original.shape()[axis];
                 size > 1 && before.size() % size == 0 && spread(axis) == 1)
                 return {};
-        const NodeId origin = findOrigin();
+        const NodeId origin = reshapeBefore(findOrigin());
         const std::string_view advice = origin ? adviceFor(m_exam[origin]) : "";
         if (advice.empty())
             return {};
@@ -115,12 +115,13 @@ public:
 private:
     /// The first leaf that has a row for each prediction, and is not used as weights are.
     NodeId findData() const {
+        using Role = recording::RecordedValue::Role;
         std::vector<bool> excluded(m_exam.nodes.size());
         for (std::size_t i = 0; m_exam.file && i < m_exam.file->values.size(); ++i)
             if (const NodeId node = m_exam.nodeOf(recording::ValueId(i));
                 node && m_exam[node].isLeaf())
-                excluded[node.index()] =
-                    m_exam.file->values[i].role != recording::RecordedValue::Role::Data;
+                excluded[node.index()] = m_exam.file->values[i].role == Role::Frozen ||
+                                         m_exam.file->values[i].role == Role::Buffer;
         for (const ComputeNode& node : m_exam.nodes)
             if (node.isLeaf() && m_feeds[node.id.index()] && !excluded[node.id.index()] &&
                 !(node.isInput() && m_exam.hasLoss() && !m_exam.joint.seedGiven) &&
@@ -172,6 +173,18 @@ private:
             bytes = 0;
         }
         return {};
+    }
+
+    /// x @ W cannot mix rows. If it seems to, a reshape has dealt them out wrongly.
+    NodeId reshapeBefore(NodeId origin) const {
+        if (!origin || !isOp(m_exam[origin], {"matmul"}) || !m_exam.isLayer(origin) ||
+            m_exam[origin].type.rank() != 2 || m_exam[origin].type.shape[0] != m_examples)
+            return origin;
+        NodeId id = m_exam[origin].inputs[0];
+        while (isOp(m_exam[id], {"transpose", "identity"}) ||
+               (m_exam[id].op->elementwise && m_exam[id].inputs.size() == 1))
+            id = m_exam[id].inputs[0];
+        return isOp(m_exam[id], {"reshape"}) && !m_exam[m_exam.base(id)].isInput() ? id : origin;
     }
 
     /// The reduction that a node is, or that its second operand is a function of.

@@ -88,9 +88,13 @@ Object backward(Arguments& args) {
         fail("backward is called a second time, which would add gradients up; a file has one "
              "backward pass, so keep one call, or take gradients with grad(f)");
     Value y = args.tensor("y");
-    if (!context.recorder.carriesGradient(y))
+    if (!context.recorder.dependsOnInput(y))
         fail("backward: no input leads to this value; make one with input(2.0), Value(2.0) or "
              "requires_grad=True");
+    if (!context.recorder.carriesGradient(y))
+        context.notices.emplace_back(
+            "PyTorch would refuse this backward(), because no gradient can get from the value to "
+            "an input. Here the gradients are zero.");
     std::string name = args.interpreter.argumentName(args.invocation, 0);
     if (const Value seed = args.optionalTensor("gradient")) {
         if (seed.shape() != y.shape())
