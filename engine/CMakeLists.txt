@@ -16,6 +16,7 @@ function(tapewalk_engine_part name)
 endfunction()
 
 tapewalk_engine_part(tensor LIBRARIES Eigen3::Eigen Threads::Threads)
+set_source_files_properties(tensor/factorization.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tapewalk_engine_part(graph)
 tapewalk_engine_part(ops)
 tapewalk_engine_part(transforms)
@@ -25,8 +26,9 @@ tapewalk_engine_part(debugger)
 tapewalk_engine_part(formats LIBRARIES $<TARGET_NAME_IF_EXISTS:onnx_proto>
                                        $<TARGET_NAME_IF_EXISTS:ONNX::onnx_proto>
                                        protobuf::libprotobuf libzip::zip
-                                       nlohmann_json::nlohmann_json)
+                                       nlohmann_json::nlohmann_json Eigen3::Eigen)
 set_source_files_properties(formats/onnx/protobuf_reader.cpp formats/recording/reader.cpp
+                            formats/lowerings/special_functions.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tapewalk_engine_part(language LIBRARIES Boost::headers)
 tapewalk_engine_part(session)

@@ -1,5 +1,7 @@
 #include "engine/formats/recording/op_table.h"
 
+#include "engine/formats/recording/jax/primitives.h"
+
 #include <fmt/format.h>
 
 #include <sstream>
@@ -25,9 +27,13 @@ const LoweringTable& loweringTable() {
     static const LoweringTable table = [] {
         LoweringTable all;
         addFamily(all, "", commonOps());
-        for (const auto family : {aten::elementwiseOps(), aten::shapeOps(), aten::indexingOps(),
-                                  aten::reductionOps(), aten::networkOps(), aten::windowOps()})
+        for (const auto family :
+             {aten::elementwiseOps(), aten::shapeOps(), aten::indexingOps(), aten::reductionOps(),
+              aten::networkOps(), aten::windowOps(), aten::linearAlgebraOps()})
             addFamily(all, "aten.", family);
+        for (const auto family : {jax::elementwiseOps(), jax::shapeOps(), jax::indexingOps(),
+                                  jax::reductionOps(), jax::productOps()})
+            addFamily(all, "jax.", family);
         return all;
     }();
     return table;

@@ -1,6 +1,7 @@
 // ATen's ops on single elements. Operands are first cast to the dtype that PyTorch gave the result.
 
 #include "engine/formats/lowerings/elementwise.h"
+#include "engine/formats/lowerings/special_functions.h"
 #include "engine/formats/recording/op_table.h"
 #include "engine/ops/ops.h"
 
@@ -178,20 +179,16 @@ std::span<const OpRow> elementwiseOps() {
     using Call = const OpCall&;
     static constexpr OpRow table[] = {
         {"abs", unary<ops::abs>},
-        {"acos", composed<arcCosine>},
-        {"acosh", composed<areaCosine>},
+        {"acos", unary<lowerings::acos>},
+        {"acosh", unary<lowerings::acosh>},
         {"add.Tensor add.Scalar", withAlpha<ops::add>},
         {"addcdiv", addCombined<ops::div>},
         {"addcmul", addCombined<ops::mul>},
-        {"asin", composed<arcSine>},
-        {"asinh", composed<areaSine>},
+        {"asin", unary<lowerings::asin>},
+        {"asinh", unary<lowerings::asinh>},
         {"atan", unary<ops::atan>},
-        {"atan2",
-         [](Call call) {
-             const Value y = call.promoted(0);
-             return Results{arcTangent(y, call.promoted(1))};
-         }},
-        {"atanh", composed<areaTangent>},
+        {"atan2", binary<lowerings::atan2>},
+        {"atanh", unary<lowerings::atanh>},
         {"bitwise_and.Tensor bitwise_and.Scalar", bitwise<ops::logicalAnd>},
         {"bitwise_not",
          [](Call call) {
@@ -204,12 +201,14 @@ std::span<const OpRow> elementwiseOps() {
         {"clamp_max clamp_max.Tensor", clamp<2, 1>},
         {"clamp_min clamp_min.Tensor", clamp<1, 2>},
         {"cos", unary<ops::cos>},
-        {"cosh", composed<hyperbolicCosine>},
+        {"cosh", unary<lowerings::cosh>},
+        {"digamma", unary<digamma>},
         {"div.Tensor div.Scalar div.Tensor_mode div.Scalar_mode", divide},
         {"elu", elu},
         {"eq.Tensor eq.Scalar", predicate<ops::equal>},
         {"erf", unary<ops::erf>},
-        {"erfc", [](Call call) { return Results{1.0 - ops::erf(call.promoted(0))}; }},
+        {"erfc", unary<lowerings::erfc>},
+        {"erfinv", unary<erfinv>},
         {"exp", unary<ops::exp>},
         {"exp2", [](Call call) { return Results{ops::pow(2.0, call.promoted(0))}; }},
         {"expm1", unary<ops::expm1>},
@@ -233,10 +232,16 @@ std::span<const OpRow> elementwiseOps() {
         {"hardswish", [](Call call) { return Results{call[0] * hardSigmoidOf(call[0])}; }},
         {"hardtanh",
          [](Call call) { return Results{flatOutside(call[0], call.number(1), call.number(2))}; }},
+        {"hypot",
+         [](Call call) {
+             const Value a = ops::pow(call.promoted(0), 2.0);
+             return Results{ops::sqrt(a + ops::pow(call.promoted(1), 2.0))};
+         }},
         {"isinf", [](Call call) { return Results{ops::equal(ops::abs(call[0]), noBound)}; }},
         {"isnan", [](Call call) { return Results{ops::notEqual(call[0], call[0])}; }},
         {"le.Tensor le.Scalar", predicate<ops::lessEqual>},
         {"leaky_relu", [](Call call) { return Results{ops::leakyRelu(call[0], call.number(1))}; }},
+        {"lgamma", unary<lowerings::lgamma>},
         {"log", unary<ops::log>},
         {"log10",
          [](Call call) { return Results{ops::log(call.promoted(0)) / std::numbers::ln10}; }},
@@ -269,7 +274,10 @@ std::span<const OpRow> elementwiseOps() {
         {"reciprocal", [](Call call) { return Results{1.0 / call.promoted(0)}; }},
         {"relu", unary<ops::relu>},
         {"remainder.Tensor remainder.Scalar remainder.Scalar_Tensor", binary<ops::mod>},
-        {"round", composed<rounded>},
+        {"round",
+         [](Call call) {
+             return Results{isFloat(call[0].dtype()) ? roundToEven(call[0]) : call[0]};
+         }},
         {"rrelu_with_noise_functional", randomLeakyRelu},
         {"rsqrt", unary<ops::rsqrt>},
         {"rsub.Tensor rsub.Scalar", reversedSub},
@@ -277,7 +285,7 @@ std::span<const OpRow> elementwiseOps() {
         {"sign sgn", unary<ops::sign>},
         {"silu", unary<ops::silu>},
         {"sin", unary<ops::sin>},
-        {"sinh", composed<hyperbolicSine>},
+        {"sinh", unary<lowerings::sinh>},
         {"softplus", softplus},
         {"sqrt", unary<ops::sqrt>},
         {"sub.Tensor sub.Scalar", withAlpha<ops::sub>},
