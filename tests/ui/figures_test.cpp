@@ -7,7 +7,10 @@
 
 #include <QCheckBox>
 #include <QDir>
+#include <QFile>
 #include <QTest>
+
+#include <utility>
 
 using namespace tapewalk;
 using namespace tapewalk::ui;

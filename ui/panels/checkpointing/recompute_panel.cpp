@@ -8,6 +8,8 @@
 #include <QAction>
 #include <QVBoxLayout>
 
+#include <utility>
+
 namespace tapewalk::ui {
 
 RecomputePanel::RecomputePanel(Workbench& workbench)

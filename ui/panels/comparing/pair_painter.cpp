@@ -10,6 +10,9 @@
 namespace tapewalk::ui {
 namespace {
 
+/// On both sides together. Labels reach a little past a scene.
+constexpr QSizeF paneMargins(28, 8);
+
 /// The zoom at which a drawing's smallest text is as large as it must be.
 double legibleZoomFor(const QFont& font) {
     return static_cast<double>(smallestFont(font).pixelSize()) / Lettering::smallest;
@@ -47,8 +50,9 @@ DrawnPair drawPair(const std::shared_ptr<const WalkPair>& walks, const Drawing& 
     const auto drawFirst = [&](bool stacked) {
         Arrangement arrangement = model.arrangement;
         arrangement.held = false;
-        arrangement.room =
-            panesOf(*walks, font, size, stacked).graphs[0].size() / legibleZoomFor(font);
+        arrangement.room = (panesOf(*walks, font, size, stacked).graphs[0].size() - paneMargins)
+                               .expandedTo(paneMargins) /
+                           legibleZoomFor(font);
         return makeDrawing(walks->walk(0), arrangement, graphviz, &model, stop);
     };
     const auto merit = [](const Drawing& drawing) {
@@ -100,7 +104,7 @@ PairPainter::Panes PairPainter::panesIn(QSizeF size) const {
 
 PairPainter::View PairPainter::home(const Panes& panes) const {
     const double legible = legibleZoomFor(m_font);
-    const double fitting = zoomToFit(m_bounds.size(), panes.graphs[0].size() - QSizeF(8, 8));
+    const double fitting = zoomToFit(m_bounds.size(), panes.graphs[0].size() - paneMargins);
     return within({m_bounds.topLeft(), std::clamp(fitting, legible, 1.6 * legible)}, panes);
 }
 
