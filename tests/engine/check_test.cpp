@@ -205,7 +205,9 @@ private Q_SLOTS:
                "the right value is 12."
             << "primals";
         QTest::newRow("one infinite term")
-            << "x = input(0.5)\ny = logsumexp(stack([x - inf, x - inf]))" << "all −inf"
+            << "x = input(0.5)\na = logsumexp(stack([x - inf, x - inf]))\n"
+               "y = logsumexp(stack([a, 2 * x]))"
+            << "all −inf"
             << "minus infinity";
         QTest::newRow("a row that is partly masked")
             << "z = input([0.0, 1.0]) + array([0.0, -inf])\ny = sum(softmax(z) * log_softmax(z))"

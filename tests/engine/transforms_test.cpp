@@ -180,11 +180,11 @@ y = vmap(scaled)(x, array([3.0, 4.0])))"));
         QTest::newRow("masked") << "sin).with_vjp(lambda x, y, ct: where(ct > 0, ct, 0))" << forward
                                 << "not linear";
         QTest::newRow("shape") << "sin).with_vjp(lambda x, y, ct: sum(ct))" << "f(x)"
-                               << "vjp rule of sin returns scalar for primals";
+                               << "vjp rule of f returns scalar for primals";
         QTest::newRow("tree") << "sin).with_jvp(lambda x, dx: {'a': dx})" << forward
-                              << "jvp rule of sin returns {a: [2]}";
+                              << "jvp rule of f returns {a: [2]}";
         QTest::newRow("batch") << "sin).with_vmap(lambda x, axes: (sum(x), 0))" << "vmap(f)(x)"
-                               << "vmap rule of sin";
+                               << "vmap rule of f";
         QTest::newRow("capture") << "lambda t: t * x).with_vjp(lambda t, y, ct: ct)" << "f(x)"
                                  << "pass that value as an argument";
     }

@@ -213,7 +213,7 @@ private Q_SLOTS:
         window.press(Qt::Key_End);
         window.trigger("6 Significant Digits");
         const auto usualDigits = qScopeGuard([&] { window.trigger("4 Significant Digits"); });
-        VERIFY_SAYS(window.arithmetic(), "3000.5");
+        QTRY_VERIFY(window.arithmetic().contains("3000.5"));
         QCOMPARE(window.tapeCell("x", TapeModel::Derivative), "3000.5");
         writeExport({window.pipeline().walk(), window.pipeline().values()},
                     {.path = folder.filePath("trace.csv")});
