@@ -183,10 +183,19 @@ def program_of(jaxpr: Any) -> Program:
         program.constants[made := object()] = atom.val
         return made
 
+    # JAX keeps the jaxpr of each of its own functions. If one was first traced in a backward rule,
+    # its equations have the place of that rule's forward call, which says nothing about this one.
+    home = jaxpr.debug_info.func_filename or ""
+
+    def is_foreign(traceback: Any) -> bool:
+        frames = stack_of(traceback) if home.startswith(JAX_FOLDER) else ()
+        return bool(frames) and all(code.co_filename != home for code, _ in frames)
+
     program.inputs = list(jaxpr.invars)
     program.outputs = [variable(each) for each in jaxpr.outvars]
     for each in jaxpr.eqns:
-        operands, where = [variable(atom) for atom in each.invars], [each.source_info.traceback]
+        operands, traceback = [variable(atom) for atom in each.invars], each.source_info.traceback
+        where = [] if is_foreign(traceback) else [traceback]
         program.equations.append(
             Equation(
                 each.primitive.name, operands, each.outvars, each.params, each.primitive, where
