@@ -37,6 +37,15 @@ class TypesetTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void punctuationStaysWithItsFormula() {
+        QTextDocument document;
+        ui::setMarkdown(document, "$x + y$.");
+        document.setTextWidth(1);
+        QVERIFY(document.size().height() > 0);
+        QCOMPARE(document.begin().layout()->lineCount(), 1);
+        QCOMPARE(ui::plainTextOf(document), "x + y.");
+    }
+
     void theFontIsBundled() { QVERIFY(QFontInfo(formulaFont(20)).family().contains("Schola")); }
 
     void theExtentHoldsTheInk_data() {

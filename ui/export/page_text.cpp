@@ -61,7 +61,7 @@ QJsonObject jsonParagraph(const QTextBlock& block) {
             runs.append(jsonTextRun(at.fragment().text(), format));
         else // Equal formulas that touch are one fragment.
             for (int count = at.fragment().length(); count > 0; --count)
-                runs.append(jsonFormulaRun(format.stringProperty(FormulaObject::texProperty)));
+                runs.append(jsonFormulaRun(FormulaObject::texOf(format)));
     }
     return {{"indent", list ? list->format().indent() : 0}, {"runs", runs}};
 }

@@ -17,8 +17,7 @@ struct InlineFormula {
     InlineFormula(const QTextDocument& document, const QTextFormat& format) {
         const QFont font = format.toCharFormat().font().resolve(document.defaultFont());
         // The formulas' font has smaller letters than the window's.
-        typeset = Typeset(format.stringProperty(FormulaObject::texProperty),
-                          qRound(QFontInfo(font).pixelSize() * 1.15));
+        typeset = Typeset(FormulaObject::texOf(format), qRound(QFontInfo(font).pixelSize() * 1.15));
         middle = QFontMetrics(format.toCharFormat().font()).xHeight() / 4.0;
     }
 
@@ -42,6 +41,11 @@ void FormulaObject::drawObject(QPainter* painter, const QRectF& rect, QTextDocum
                           format.hasProperty(QTextFormat::ForegroundBrush)
                               ? format.foreground().color()
                               : painter->pen().color());
+}
+
+QString FormulaObject::texOf(const QTextFormat& format) {
+    const QString tail = format.stringProperty(tailProperty);
+    return format.stringProperty(texProperty) + (tail.isEmpty() ? tail : "\\text{" + tail + '}');
 }
 
 } // namespace tapewalk::ui

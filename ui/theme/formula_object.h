@@ -13,6 +13,12 @@ class FormulaObject : public QObject, public QTextObjectInterface {
 public:
     static constexpr int type = QTextFormat::UserObject;
     static constexpr int texProperty = QTextFormat::UserProperty;
+    /// The punctuation that follows the formula. It is drawn with it, since Qt would break the line
+    /// between the two.
+    static constexpr int tailProperty = texProperty + 1;
+
+    /// All that is drawn.
+    static QString texOf(const QTextFormat& format);
 
     using QObject::QObject;
 

@@ -90,10 +90,12 @@ void setMarkdown(QTextDocument& document, const QString& markdown) {
         format.setProperty(FormulaObject::texProperty,
                            formulas.value(at.selectedText().remove(formulaMark).toInt()));
         format.setVerticalAlignment(QTextCharFormat::AlignMiddle);
-        const QTextCharFormat around = at.charFormat();
+        if (const QChar next = document.characterAt(at.position());
+            QStringLiteral(".,;:?!").contains(next)) {
+            format.setProperty(FormulaObject::tailProperty, QString(next));
+            at.movePosition(QTextCursor::NextCharacter, QTextCursor::KeepAnchor);
+        }
         at.insertText(QChar(QChar::ObjectReplacementCharacter), format);
-        if (document.characterAt(at.position()).isPunct())
-            at.insertText(wordJoiner, around);
     }
 
     // Qt gives paragraphs no margins if the font is sized in pixels.
@@ -108,7 +110,8 @@ QString plainTextOf(const QTextDocument& document) {
     QStringList formulas;
     forEachFragment(document, [&](const QTextFragment& fragment) {
         for (auto n = fragment.text().count(QChar::ObjectReplacementCharacter); n > 0; --n)
-            formulas << fragment.charFormat().stringProperty(FormulaObject::texProperty);
+            formulas << fragment.charFormat().stringProperty(FormulaObject::texProperty) +
+                            fragment.charFormat().stringProperty(FormulaObject::tailProperty);
     });
     QString text;
     qsizetype next = 0;
