@@ -75,7 +75,7 @@ private Q_SLOTS:
         QStringList missing;
         for (const Op* op : ops::catalog())
             if (op->name != neverExported && !(hasPythonForm(*op) && written.contains(op)))
-                missing << QString::fromUtf8(op->name.data(), std::ssize(op->name));
+                missing << QString::fromStdString(std::string(op->name));
         QCOMPARE(missing.join(' '), "");
     }
 };

@@ -34,6 +34,7 @@ Program programOf(const OpSample& sample) {
     Program program;
     std::mt19937 random(7);
     std::vector<Value> operands;
+    operands.reserve(sample.shapes.size());
     for (const Shape& shape : sample.shapes) {
         operands.push_back(program.builder->input(randomTensor(random, shape, 0.2, 1.2),
                                                   "x" + std::to_string(operands.size() + 1)));

@@ -104,7 +104,9 @@ private Q_SLOTS:
         for (const int terms : {12, 60}) {
             for (int i = 0; i < terms; ++i)
                 sum += " + x";
-            QVERIFY(openText(window.workbench(), "x = input(1.0)\n" + sum + '\n' + comment));
+            QVERIFY(
+                openText(window.workbench(),
+                         std::string("x = input(1.0)\n").append(sum).append("\n").append(comment)));
             QTRY_COMPARE(linesOf(2) > 1, terms == 12);
             QTRY_COMPARE(linesOf(1), 1);
         }

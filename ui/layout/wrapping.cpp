@@ -272,8 +272,7 @@ private:
         const std::vector<QPointF>& route = m_placed.routes[edge];
         auto row = std::ranges::upper_bound(rows, rankAt(route.front().x()), {}, &Row::end);
         std::vector<QPointF> corners;
-        for (std::size_t corner = 0; corner < route.size(); ++corner) {
-            const QPointF point = route[corner];
+        for (const QPointF point : route) {
             const std::size_t rank = rankAt(point.x());
             for (; rank >= row->end; ++row) {
                 const Rank& next = m_ranks[row->end];

@@ -249,7 +249,7 @@ Board::Text calculationLine(const Board& board, const WorkingPart& part,
     for (std::size_t terms = std::clamp<std::size_t>(calculation.terms.size(), 1, mostTerms);;
          --terms) {
         const Formula line = written(part, calculation, terms, colours);
-        const Board::Text text = board.formula(line, pixels);
+        Board::Text text = board.formula(line, pixels);
         if (text.width <= width)
             return text;
         // Smaller type is worth it if it shows all of the terms, or the first two.

@@ -62,8 +62,9 @@ std::vector<Finding> checkBranches(const JointGraph& joint, const ProgramReader&
                 continue;
             // It is smooth if the two sides and a shorter step all give that slope.
             const double here = at(0);
-            if (!(std::abs((above - here) / step - slope) < gap / 100 &&
-                  std::abs((at(step / 4) - here) * 4 / step - slope) < gap / 100))
+            const bool smooth = std::abs((above - here) / step - slope) < gap / 100 &&
+                                std::abs((at(step / 4) - here) * 4 / step - slope) < gap / 100;
+            if (!smooth)
                 continue;
             return {
                 {Finding::Verdict::Warning, Finding::Kind::Misleading, "branch",

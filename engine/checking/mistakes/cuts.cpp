@@ -168,9 +168,9 @@ private:
         for (const NodeId input : inputs)
             elements += m_exam[input].type.size();
         // Without an optimiser, a recording may hold a whole model that has another purpose.
-        const bool likely = m_exam.isModel() && m_exam.hasLoss() &&
-                            !(m_exam.file && m_exam.file->framework == "torch" &&
-                              m_training.isUnknown() && !m_exam.file->error);
+        const bool mayBeSpare = m_exam.file && m_exam.file->framework == "torch" &&
+                                m_training.isUnknown() && !m_exam.file->error;
+        const bool likely = m_exam.isModel() && m_exam.hasLoss() && !mayBeSpare;
         m_findings.push_back(m_exam.report(
             Kind::Unused, inputs[0], "unused parameter",
             fmt::format("{} is not computed from {}, so {} no gradient. Look for a layer that is "

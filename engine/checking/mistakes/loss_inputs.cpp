@@ -107,7 +107,7 @@ Findings findMissingLogarithm(const Examination& exam) {
         const bool picking = isOp(node, {"take", "mul"}) && carried == 1;
         if (!picking && !rearranges(node) &&
             !isOp(node, {"add", "sub", "neg", "sum", "mean", "where"}) &&
-            !(isOp(node, {"div"}) && !exam.carries(node.inputs[1])))
+            (!isOp(node, {"div"}) || exam.carries(node.inputs[1])))
             continue;
         for (const NodeId input : node.inputs) {
             linear[input.index()] = true;

@@ -124,7 +124,7 @@ private:
                                          m_exam.file->values[i].role == Role::Buffer;
         for (const ComputeNode& node : m_exam.nodes)
             if (node.isLeaf() && m_feeds[node.id.index()] && !excluded[node.id.index()] &&
-                !(node.isInput() && m_exam.hasLoss() && !m_exam.joint.seedGiven) &&
+                (!node.isInput() || !m_exam.hasLoss() || m_exam.joint.seedGiven) &&
                 node.type.rank() > 1 && node.type.shape[0] == m_examples &&
                 !m_exam.inHead(node.id) &&
                 m_exam.numbers(node.id).min < m_exam.numbers(node.id).max &&

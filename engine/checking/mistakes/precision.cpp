@@ -90,7 +90,8 @@ Findings findLostPrecision(const Examination& exam) {
     }
     const bool inLoss = loss.exceeds(0.02);
     // A gradient that is zero in f64, as that of a normalised sum is, has no digits to lose.
-    if (!inLoss && !(gradient.exceeds(0.1) && gradient.share() < 1e4))
+    const bool inGradient = gradient.exceeds(0.1) && gradient.share() < 1e4;
+    if (!inLoss && !inGradient)
         return {};
     const auto [node, share] = findParting(exam, wide, bindings, inLoss ? exam.loss : worst);
     const bool forward = exam.joint.primal[node.index()];

@@ -75,8 +75,8 @@ DrawnPair drawPair(const std::shared_ptr<const WalkPair>& walks, const Drawing& 
 }
 
 PairPainter::PairPainter(const DrawnPair& pair, const std::array<Snapshot, 2>& snapshots,
-                         QFont font, const Theme& colours)
-    : m_walks(pair.walks), m_stacked(pair.stacked), m_font(std::move(font)), m_colours(colours) {
+                         const QFont& font, const Theme& colours)
+    : m_walks(pair.walks), m_stacked(pair.stacked), m_font(font), m_colours(colours) {
     for (const std::size_t side : {0, 1}) {
         m_graphs[side] =
             std::make_unique<GraphPainter>(pair.drawings[side], Moment{snapshots[side]}, colours);

@@ -33,7 +33,7 @@ public:
     };
 
     /// `snapshots` are of the two walks, and must not hide their plans.
-    PairPainter(const DrawnPair& pair, const std::array<Snapshot, 2>& snapshots, QFont font,
+    PairPainter(const DrawnPair& pair, const std::array<Snapshot, 2>& snapshots, const QFont& font,
                 const Theme& colours);
 
     /// `selection` is a node of the first walk, or none.

@@ -94,13 +94,12 @@ private:
     /// A column for each depth. A key's first tangent is level with it, and the others lie below.
     void placeChips() {
         std::vector<double> widths;
-        for (std::size_t link = 0; link < links().size(); ++link) {
-            const KeyTable::Entry& entry = m_entries[links()[link].entry];
-            const Chip& chip = m_figure.m_chips.emplace_back(
-                Chip{links()[link].entry,
-                     m_figure.elided(KeyWording::name(m_passes.walk(), entry), 12 * m_em),
-                     KeyWording::numbers(m_subject.snapshot, links()[link].reading),
-                     KeyWording::meaning(m_passes, entry)});
+        for (const auto& link : links()) {
+            const KeyTable::Entry& entry = m_entries[link.entry];
+            const Chip& chip = m_figure.m_chips.emplace_back(Chip{
+                link.entry, m_figure.elided(KeyWording::name(m_passes.walk(), entry), 12 * m_em),
+                KeyWording::numbers(m_subject.snapshot, link.reading),
+                KeyWording::meaning(m_passes, entry)});
             const std::size_t depth = entry.key.passes().size();
             widths.resize(std::max(widths.size(), depth + 1), 2.4 * m_em);
             // The room for a number does not shrink when the number comes.
