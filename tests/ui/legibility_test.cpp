@@ -102,6 +102,11 @@ public:
             const bool still = m_canvas.isCurrent() && !m_canvas.isBusy();
             quiet = std::exchange(last, frame()) == frame() && still ? quiet + 1 : 0;
         }
+        // A worker's result may have come with the last event. As the event loop would before it
+        // paints, let each level of the layouts make room for it.
+        constexpr int layoutLevels = 6;
+        for (int level = 0; level < layoutLevels; ++level)
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
         return !deadline.hasExpired();
     }
 

@@ -67,7 +67,7 @@ void addUnheld(const Examination& exam, const Round& round, const std::set<NodeI
     const std::set<NodeId> changed =
         round.next ? nodesOf(exam, round.next->changed) : std::set<NodeId>();
     const std::vector<NodeId> left = learning(exam, [&](NodeId input) {
-        return input != exam.loss && !held.contains(input) && !changed.contains(input) &&
+        return input != exam.base(exam.loss) && !held.contains(input) && !changed.contains(input) &&
                exam.isSharedByExamples(input);
     });
     // An optimiser that first shows in a later pass may hold them.
