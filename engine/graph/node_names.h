@@ -14,7 +14,7 @@ namespace tapewalk {
 /// |-------------------------------------|--------|----------------|
 /// | the third that `h` held             | h#3    | h#3            |
 /// | `scores` in the second `block` call | scores | block#2/scores |
-/// | the second unnamed product in `y =` | t7     | y:mul#2        |
+/// | the second unnamed product in `y =` | a · b  | y:mul#2        |
 ///
 /// Where neighbouring operands would have the same label, each takes its call's as well: `f#2.h`.
 class NodeNames {

@@ -139,3 +139,9 @@ def test_the_command_prints_the_findings(tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("TAPEWALK", os.environ["TAPEWALK_PROGRAM"])
     alarms_of(START + MISTAKES["cut/detach"], tmp_path)
     assert "No gradient reaches body.weight or body.bias." in capsys.readouterr().err
+
+
+def test_the_parameters_behind_a_rebuilt_loss_keep_their_names(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("TAPEWALK", os.environ["TAPEWALK_PROGRAM"])
+    alarms_of(START + MISTAKES["cut/rebuilt-loss"], tmp_path)
+    assert "body.weight" in capsys.readouterr().err

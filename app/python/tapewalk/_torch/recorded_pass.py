@@ -58,6 +58,10 @@ class RecordedPass:
         roots: list[Any] = [each for loss in self.losses for each in loss]
         found = ancestry(roots)
         used = {id(tensor) for value in found.ends if (tensor := value.tensor()) is not None}
+        read = input_tensors(ancestry(op.args[0] for op in self.reads))
+        if not any(isinstance(each, torch.nn.Parameter) for each in input_tensors(found)):
+            # A loss that was rebuilt from a plain number is still that of the model behind it.
+            used.update(map(id, read))
         called = dict.fromkeys(
             module
             for scope, module in stack.modules.items()
@@ -65,7 +69,6 @@ class RecordedPass:
         )
         self.names = Names([*stack.variables(), *stack.globals()], called, used)
         of_models = [t for key, (_, t) in self.names.tensors.items() if key in self.names.of_models]
-        read = input_tensors(ancestry(op.args[0] for op in self.reads))
         self._add_inputs([*of_models, *input_tensors(found), *asked], leaves_only=True)
         self._add_inputs(input_tensors(found) + read, leaves_only=False)
         for optimiser in self.names.optimisers:
